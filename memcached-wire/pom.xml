@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.keyjournal</groupId>
+    <artifactId>keyjournal</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>memcached-wire</artifactId>
+  <description>A byte-level, pipelined memcached client for the services</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
+      <artifactId>schemas</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
+      <artifactId>testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
