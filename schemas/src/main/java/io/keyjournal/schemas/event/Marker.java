@@ -1,0 +1,37 @@
+package io.keyjournal.schemas.event;
+
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Run;
+
+/**
+ * An event about many keys. A copy goes to every partition, and speaks for the keys of that
+ * partition, so that each key's history is in one order.
+ */
+public sealed interface Marker extends Event {
+
+  /** A command: every matching key stored before now is deleted. Journaled at start and end. */
+  record Purge(String job, KeyFilter filter, long time, String source) implements Marker {}
+
+  /**
+   * A command: {@code flush_all} through the library.
+   *
+   * @param due when it strikes; a delayed flush is journaled again once it has
+   */
+  record Flush(String server, long due, long time, String source) implements Marker {}
+
+  /**
+   * An observation: a server lost all that it held, by a restart or a flush typed by hand.
+   *
+   * @param run the server's run afterwards
+   */
+  record Wipe(String server, LossCause cause, Run run, long time, String source)
+      implements Marker {}
+
+  /**
+   * Events are missing before this point.
+   *
+   * @param events how many; 0 if unknown
+   * @param since the time of the first one missing; 0 if unknown
+   */
+  record Gap(String reason, long events, long since, long time, String source) implements Marker {}
+}
