@@ -1,0 +1,75 @@
+package io.keyjournal.embedded;
+
+import io.keyjournal.schemas.Server;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A real memcached, run as a child process. */
+public final class LocalMemcached implements AutoCloseable {
+  private final Server server;
+  private final List<String> arguments = new ArrayList<>();
+  private Child child;
+
+  private LocalMemcached(Server server, List<String> options) {
+    this.server = server;
+    // memcached refuses to run as root without -u, and ignores it for other users.
+    arguments.addAll(List.of("-u", System.getProperty("user.name"), "-U", "0"));
+    arguments.addAll(
+        server.isUnixSocket()
+            ? List.of("-s", server.host())
+            : List.of("-l", server.host(), "-p", Integer.toString(server.port())));
+    arguments.addAll(options);
+    child = launch();
+  }
+
+  public static Program program() {
+    return Program.find("memcached", "memcached");
+  }
+
+  /** Starts one on a free loopback port, with memcached's own options, such as {@code -m 64}. */
+  public static LocalMemcached start(String... options) {
+    return startAt(new Server(Ports.LOOPBACK, Ports.free()), options);
+  }
+
+  public static LocalMemcached startAt(Server server, String... options) {
+    return new LocalMemcached(server, List.of(options));
+  }
+
+  private Child launch() {
+    return Child.start("memcached", program().command(arguments)).awaitListening(server.resolve());
+  }
+
+  public Server server() {
+    return server;
+  }
+
+  /** The server as {@code host:port}. */
+  public String address() {
+    return server.name();
+  }
+
+  /** Ends the server as {@code kill -9} does. */
+  public void kill() {
+    child.close();
+  }
+
+  /** Kills the server if it runs, and starts an empty one at the same address. */
+  public void restart() {
+    kill();
+    child = launch();
+  }
+
+  /** Freezes the server, which then takes connections but answers nothing. */
+  public void pause() {
+    child.signal("STOP");
+  }
+
+  public void resume() {
+    child.signal("CONT");
+  }
+
+  @Override
+  public void close() {
+    kill();
+  }
+}

@@ -1,0 +1,129 @@
+package io.keyjournal.testkit;
+
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.schemas.Server;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Stands before a real server on loopback, so that a test can cut or stall the network to it. */
+public final class TcpProxy implements AutoCloseable {
+  private final Server target;
+  private final Server front = new Server(Ports.LOOPBACK, Ports.free());
+  private final ServerSocket listener;
+  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private boolean cut;
+  private boolean stalled;
+
+  public TcpProxy(Server target) {
+    this.target = target;
+    try {
+      listener = new ServerSocket();
+      listener.bind(front.resolve());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    inBackground(this::accept);
+  }
+
+  /** The address that clients use. */
+  public Server server() {
+    return front;
+  }
+
+  /** Drops every connection, and each new one, until {@link #heal}. */
+  public synchronized void cut() {
+    cut = true;
+    sockets.forEach(this::drop);
+  }
+
+  /** Holds all bytes back until {@link #heal}. */
+  public synchronized void stall() {
+    stalled = true;
+  }
+
+  public synchronized void heal() {
+    cut = false;
+    stalled = false;
+    notifyAll();
+  }
+
+  private void accept() {
+    try {
+      while (true) {
+        connect(listener.accept());
+      }
+    } catch (IOException closed) {
+      cut();
+    }
+  }
+
+  private synchronized void connect(Socket client) {
+    Socket server = new Socket();
+    sockets.add(client);
+    sockets.add(server);
+    try {
+      if (cut) {
+        throw new IOException("cut");
+      }
+      server.connect(new InetSocketAddress(target.host(), target.port()));
+      inBackground(() -> copy(client, server));
+      inBackground(() -> copy(server, client));
+    } catch (IOException refused) {
+      drop(client);
+      drop(server);
+    }
+  }
+
+  private void copy(Socket from, Socket to) {
+    byte[] buffer = new byte[1 << 16];
+    try (from;
+        to) {
+      to.setTcpNoDelay(true);
+      for (int n; (n = from.getInputStream().read(buffer)) >= 0; ) {
+        awaitFlow();
+        to.getOutputStream().write(buffer, 0, n);
+      }
+    } catch (IOException | InterruptedException ended) {
+      // Closing both sockets passes the failure on, as a network would.
+    } finally {
+      sockets.remove(from);
+    }
+  }
+
+  private synchronized void awaitFlow() throws InterruptedException {
+    while (stalled) {
+      wait();
+    }
+  }
+
+  private void drop(Socket socket) {
+    sockets.remove(socket);
+    try {
+      socket.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void inBackground(Runnable work) {
+    Thread thread = new Thread(work, "tcp-proxy");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public void close() {
+    try {
+      listener.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    heal();
+    cut();
+  }
+}
