@@ -1,0 +1,151 @@
+package io.keyjournal.journal;
+
+import static io.keyjournal.journal.KafkaFailures.await;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/** One pool's journal, for the services and commands. Thread-safe. */
+public final class Journal implements AutoCloseable {
+  public static final int DEFAULT_PARTITIONS = 4;
+  public static final Duration DEFAULT_RETENTION = Duration.ofDays(7);
+
+  private final JournalConfig config;
+  private final Admin admin;
+  private final Topics topics;
+  private @Nullable Publisher publisher;
+
+  /** Does not wait for Kafka: the first request does. */
+  public Journal(JournalConfig config) {
+    this.config = config;
+    int timeout = (int) config.timeout().toMillis();
+    try {
+      admin =
+          Admin.create(
+              config.clientProperties(
+                  Map.of(
+                      AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, timeout,
+                      AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, timeout)));
+    } catch (KafkaException e) {
+      throw KafkaFailures.explain(config, e);
+    }
+    topics = new Topics(config, admin);
+  }
+
+  /** The partition that holds a key's events: Kafka's default for its bytes. */
+  public static int partitionOf(Key key, int partitions) {
+    return Utils.toPositive(Utils.murmur2(key.bytes())) % partitions;
+  }
+
+  public JournalConfig config() {
+    return config;
+  }
+
+  public Admin admin() {
+    return admin;
+  }
+
+  public Topics topics() {
+    return topics;
+  }
+
+  /** Creates the topic with the defaults, or checks the one that exists. */
+  public void ensureTopic() {
+    ensureTopic(DEFAULT_PARTITIONS, DEFAULT_RETENTION);
+  }
+
+  public void ensureTopic(int partitions, Duration retention) {
+    topics.ensure(TopicSpec.retained(config.topic(), partitions, retention));
+  }
+
+  /** The publisher that this journal's users share. It is closed with the journal. */
+  public synchronized Publisher publisher() {
+    if (publisher == null) {
+      publisher = new Publisher(config, Map.of());
+    }
+    return publisher;
+  }
+
+  /** The place after the last event that Kafka has acknowledged. */
+  public Fence end() {
+    return fence(topic(), OffsetSpec.latest());
+  }
+
+  /** The place before the oldest event that Kafka still keeps. */
+  public Fence start() {
+    return fence(topic(), OffsetSpec.earliest());
+  }
+
+  /**
+   * Why Kafka no longer holds every record since the fence; empty if it does. Gaps that writers
+   * declared are records, and show in reading.
+   */
+  public Optional<String> whyNotWhole(Fence since) {
+    Optional<TopicDescription> found = topics.describe(config.topic());
+    if (found.isEmpty()) {
+      return Optional.of("Kafka at " + config.kafka() + " has no topic " + config.topic());
+    }
+    TopicDescription topic = found.get();
+    if (!topic.topicId().toString().equals(since.topicId())) {
+      return Optional.of("the topic " + config.topic() + " is another one, or was made anew");
+    }
+    if (topic.partitions().size() != since.partitions()) {
+      return Optional.of("the topic " + config.topic() + " has gained partitions");
+    }
+    long dropped = since.distanceTo(fence(topic, OffsetSpec.earliest()));
+    if (dropped > 0) {
+      return Optional.of("Kafka no longer keeps " + dropped + " of the events since then");
+    }
+    if (fence(topic, OffsetSpec.latest()).distanceTo(since) > 0) {
+      return Optional.of("Kafka has lost events that it once had");
+    }
+    return Optional.empty();
+  }
+
+  /** Reads on from a fence of this topic. The caller closes the reader. */
+  public JournalReader read(Fence from) {
+    return new JournalReader(config, from);
+  }
+
+  private TopicDescription topic() {
+    return topics
+        .describe(config.topic())
+        .orElseThrow(
+            () ->
+                new UnavailableException(
+                    "Kafka at %s has no topic %s: check the pool name, or start its service"
+                        .formatted(config.kafka(), config.topic())));
+  }
+
+  private Fence fence(TopicDescription topic, OffsetSpec spec) {
+    List<TopicPartition> partitions = JournalReader.partitions(config, topic.partitions().size());
+    Map<TopicPartition, OffsetSpec> request = new HashMap<>();
+    partitions.forEach(partition -> request.put(partition, spec));
+    ListOffsetsResult result = admin.listOffsets(request);
+    return new Fence(
+        topic.topicId().toString(),
+        partitions.stream().map(p -> await(config, result.partitionResult(p)).offset()).toList());
+  }
+
+  @Override
+  public synchronized void close() {
+    if (publisher != null) {
+      publisher.close();
+    }
+    admin.close(Duration.ZERO);
+  }
+}

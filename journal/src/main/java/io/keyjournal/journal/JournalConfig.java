@@ -1,0 +1,82 @@
+package io.keyjournal.journal;
+
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.event.EventCodec;
+import io.keyjournal.schemas.operation.BadInputException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.CommonClientConfigs;
+
+/**
+ * Where a pool's journal is.
+ *
+ * @param kafka the brokers, as {@code host:port} separated by commas
+ * @param clientSettings Kafka client settings, such as those of TLS and SASL, passed through
+ * @param schemaRegistry a Schema Registry, with {@code user:password@} for basic authentication
+ * @param timeout how long a request may wait for Kafka
+ */
+public record JournalConfig(
+    String kafka,
+    Pool pool,
+    Map<String, String> clientSettings,
+    Optional<URI> schemaRegistry,
+    Duration timeout) {
+
+  public JournalConfig {
+    List<String> brokers = List.of(kafka.strip().split("[,\\s]+", 0));
+    if (brokers.isEmpty()) {
+      throw new BadInputException("the Kafka list names no broker");
+    }
+    for (String broker : brokers) {
+      if (!broker.matches(".+:\\d{1,5}")) {
+        throw new BadInputException("'" + broker + "' is not a Kafka broker: write HOST:PORT");
+      }
+    }
+    kafka = String.join(",", brokers);
+    clientSettings = Map.copyOf(clientSettings);
+  }
+
+  public static JournalConfig of(String kafka, Pool pool) {
+    return new JournalConfig(kafka, pool, Map.of(), Optional.empty(), Duration.ofSeconds(10));
+  }
+
+  public JournalConfig withClientSettings(Map<String, String> settings) {
+    return new JournalConfig(kafka, pool, settings, schemaRegistry, timeout);
+  }
+
+  public JournalConfig withSchemaRegistry(URI registry) {
+    return new JournalConfig(kafka, pool, clientSettings, Optional.of(registry), timeout);
+  }
+
+  public JournalConfig withTimeout(Duration limit) {
+    return new JournalConfig(kafka, pool, clientSettings, schemaRegistry, limit);
+  }
+
+  public String topic() {
+    return pool.kafkaName("events");
+  }
+
+  /** A new codec for this journal's records. */
+  public EventCodec codec() {
+    return new EventCodec();
+  }
+
+  /** Properties for a Kafka client: the given defaults, overridden by the user's settings. */
+  public Map<String, Object> clientProperties(Map<String, ?> defaults) {
+    Map<String, Object> properties = new HashMap<>(defaults);
+    properties.putIfAbsent(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
+    properties.putAll(clientSettings);
+    properties.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, kafka);
+    return properties;
+  }
+
+  /** Leaves out the settings and the registry, which may hold passwords. */
+  @Override
+  public String toString() {
+    return topic() + " at " + kafka;
+  }
+}

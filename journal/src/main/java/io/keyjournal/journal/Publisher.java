@@ -1,0 +1,148 @@
+package io.keyjournal.journal;
+
+import io.keyjournal.schemas.event.Event;
+import io.keyjournal.schemas.event.EventCodec;
+import io.keyjournal.schemas.event.KeyEvent;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes events to the journal: a key's event to its partition, a marker to all. Sending waits
+ * while Kafka's buffer is full, so an app's thread never calls it. Thread-safe.
+ */
+public final class Publisher implements AutoCloseable {
+  private final JournalConfig config;
+  private final String topic;
+  private final EventCodec codec;
+  private final KafkaProducer<byte[], byte[]> producer;
+
+  /** The tuning holds Kafka producer settings, which the user's own override. */
+  public Publisher(JournalConfig config, Map<String, ?> tuning) {
+    this.config = config;
+    topic = config.topic();
+    codec = config.codec();
+    int timeout = (int) config.timeout().toMillis();
+    Map<String, Object> defaults = new HashMap<>();
+    defaults.put(ProducerConfig.BATCH_SIZE_CONFIG, 128 * 1024);
+    defaults.put(ProducerConfig.LINGER_MS_CONFIG, 10);
+    defaults.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 16L * 1024 * 1024);
+    defaults.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, timeout);
+    defaults.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, timeout);
+    defaults.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, timeout + 5000);
+    defaults.putAll(tuning);
+    Map<String, Object> properties = config.clientProperties(defaults);
+    // Every promise rests on a key's events being kept, once each and in order.
+    properties.put(ProducerConfig.ACKS_CONFIG, "all");
+    properties.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
+    properties.put(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, false);
+    properties.remove(ProducerConfig.PARTITIONER_CLASS_CONFIG);
+    try {
+      producer =
+          new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+    } catch (KafkaException e) {
+      throw KafkaFailures.explain(config, e);
+    }
+  }
+
+  /** Sends an event. Unless this throws, the callback hears once how it went. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback has the outcome.
+  public void send(Event event, Callback callback) {
+    byte[] value = codec.encode(event);
+    try {
+      if (event instanceof KeyEvent keyed) {
+        producer.send(new ProducerRecord<>(topic, keyed.key().bytes(), value), callback);
+        return;
+      }
+      int partitions = producer.partitionsFor(topic).size();
+      Callback joined = afterAll(partitions, callback);
+      for (int partition = 0; partition < partitions; partition++) {
+        producer.send(new ProducerRecord<>(topic, partition, new byte[0], value), joined);
+      }
+    } catch (KafkaException e) {
+      throw KafkaFailures.explain(config, e);
+    }
+  }
+
+  private static Callback afterAll(int count, Callback callback) {
+    AtomicInteger left = new AtomicInteger(count);
+    AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+    return (metadata, exception) -> {
+      failure.compareAndSet(null, exception);
+      if (left.decrementAndGet() == 0) {
+        callback.onCompletion(metadata, failure.get());
+      }
+    };
+  }
+
+  /** Returns once Kafka has the event. */
+  public void publish(Event event) {
+    Batch batch = batch();
+    batch.add(event);
+    batch.await();
+  }
+
+  public Batch batch() {
+    return new Batch();
+  }
+
+  /** Returns once everything sent so far has been delivered or has failed. */
+  public void flush() {
+    try {
+      producer.flush();
+    } catch (KafkaException e) {
+      throw KafkaFailures.explain(config, e);
+    }
+  }
+
+  /** Delivers what it can within the limit, and fails the rest. */
+  public void close(Duration limit) {
+    producer.close(limit);
+  }
+
+  @Override
+  public void close() {
+    close(config.timeout());
+  }
+
+  /** The events of one operation, which must know that all of them arrived. Thread-safe. */
+  public final class Batch {
+    private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+    private final Callback callback =
+        (metadata, exception) -> {
+          if (exception != null) {
+            failure.compareAndSet(null, exception);
+          }
+        };
+
+    private Batch() {}
+
+    /** Sends an event without waiting for Kafka's answer. Throws if an earlier one failed. */
+    public void add(Event event) {
+      throwIfFailed();
+      send(event, callback);
+    }
+
+    /** Returns once Kafka has every event added so far. */
+    public void await() {
+      flush();
+      throwIfFailed();
+    }
+
+    private void throwIfFailed() {
+      Exception first = failure.get();
+      if (first != null) {
+        throw KafkaFailures.explain(config, first);
+      }
+    }
+  }
+}

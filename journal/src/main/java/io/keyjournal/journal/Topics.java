@@ -1,0 +1,114 @@
+package io.keyjournal.journal;
+
+import static io.keyjournal.journal.KafkaFailures.await;
+
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Creates topics with safe replication, and checks those that exist. */
+public final class Topics {
+  private static final Logger LOG = LoggerFactory.getLogger(Topics.class);
+
+  private final JournalConfig config;
+  private final Admin admin;
+
+  Topics(JournalConfig config, Admin admin) {
+    this.config = config;
+    this.admin = admin;
+  }
+
+  /** Three copies, or as many as there are brokers. */
+  public short safeReplication() {
+    return (short) Math.min(3, await(config, admin.describeCluster().nodes()).size());
+  }
+
+  public Optional<TopicDescription> describe(String name) {
+    try {
+      return Optional.ofNullable(
+          await(config, admin.describeTopics(List.of(name)).allTopicNames()).get(name));
+    } catch (UnavailableException e) {
+      if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** The value that a setting has for an existing topic. */
+  public String setting(String topic, String name) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    return Objects.requireNonNull(
+            await(config, admin.describeConfigs(List.of(resource)).all()).get(resource))
+        .get(name)
+        .value();
+  }
+
+  /** Returns once the topic exists, failing if it is there with the wrong cleanup policy. */
+  public void ensure(TopicSpec spec) {
+    Optional<TopicDescription> existing = describe(spec.name());
+    if (existing.isPresent()) {
+      check(spec, existing.get());
+    } else {
+      create(spec);
+      awaitVisible(spec.name());
+    }
+  }
+
+  private void check(TopicSpec spec, TopicDescription topic) {
+    String wanted = spec.settings().get(TopicConfig.CLEANUP_POLICY_CONFIG);
+    String policy = setting(spec.name(), TopicConfig.CLEANUP_POLICY_CONFIG);
+    if (wanted != null && !wanted.equals(policy)) {
+      throw new KeyJournalException(
+          "the topic %s has cleanup.policy=%s, which would lose records; set it to %s"
+              .formatted(spec.name(), policy, wanted));
+    }
+    int copies = topic.partitions().get(0).replicas().size();
+    if (copies < safeReplication()) {
+      LOG.warn("the topic {} has a replication factor of only {}", spec.name(), copies);
+    }
+  }
+
+  private void create(TopicSpec spec) {
+    short copies = safeReplication();
+    Map<String, String> settings = new HashMap<>(spec.settings());
+    settings.put(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, copies >= 3 ? "2" : "1");
+    NewTopic topic = new NewTopic(spec.name(), spec.partitions(), copies).configs(settings);
+    try {
+      await(config, admin.createTopics(List.of(topic)).all());
+    } catch (UnavailableException e) {
+      if (!(e.getCause() instanceof TopicExistsException)) {
+        throw e;
+      }
+    }
+  }
+
+  /** Brokers learn of a new topic a moment after the controller has made it. */
+  private void awaitVisible(String name) {
+    long deadline = System.nanoTime() + config.timeout().toNanos();
+    while (describe(name).isEmpty()) {
+      if (System.nanoTime() - deadline > 0) {
+        throw new UnavailableException("Kafka made the topic " + name + " but does not list it");
+      }
+      try {
+        Thread.sleep(20);
+      } catch (InterruptedException e) {
+        throw CancelledException.interrupted();
+      }
+    }
+  }
+}
