@@ -4,7 +4,7 @@ import io.keyjournal.schemas.operation.BadInputException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
-import java.time.Clock;
+import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class ServerDirectory {
   private final List<Server> servers;
   private final Map<Server, Server> aliases;
   private final Function<Server, List<InetSocketAddress>> resolver;
-  private final Clock clock;
+  private final InstantSource clock;
   private final Map<String, Answer> answers = new ConcurrentHashMap<>();
 
   public ServerDirectory(List<Server> servers) {
@@ -35,14 +35,14 @@ public final class ServerDirectory {
 
   /** Each alias is another spelling, mapped to the server of the list that it stands for. */
   public ServerDirectory(List<Server> servers, Map<Server, Server> aliases) {
-    this(servers, aliases, ServerDirectory::addresses, Clock.systemUTC());
+    this(servers, aliases, ServerDirectory::addresses, InstantSource.system());
   }
 
   ServerDirectory(
       List<Server> servers,
       Map<Server, Server> aliases,
       Function<Server, List<InetSocketAddress>> resolver,
-      Clock clock) {
+      InstantSource clock) {
     this.servers = List.copyOf(servers);
     this.aliases = Map.copyOf(aliases);
     this.resolver = resolver;
