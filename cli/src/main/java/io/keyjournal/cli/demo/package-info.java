@@ -1,0 +1,5 @@
+/** The whole story on real servers of its own, with every result checked. */
+@NullMarked
+package io.keyjournal.cli.demo;
+
+import org.jspecify.annotations.NullMarked;
