@@ -1,0 +1,102 @@
+package io.keyjournal.benchmarks;
+
+import io.keyjournal.cli.demo.ShopData;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.testkit.Scratch;
+import io.keyjournal.testkit.TextClient;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+
+/** What a row needs: its sizes, a scratch folder, the reference load, and a place for figures. */
+final class Bench implements AutoCloseable {
+  private final Map<String, Integer> sizes;
+  private final Path scratch = Scratch.directory("bench");
+
+  Bench(Map<String, Integer> sizes) {
+    this.sizes = sizes;
+  }
+
+  /** A size that the command line can set with {@code name=N}. */
+  int size(String name, int usual) {
+    return sizes.getOrDefault(name, usual);
+  }
+
+  int items() {
+    return size("items", 1_000_000);
+  }
+
+  /** How often to repeat a measurement, of which the median counts. */
+  int rounds() {
+    return size("rounds", 3);
+  }
+
+  /** A path in a folder that is removed after the row. */
+  Path scratch(String name) {
+    return scratch.resolve(name);
+  }
+
+  /** An empty server with room for the reference load at any size used here. */
+  static LocalMemcached emptyServer() {
+    return LocalMemcached.start("-m", "8192");
+  }
+
+  /** A server that holds the reference load. */
+  LocalMemcached loadedServer() {
+    LocalMemcached memcached = emptyServer();
+    load(memcached, items());
+    return memcached;
+  }
+
+  /** Writes the reference load without the library. */
+  static void load(LocalMemcached memcached, int items) {
+    try (TextClient client = new TextClient(memcached.server())) {
+      for (int i = 0; i < items; i++) {
+        client.setQuietly(ShopData.key(i), 0, ShopData.ttl(i), ShopData.value(i));
+      }
+      client.sync();
+    }
+  }
+
+  static double seconds(Runnable work) {
+    long start = System.nanoTime();
+    work.run();
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  static double median(double... samples) {
+    return percentile(50, samples);
+  }
+
+  static double percentile(double percent, double... samples) {
+    double[] sorted = Arrays.stream(samples).sorted().toArray();
+    return sorted[Math.max(0, (int) Math.ceil(percent / 100 * sorted.length) - 1)];
+  }
+
+  /** Stops the run if the work that was timed gave a wrong result. */
+  static void require(String what, long expected, long actual) {
+    if (expected != actual) {
+      throw new IllegalStateException(what + ": expected " + expected + ", but got " + actual);
+    }
+  }
+
+  void figure(String label, double value, String unit) {
+    String number = value >= 1000 ? "%,12.0f" : "%12.3f";
+    System.out.printf(Locale.ROOT, "  %-58s" + number + " %s%n", label, value, unit);
+  }
+
+  void ratioAtLeast(String label, double ratio, double target) {
+    figure(label, ratio, "x, target at least " + target + (ratio >= target ? ": met" : ": MISSED"));
+  }
+
+  void ratioAtMost(String label, double ratio, double target) {
+    figure(label, ratio, "x, target at most " + target + (ratio <= target ? ": met" : ": MISSED"));
+  }
+
+  @Override
+  public void close() {
+    PrivateFiles.deleteTree(scratch);
+  }
+}

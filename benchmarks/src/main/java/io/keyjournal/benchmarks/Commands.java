@@ -1,0 +1,51 @@
+package io.keyjournal.benchmarks;
+
+import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.embedded.Program;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs keyjournal and its peers as whole processes, as an operator would. */
+final class Commands {
+
+  /** A command that ended well, with all that it printed. */
+  record Finished(double seconds, String output) {}
+
+  private Commands() {}
+
+  /** The built distribution's launcher. */
+  static ProcessBuilder keyjournal(String... arguments) {
+    List<String> line = new ArrayList<>(List.of(System.getProperty("keyjournal.launcher")));
+    line.addAll(List.of(arguments));
+    return new ProcessBuilder(line);
+  }
+
+  /** A bash pipeline with {@code memcached-tool} and {@code nc} on its path; arguments are $1…. */
+  static ProcessBuilder shell(String script, String... arguments) {
+    List<String> line = new ArrayList<>(List.of("bash", "-o", "pipefail", "-c", script, "bash"));
+    line.addAll(List.of(arguments));
+    Program netcat = Program.find("nc", "netcat-openbsd");
+    Path tools = LocalMemcached.program().root().resolve("usr/share/memcached/scripts");
+    ProcessBuilder builder = new ProcessBuilder(line);
+    builder.environment().putAll(netcat.environment());
+    String path = tools + File.pathSeparator + netcat.executable().getParent();
+    builder.environment().merge("PATH", path, (old, added) -> old + File.pathSeparator + added);
+    return builder;
+  }
+
+  static Finished run(ProcessBuilder command) {
+    long start = System.nanoTime();
+    try (Child child = Child.start(command.command().get(0), command)) {
+      int status = child.process().onExit().join().exitValue();
+      double seconds = (System.nanoTime() - start) / 1e9;
+      if (status != 0) {
+        throw new IllegalStateException(
+            command.command() + " ended with " + status + ": " + child.output());
+      }
+      return new Finished(seconds, child.output());
+    }
+  }
+}
