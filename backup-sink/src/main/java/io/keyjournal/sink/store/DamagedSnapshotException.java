@@ -1,0 +1,24 @@
+package io.keyjournal.sink.store;
+
+import io.keyjournal.schemas.operation.KeyJournalException;
+import org.jspecify.annotations.Nullable;
+
+/** Something that a snapshot needs is missing, cut or altered. */
+public final class DamagedSnapshotException extends KeyJournalException {
+  private static final long serialVersionUID = 1;
+
+  private final String reason;
+
+  public DamagedSnapshotException(SnapshotId id, String reason) {
+    this(id, reason, null);
+  }
+
+  public DamagedSnapshotException(SnapshotId id, String reason, @Nullable Throwable cause) {
+    super("snapshot " + id + " is damaged: " + reason, cause);
+    this.reason = reason;
+  }
+
+  public String reason() {
+    return reason;
+  }
+}

@@ -1,0 +1,72 @@
+package io.keyjournal.sink.store;
+
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The snapshots of a store, oldest first.
+ *
+ * @param damaged those whose manifests cannot be read, and whose pools are therefore unknown
+ */
+public record Listing(List<Manifest> snapshots, List<Damaged> damaged) {
+  /** A snapshot that cannot be restored, and why. */
+  public record Damaged(SnapshotId id, String reason) {
+    public DamagedSnapshotException asFailure() {
+      return new DamagedSnapshotException(id, reason);
+    }
+  }
+
+  public Listing {
+    snapshots =
+        snapshots.stream()
+            .sorted(Comparator.comparing(Manifest::startedAt).thenComparing(Manifest::id))
+            .toList();
+    damaged = damaged.stream().sorted(Comparator.comparing(Damaged::id)).toList();
+  }
+
+  public Listing of(Pool pool) {
+    return new Listing(snapshots.stream().filter(s -> s.pool().equals(pool)).toList(), damaged);
+  }
+
+  public List<Manifest> newestFirst() {
+    List<Manifest> reversed = new ArrayList<>(snapshots);
+    Collections.reverse(reversed);
+    return reversed;
+  }
+
+  /** Throws if the snapshot exists and its manifest is damaged. */
+  public Optional<Manifest> find(SnapshotId id) {
+    for (Damaged one : damaged) {
+      if (one.id().equals(id)) {
+        throw one.asFailure();
+      }
+    }
+    return snapshots.stream().filter(snapshot -> snapshot.id().equals(id)).findFirst();
+  }
+
+  public Manifest get(SnapshotId id) {
+    return find(id)
+        .orElseThrow(() -> new KeyJournalException("there is no snapshot " + id + " of this pool"));
+  }
+
+  /** A snapshot and all that it builds on, newest first: the last is a full one. */
+  public List<Manifest> chain(Manifest snapshot) {
+    List<Manifest> chain = new ArrayList<>(List.of(snapshot));
+    for (Manifest link = snapshot; link.parent().isPresent(); chain.add(link)) {
+      SnapshotId parent = link.parent().get();
+      link =
+          find(parent)
+              .filter(found -> !chain.contains(found))
+              .orElseThrow(
+                  () ->
+                      new DamagedSnapshotException(
+                          snapshot.id(), "it builds on " + parent + ", which is missing"));
+    }
+    return chain;
+  }
+}
