@@ -1,0 +1,112 @@
+package io.keyjournal.wire;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.operation.BadInputException;
+import java.io.IOException;
+import java.util.OptionalLong;
+
+/** One store, touch or delete: a classic command where the key allows, else a meta command. */
+record Change(Key key, Outcome.Handler handler) implements Request {
+  private static final byte[] ADD = Output.bytes("add ");
+  private static final byte[] SET = Output.bytes("set ");
+  private static final byte[] TOUCH = Output.bytes("touch ");
+  private static final byte[] MD = Output.bytes("md ");
+
+  /**
+   * A store that the server cannot make room for costs the present value if it is {@code ms}, even
+   * in add mode, and not if it is {@code add}.
+   */
+  Request store(Output out, boolean overwrite, Item item, int ttl) {
+    KeyForm form = KeyForm.of(key);
+    long unsigned = Integer.toUnsignedLong(item.flags());
+    if (form == KeyForm.NONE) {
+      return refused(Outcome.UNADDRESSABLE);
+    }
+    if (form == KeyForm.PLAIN) {
+      out.put(overwrite ? SET : ADD).put(key.bytes()).put(' ').number(unsigned);
+      out.put(' ').number(ttl).put(' ').number(item.size()).endLine();
+    } else {
+      String options = " b F" + unsigned + " T" + ttl + (overwrite ? "" : " ME");
+      meta(out, "ms ", " " + item.size() + options);
+    }
+    out.put(item.buffer(), item.offset(), item.size()).endLine();
+    return this;
+  }
+
+  Request touch(Output out, int ttl) {
+    KeyForm form = KeyForm.of(key);
+    if (form == KeyForm.NONE) {
+      return refused(Outcome.UNADDRESSABLE);
+    }
+    if (form == KeyForm.PLAIN) {
+      out.put(TOUCH).put(key.bytes()).put(' ').number(ttl).endLine();
+    } else {
+      meta(out, "mg ", " b u T" + ttl);
+    }
+    return this;
+  }
+
+  /** For a key that can be spelled. A CAS of 0 matches any. */
+  Request delete(Output out, KeyForm form, long cas) {
+    out.put(MD).put(form.spell(key));
+    if (form == KeyForm.BASE64) {
+      out.put(' ').put('b');
+    }
+    if (cas != 0) {
+      out.put(Output.bytes(" C" + Long.toUnsignedString(cas)));
+    }
+    out.endLine();
+    return this;
+  }
+
+  static OptionalLong increment(Wire wire, Key key, long by) throws IOException {
+    KeyForm form = KeyForm.of(key);
+    if (form == KeyForm.NONE) {
+      throw new BadInputException(Outcome.UNADDRESSABLE.problem());
+    }
+    wire.out().put(Output.bytes("ma ")).put(form.spell(key));
+    Line reply =
+        wire.ask((form == KeyForm.BASE64 ? " b" : "") + " v D" + Long.toUnsignedString(by));
+    if (reply.startsWith("VA ")) {
+      return OptionalLong.of(wire.readLine().number());
+    }
+    if (reply.startsWith("NF") || reply.startsWith("CLIENT_ERROR cannot increment")) {
+      return OptionalLong.empty();
+    }
+    throw reply.unexpected("an increment");
+  }
+
+  private void meta(Output out, String command, String options) {
+    out.put(Output.bytes(command)).put(KeyForm.BASE64.spell(key));
+    out.put(Output.bytes(options)).endLine();
+  }
+
+  /** Answers in its turn, without asking the server. */
+  Request refused(Outcome outcome) {
+    return wire -> handler.accept(key, outcome);
+  }
+
+  @Override
+  public void complete(Wire wire) throws IOException {
+    handler.accept(key, outcome(wire.readLine()));
+  }
+
+  private static Outcome outcome(Line reply) throws IOException {
+    if (reply.is("STORED") || reply.startsWith("HD") || reply.is("TOUCHED")) {
+      return Outcome.DONE;
+    }
+    if (reply.is("NOT_STORED") || reply.startsWith("NS") || reply.startsWith("EX")) {
+      return Outcome.PRESENT;
+    }
+    if (reply.is("NOT_FOUND") || reply.startsWith("NF") || reply.startsWith("EN")) {
+      return Outcome.ABSENT;
+    }
+    if (reply.startsWith("SERVER_ERROR object too large")) {
+      return Outcome.TOO_LARGE;
+    }
+    if (reply.is("SERVER_ERROR out of memory storing object")) {
+      return Outcome.NO_MEMORY;
+    }
+    throw reply.unexpected("a write");
+  }
+}

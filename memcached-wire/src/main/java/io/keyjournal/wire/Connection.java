@@ -1,0 +1,173 @@
+package io.keyjournal.wire;
+
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * A pipelined connection to one run of one server, for one thread.
+ *
+ * <p>A method that takes a handler queues its request. Handlers are called in order, on the calling
+ * thread, during later calls and at the latest in {@link #await}. They may queue more requests.
+ *
+ * <p>A failure throws {@link UnavailableException} and ends the connection, as does an exception
+ * from a handler; requests not yet answered may or may not have been carried out. A connection
+ * never reconnects, so all that it reports comes from the run in {@link #opened}.
+ */
+public final class Connection implements AutoCloseable {
+  private final Server server;
+  private final ConnectionSettings settings;
+  private final Pipeline pipeline;
+  private final ServerStats opened;
+
+  Connection(Wire wire, ConnectionSettings settings) {
+    server = wire.server();
+    this.settings = settings;
+    pipeline = new Pipeline(wire);
+    opened = pipeline.call(ServerStats::read);
+  }
+
+  /** Resolves the server's name anew, connects, logs in and reads the server's stats. */
+  public static Connection open(Server server, ConnectionSettings settings) {
+    return new Connection(Handshake.open(server, settings), settings);
+  }
+
+  public Server server() {
+    return server;
+  }
+
+  /** The server's stats as the connection opened. */
+  public ServerStats opened() {
+    return opened;
+  }
+
+  /** Holds every later request that takes a handler to a rate. Returns this connection. */
+  public Connection limit(RateLimit rate) {
+    pipeline.limit(rate);
+    return this;
+  }
+
+  /** Reads an item with its value, leaving the LRU alone. */
+  public void fetch(Key key, Item.Handler handler) {
+    fetch(key, true, Deadline.PAST, handler);
+  }
+
+  /**
+   * As for a bare key, but the deadline stays exact however long a handler or the server stalls.
+   */
+  public void fetch(Crawl.Entry listed, Item.Handler handler) {
+    fetch(listed.key(), true, listed.deadline(), handler);
+  }
+
+  /** Reads all of an item but its value, leaving the LRU alone. */
+  public void inspect(Key key, Item.Handler handler) {
+    fetch(key, false, Deadline.PAST, handler);
+  }
+
+  private void fetch(Key key, boolean withValue, Deadline expected, Item.Handler handler) {
+    Output out = pipeline.begin();
+    long now = System.currentTimeMillis();
+    pipeline.submit(new Fetch(key, withValue, expected, now, handler).writeTo(out));
+  }
+
+  /** Reads one item and waits for it. Empty for every kind of {@link Miss}. */
+  public Optional<Item> get(Key key) {
+    List<Item> found = new ArrayList<>(1);
+    fetch(key, Item.Handler.ofHits(item -> found.add(item.copy())));
+    await();
+    return found.stream().findFirst();
+  }
+
+  /** Stores an item unless the key has one. The value is copied before this returns. */
+  public void add(Item item, Outcome.Handler handler) {
+    store(item, false, handler);
+  }
+
+  /** Stores an item over any other. If it is rejected, the older one may still be there. */
+  public void set(Item item, Outcome.Handler handler) {
+    store(item, true, handler);
+  }
+
+  private void store(Item item, boolean overwrite, Outcome.Handler handler) {
+    Output out = pipeline.begin();
+    Change change = new Change(item.key(), handler);
+    // An oversized store can delete the present value, and can crash a server that is watched.
+    pipeline.submit(
+        opened.fits(item.key(), item.flags(), item.size())
+            ? change.store(out, overwrite, item, ttl(item.deadline()))
+            : change.refused(Outcome.TOO_LARGE));
+  }
+
+  public void touch(Key key, Deadline deadline, Outcome.Handler handler) {
+    Output out = pipeline.begin();
+    pipeline.submit(new Change(key, handler).touch(out, ttl(deadline)));
+  }
+
+  private int ttl(Deadline deadline) {
+    long now = System.currentTimeMillis();
+    return deadline.toTtl(opened.timeAt(now), now);
+  }
+
+  public void delete(Key key, Outcome.Handler handler) {
+    delete(key, 0, handler);
+  }
+
+  /** Deletes an item only if it has this CAS. A CAS of 0, as from a server without, matches any. */
+  public void delete(Key key, long cas, Outcome.Handler handler) {
+    Output out = pipeline.begin();
+    KeyForm form = KeyForm.of(key);
+    pipeline.submit(
+        form == KeyForm.NONE
+            ? wire -> handler.accept(key, deleteInBinary(key, cas))
+            : new Change(key, handler).delete(out, form, cas));
+  }
+
+  private Outcome deleteInBinary(Key key, long cas) throws IOException {
+    if (!opened.options().binaryProtocol()) {
+      return Outcome.UNADDRESSABLE;
+    }
+    try (Wire binary = new Wire(server, Link.connect(server, settings), settings.timeout())) {
+      return BinaryProtocol.delete(binary, key, cas);
+    }
+  }
+
+  /**
+   * Adds to a counter and waits for its new value, as 64 unsigned bits. Empty if the key is missing
+   * or its value is not a number.
+   */
+  public OptionalLong increment(Key key, long by) {
+    return pipeline.call(wire -> Change.increment(wire, key, by));
+  }
+
+  /** Returns once every queued request has been answered and handled. */
+  public void await() {
+    pipeline.await();
+  }
+
+  /** Fresh stats, read after every queued request. */
+  public ServerStats stats() {
+    return pipeline.call(ServerStats::read);
+  }
+
+  /** How the server's memory is used, by size of item. */
+  public Memory memory() {
+    return pipeline.call(wire -> Memory.read(wire, opened.memoryLimit()));
+  }
+
+  /** False once it has failed or been closed. */
+  public boolean isOpen() {
+    return pipeline.isOpen();
+  }
+
+  /** Abandons whatever is still queued: call {@link #await} first. */
+  @Override
+  public void close() {
+    pipeline.close();
+  }
+}

@@ -1,0 +1,189 @@
+package io.keyjournal.wire;
+
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.Progress;
+import java.net.ProtocolException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A server's keys, in no order, for one thread. Read them as slowly as you like, from the moment
+ * the server starts listing: another thread takes its output into a temporary file at full speed,
+ * and goes on to the end even if this crawl is closed or the process is told to stop.
+ *
+ * <p>Every key that is there from start to end is listed once. Stale items and leases are among
+ * them: only a fetch can tell.
+ */
+public final class Crawl implements AutoCloseable {
+  private static final long UNSEEN = Long.MIN_VALUE;
+
+  /**
+   * One item.
+   *
+   * @param cas 0 if the server runs without CAS
+   * @param size the length of the value; before memcached 1.6.24, 4 more if the item has flags
+   */
+  public record Entry(Key key, Deadline deadline, long cas, int size) {}
+
+  private final Server server;
+  private final Spool spool;
+  private final ServerStats stats;
+  private final Progress progress;
+  private final Line line = new Line();
+  private final byte[] buffer = new byte[64 * 1024];
+  private int position;
+  private int limit;
+  private long spoolPosition;
+
+  Crawl(Server server, Spool spool, ServerStats stats, Progress progress) {
+    this.server = server;
+    this.spool = spool;
+    this.stats = stats;
+    this.progress = progress;
+  }
+
+  /**
+   * Waits for the server's crawler to be free, and starts it.
+   *
+   * @param progress only asked whether to stop, here and in {@link #next}
+   * @throws CrawlForbiddenException if the server's options do not allow it
+   */
+  public static Crawl start(Server server, ConnectionSettings settings, Progress progress) {
+    Spool spool = new Spool();
+    CompletableFuture<ServerStats> accepted = new CompletableFuture<>();
+    try {
+      Turns.OF_PROCESS.take(server, progress);
+      try {
+        Crawler crawler = new Crawler(Handshake.open(server, settings), spool, accepted);
+        new Thread(() -> runInTurn(crawler, server), "keyjournal-crawl " + server).start();
+      } catch (RuntimeException | Error e) {
+        Turns.OF_PROCESS.release(server);
+        throw e;
+      }
+      return new Crawl(server, spool, await(accepted, progress), progress);
+    } catch (RuntimeException e) {
+      accepted.cancel(false);
+      spool.close();
+      throw e;
+    }
+  }
+
+  private static void runInTurn(Crawler crawler, Server server) {
+    try {
+      crawler.run();
+    } finally {
+      Turns.OF_PROCESS.release(server);
+    }
+  }
+
+  private static ServerStats await(CompletableFuture<ServerStats> accepted, Progress progress) {
+    while (true) {
+      try {
+        return accepted.get(100, TimeUnit.MILLISECONDS);
+      } catch (TimeoutException notYet) {
+        progress.stopIfCancelled();
+      } catch (InterruptedException e) {
+        throw CancelledException.interrupted();
+      } catch (ExecutionException e) {
+        throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+      }
+    }
+  }
+
+  /** The server's stats just before it began to list. */
+  public ServerStats stats() {
+    return stats;
+  }
+
+  /** The next item, or null once the server has said that there are no more. */
+  public @Nullable Entry next() {
+    try {
+      while (readLine()) {
+        if (line.skip("key=")) {
+          return entry();
+        }
+        if (!line.is("OK") && !line.is("END")) {
+          throw line.unexpected("a crawl");
+        }
+      }
+      return null;
+    } catch (ProtocolException e) {
+      throw Wire.failure(server, e);
+    }
+  }
+
+  /** Hands over the remaining items. If this returns, the list was whole. */
+  public void forEach(Consumer<Entry> action) {
+    for (Entry entry = next(); entry != null; entry = next()) {
+      action.accept(entry);
+    }
+  }
+
+  /** Starts the same list again, without asking the server. */
+  public void rewind() {
+    position = 0;
+    limit = 0;
+    spoolPosition = 0;
+  }
+
+  private boolean readLine() throws ProtocolException {
+    int end = Line.indexOf(buffer, '\n', position, limit);
+    while (end == limit) {
+      System.arraycopy(buffer, position, buffer, 0, limit - position);
+      limit -= position;
+      position = 0;
+      if (limit == buffer.length) {
+        throw Line.malformed("a line");
+      }
+      int count = spool.read(spoolPosition, buffer, limit, progress);
+      if (count == 0) {
+        return false;
+      }
+      spoolPosition += count;
+      limit += count;
+      end = Line.indexOf(buffer, '\n', 0, limit);
+    }
+    line.set(buffer, position, end);
+    position = end + 1;
+    return true;
+  }
+
+  private Entry entry() throws ProtocolException {
+    Key key = line.encodedKey();
+    long exp = UNSEEN;
+    long cas = 0;
+    long size = 0;
+    while (line.nextWord()) {
+      if (line.skip("exp=")) {
+        exp = line.number();
+      } else if (line.skip("cas=")) {
+        cas = line.number();
+      } else if (line.skip("size=")) {
+        size += line.number();
+      } else if (line.skip("flags=") && line.number() != 0) {
+        size -= Integer.BYTES;
+      }
+    }
+    if (exp < -1) {
+      throw Line.malformed("an item");
+    }
+    return new Entry(
+        key,
+        Deadline.ofServerTime(exp, stats.time(), stats.readAt()),
+        cas,
+        (int) Math.max(0, size - stats.options().overhead() - key.length()));
+  }
+
+  /** Returns at once, and frees the temporary file. */
+  @Override
+  public void close() {
+    spool.close();
+  }
+}

@@ -1,0 +1,134 @@
+package io.keyjournal.wire;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** Talks to a server's crawler, on a thread that no caller can slow down or interrupt. */
+final class Crawler {
+  private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  private final Wire wire;
+  private final Spool spool;
+  private final CompletableFuture<ServerStats> accepted;
+  private final Line line = new Line();
+
+  /** The future gets the server's stats once it lists keys. Cancel it to stop asking. */
+  Crawler(Wire wire, Spool spool, CompletableFuture<ServerStats> accepted) {
+    this.wire = wire;
+    this.spool = spool;
+    this.accepted = accepted;
+  }
+
+  /** Spools the lines that list keys, up to the end of the crawl, then closes the connection. */
+  void run() {
+    try (wire) {
+      if (!attempt() && !retry()) {
+        throw new UnavailableException(
+            "memcached at %s has been busy with another crawl for %d minutes"
+                .formatted(wire.server(), PATIENCE.toMinutes()));
+      }
+      spool.end(null);
+    } catch (IOException e) {
+      fail(Wire.failure(wire.server(), e));
+    } catch (RuntimeException e) {
+      fail(e);
+    } finally {
+      fail(new UnavailableException("the crawl of " + wire.server() + " broke off"));
+    }
+  }
+
+  private void fail(RuntimeException cause) {
+    accepted.completeExceptionally(cause);
+    spool.end(cause);
+  }
+
+  private boolean retry() {
+    return Failsafe.with(
+            RetryPolicy.<Boolean>builder()
+                .handleResult(false)
+                .abortOn(Throwable.class)
+                .withBackoff(Duration.ofMillis(20), Duration.ofSeconds(1))
+                .withJitter(0.25)
+                .withMaxRetries(-1)
+                .withMaxDuration(PATIENCE)
+                .build())
+        .get(
+            () -> {
+              try {
+                return attempt();
+              } catch (IOException e) {
+                throw Wire.failure(wire.server(), e);
+              }
+            });
+  }
+
+  /** False if the server is busy, and has listed nothing. */
+  private boolean attempt() throws IOException {
+    Turns.OF_PROCESS.stopIfExiting();
+    if (accepted.isCancelled()) {
+      throw new CancelledException();
+    }
+    ServerStats stats = ServerStats.read(wire);
+    if (!stats.options().allowsCrawls()) {
+      throw new CrawlForbiddenException(
+          wire.server(), stats.options().dumps() ? "-o no_lru_crawler" : "-X");
+    }
+    if (mustNotAsk()) {
+      return false;
+    }
+    wire.out().put(Output.bytes("lru_crawler metadump hash")).endLine();
+    return drain(stats);
+  }
+
+  /**
+   * Asking during another process's crawl freezes a worker of the server if that process has
+   * stalled. Asking during the server's own hunt for expired items is harmless, and makes it give
+   * way. While the hash table grows, a crawl fails or stays silent.
+   */
+  private boolean mustNotAsk() throws IOException {
+    StatLines stats = StatLines.ask(wire, "stats");
+    return stats.is("hash_is_expanding", "1")
+        || (stats.is("lru_crawler_running", "1")
+            && StatLines.count(wire, "stats conns", "conn_watch") > stats.number("log_watchers"));
+  }
+
+  private boolean drain(ServerStats stats) throws IOException {
+    boolean listing = false;
+    while (true) {
+      ByteBuffer lines = wire.readLines();
+      pointAtLast(lines);
+      boolean more = line.startsWith("key=") || line.is("OK");
+      if (!listing && (line.startsWith("BUSY") || line.startsWith("ERROR locked"))) {
+        return false;
+      }
+      if (!more && !line.is("END")) {
+        throw new ProtocolException(line.unexpected("a crawl").getMessage() + ", and no END");
+      }
+      if (!line.is("OK")) {
+        listing = true;
+        wire.expectStream(true);
+        accepted.complete(stats);
+        spool.write(lines);
+      }
+      if (!more) {
+        return true;
+      }
+    }
+  }
+
+  private void pointAtLast(ByteBuffer lines) {
+    int lineFeed = lines.limit() - 1;
+    int start = lineFeed;
+    while (start > lines.position() && lines.get(start - 1) != '\n') {
+      start--;
+    }
+    line.set(wire.buffer(), start, lineFeed);
+  }
+}

@@ -1,0 +1,103 @@
+package io.keyjournal.wire;
+
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Lease;
+import java.io.IOException;
+
+/**
+ * One {@code mg}, with the flag that leaves the LRU alone.
+ *
+ * @param expected the deadline that a crawl gave, or {@link Deadline#PAST}
+ */
+record Fetch(Key key, boolean withValue, Deadline expected, long askedAt, Item.Handler handler)
+    implements Request {
+  private static final byte[] MG = Output.bytes("mg ");
+  private static final byte[] BASE64 = Output.bytes(" b");
+  private static final byte[] WITH_VALUE = Output.bytes(" v f t c u\r\n");
+  private static final byte[] WITHOUT_VALUE = Output.bytes(" s f t c u\r\n");
+  private static final byte[] NO_VALUE = {};
+  private static final long UNSEEN = Long.MIN_VALUE;
+
+  /** The largest item size limit that memcached accepts. */
+  private static final int MAX_VALUE = 1 << 30;
+
+  Request writeTo(Output out) {
+    KeyForm form = KeyForm.of(key);
+    if (form == KeyForm.NONE) {
+      return wire -> handler.missed(key, Miss.UNADDRESSABLE);
+    }
+    out.put(MG).put(form.spell(key));
+    if (form == KeyForm.BASE64) {
+      out.put(BASE64);
+    }
+    out.put(withValue ? WITH_VALUE : WITHOUT_VALUE);
+    return this;
+  }
+
+  @Override
+  public void complete(Wire wire) throws IOException {
+    Line line = wire.readLine();
+    if (line.skip(withValue ? "VA " : "HD")) {
+      readHit(wire, line);
+    } else if (line.startsWith("EN")) {
+      handler.missed(key, Miss.ABSENT);
+    } else {
+      throw line.unexpected("mg");
+    }
+  }
+
+  private void readHit(Wire wire, Line line) throws IOException {
+    long size = withValue ? line.number() : UNSEEN;
+    long flags = UNSEEN;
+    long ttl = UNSEEN;
+    long cas = UNSEEN;
+    boolean stale = false;
+    while (line.nextWord()) {
+      switch (line.letter()) {
+        case 's' -> size = line.number();
+        case 'f' -> flags = line.number();
+        case 't' -> ttl = line.number();
+        case 'c' -> cas = line.number();
+        case 'W', 'X', 'Z' -> stale = true;
+        default -> {}
+      }
+    }
+    if (size < 0 || size > MAX_VALUE || flags >>> 32 != 0 || ttl < -1 || cas == UNSEEN) {
+      throw Line.malformed("an item");
+    }
+    Deadline deadline = deadline(ttl, wire.receivedAt());
+    int offset = withValue ? wire.readValue((int) size) : 0;
+    byte[] buffer = withValue ? wire.buffer() : NO_VALUE;
+    Item item = new Item(key, (int) flags, deadline, cas, (int) size, buffer, offset);
+    if (stale || isLease(item)) {
+      handler.missed(key, Miss.PLACEHOLDER);
+    } else {
+      handler.found(item);
+    }
+  }
+
+  /**
+   * The server counted the seconds left at some moment between our asking and our reading, which
+   * are far apart if either side stalled. A crawl's deadline settles it; else the earlier is safe.
+   */
+  private Deadline deadline(long ttl, long readAt) {
+    // An item whose second ran out during the lookup reports a negative number as unsigned.
+    long left = ttl > Integer.MAX_VALUE ? 0 : ttl;
+    Deadline earliest = Deadline.ofRemaining(left, askedAt);
+    if (expected.compareTo(earliest) <= 0) {
+      return earliest;
+    }
+    Deadline latest = Deadline.ofRemaining(left, readAt);
+    if (expected.compareTo(latest) <= 0) {
+      return expected;
+    }
+    return expected.isCloseTo(latest) ? latest : earliest;
+  }
+
+  private boolean isLease(Item item) {
+    return withValue
+        ? Lease.is(item.flags(), item.buffer(), item.offset(), item.size())
+        : item.flags() == Lease.FLAGS && item.size() == Lease.SIZE;
+  }
+}

@@ -1,0 +1,137 @@
+package io.keyjournal.wire;
+
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.Causes;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.net.SocketTimeoutException;
+import java.security.cert.CertificateException;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLException;
+
+/** Connects and logs in, or says exactly why that cannot be done. */
+final class Handshake {
+  private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})\\.(\\d{1,4}).*");
+
+  private final Server server;
+  private final ConnectionSettings settings;
+
+  private Handshake(Server server, ConnectionSettings settings) {
+    this.server = server;
+    this.settings = settings;
+  }
+
+  static Wire open(Server server, ConnectionSettings settings) {
+    return new Handshake(server, settings).open();
+  }
+
+  /** Whether a version is at least 1.6.{@code patch}. One of another form counts as recent. */
+  static boolean isAtLeast(String version, int patch) {
+    Matcher parts = VERSION.matcher(version);
+    if (!parts.matches()) {
+      return true;
+    }
+    long rank = 0;
+    for (int part = 1; part <= 3; part++) {
+      rank = rank * 10_000 + Integer.parseInt(parts.group(part));
+    }
+    return rank >= 1_0006_0000 + patch;
+  }
+
+  private Wire open() {
+    Wire wire;
+    try {
+      wire = connect(settings);
+    } catch (IOException e) {
+      throw Wire.failure(server, e);
+    }
+    try {
+      greet(wire);
+      return wire;
+    } catch (IOException e) {
+      wire.close();
+      throw explain(e)
+          .<RuntimeException>map(problem -> new UnsupportedServerException(server, problem))
+          .orElseGet(() -> Wire.failure(server, e));
+    } catch (RuntimeException e) {
+      wire.close();
+      throw e;
+    }
+  }
+
+  private Wire connect(ConnectionSettings how) throws IOException {
+    return new Wire(server, Link.connect(server, how), how.timeout());
+  }
+
+  private void greet(Wire wire) throws IOException {
+    Line reply = wire.ask("version");
+    // The login is a set command, so a server that does not ask for it would store the password.
+    if (reply.is("CLIENT_ERROR unauthenticated")) {
+      logIn(wire);
+      reply = wire.ask("version");
+    }
+    if (!reply.skip("VERSION ")) {
+      throw reply.unexpected("version");
+    }
+    String version = reply.rest();
+    if (!isAtLeast(version, 10)) {
+      throw new UnsupportedServerException(
+          server,
+          "is too old: it is "
+              + version.replaceAll("[^\\d.].*", "")
+              + ", and keyjournal needs 1.6.10 or later");
+    }
+  }
+
+  private void logIn(Wire wire) throws IOException {
+    Login login =
+        settings
+            .login()
+            .orElseThrow(
+                () ->
+                    new UnsupportedServerException(
+                        server, "needs a password (it runs with -Y): give its password file"));
+    String secret = login.user() + " " + login.password();
+    if (!wire.ask("set login 0 0 " + Output.bytes(secret).length + "\r\n" + secret).is("STORED")) {
+      throw new UnsupportedServerException(server, "refuses the user or the password");
+    }
+  }
+
+  /** Servers that need TLS or SASL just hang up, so each is tried in its own way. */
+  private Optional<String> explain(IOException failure) {
+    if (failure instanceof SSLException) {
+      return Optional.of("failed the TLS handshake: " + Causes.describe(failure));
+    }
+    if (failure instanceof SocketTimeoutException || failure instanceof ProtocolException) {
+      return Optional.empty();
+    }
+    if (speaksBinary()) {
+      return Optional.of(
+          "speaks only the binary protocol, which cannot list keys: it needs SASL (-S) or runs"
+              + " with -B binary; a password file (-Y) works instead");
+    }
+    return settings.tls().isEmpty() && speaksTls()
+        ? Optional.of("needs TLS (it runs with -Z): turn TLS on for it")
+        : Optional.empty();
+  }
+
+  private boolean speaksBinary() {
+    try (Wire wire = connect(settings)) {
+      BinaryProtocol.version(wire);
+      return true;
+    } catch (IOException no) {
+      return false;
+    }
+  }
+
+  private boolean speaksTls() {
+    try (Wire wire = connect(settings.withTls(Tls.SYSTEM))) {
+      wire.ask("version");
+      return true;
+    } catch (IOException e) {
+      return e.getCause() instanceof CertificateException;
+    }
+  }
+}

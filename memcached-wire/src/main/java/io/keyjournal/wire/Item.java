@@ -1,0 +1,65 @@
+package io.keyjournal.wire;
+
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/**
+ * An item, read in one atomic step. Its value is {@code size} bytes of the connection's own buffer,
+ * which are overwritten once the handler returns: keep a {@link #copy} instead.
+ *
+ * @param flags 32 unsigned bits
+ * @param cas 0 if the server runs without CAS
+ * @param size the length of the value, even if it was not asked for
+ * @param buffer empty if the value was not asked for
+ */
+@SuppressWarnings("ArrayRecordComponent") // A copy of each value would halve the speed.
+public record Item(
+    Key key, int flags, Deadline deadline, long cas, int size, byte[] buffer, int offset) {
+
+  /** Hears the answer to one fetch. */
+  public interface Handler {
+    void found(Item item);
+
+    void missed(Key key, Miss why);
+
+    /** For a caller to whom a miss, of whatever kind, is no news. */
+    static Handler ofHits(Consumer<Item> action) {
+      return new Handler() {
+        @Override
+        public void found(Item item) {
+          action.accept(item);
+        }
+
+        @Override
+        public void missed(Key key, Miss why) {}
+      };
+    }
+  }
+
+  /** An item to store. */
+  public static Item of(Key key, int flags, Deadline deadline, byte[] value) {
+    return new Item(key, flags, deadline, 0, value.length, value, 0);
+  }
+
+  /** The value in an array of its own. */
+  public byte[] value() {
+    return Arrays.copyOfRange(buffer, offset, offset + size);
+  }
+
+  public boolean hasValue(byte[] other, int from, int length) {
+    return Arrays.equals(buffer, offset, offset + size, other, from, from + length);
+  }
+
+  /** An item that stays valid. */
+  public Item copy() {
+    return buffer.length == 0 ? this : new Item(key, flags, deadline, cas, size, value(), 0);
+  }
+
+  /** Leaves out the key and the value, which are secrets. */
+  @Override
+  public String toString() {
+    return "an item of " + size + " bytes";
+  }
+}

@@ -1,0 +1,93 @@
+package io.keyjournal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** Requests that the socket has yet to take. */
+final class Output {
+  /** The JDK copies all that it is offered, however little of it the socket takes. */
+  private static final int MAX_WRITE = 256 * 1024;
+
+  private byte[] buffer = new byte[4096];
+  private int start;
+  private int end;
+
+  static byte[] bytes(String text) {
+    return text.getBytes(UTF_8);
+  }
+
+  Output put(byte[] bytes) {
+    return put(bytes, 0, bytes.length);
+  }
+
+  Output put(byte[] bytes, int offset, int length) {
+    reserve(length);
+    System.arraycopy(bytes, offset, buffer, end, length);
+    end += length;
+    return this;
+  }
+
+  Output put(char ascii) {
+    reserve(1);
+    buffer[end++] = (byte) ascii;
+    return this;
+  }
+
+  Output number(long value) {
+    if (value < 0) {
+      return put('-').number(-value);
+    }
+    int digits = 1;
+    for (long rest = value / 10; rest > 0; rest /= 10) {
+      digits++;
+    }
+    reserve(digits);
+    long rest = value;
+    for (int at = end + digits - 1; at >= end; at--) {
+      buffer[at] = (byte) ('0' + rest % 10);
+      rest /= 10;
+    }
+    end += digits;
+    return this;
+  }
+
+  void endLine() {
+    put('\r').put('\n');
+  }
+
+  private void reserve(int length) {
+    if (buffer.length - end >= length) {
+      return;
+    }
+    System.arraycopy(buffer, start, buffer, 0, size());
+    end -= start;
+    start = 0;
+    if (end + length > buffer.length / 2) {
+      buffer = Arrays.copyOf(buffer, Math.max(2 * buffer.length, end + length + 4096));
+    }
+  }
+
+  int size() {
+    return end - start;
+  }
+
+  /** Writes as much as the socket takes now, and tells whether that was anything. */
+  boolean sendTo(Transport transport) throws IOException {
+    int before = start;
+    ByteBuffer piece;
+    do {
+      piece = ByteBuffer.wrap(buffer, start, Math.min(size(), MAX_WRITE));
+      transport.write(piece);
+      start = piece.position();
+    } while (!piece.hasRemaining() && size() > 0);
+    boolean sent = start > before;
+    if (size() == 0) {
+      start = 0;
+      end = 0;
+    }
+    return sent;
+  }
+}

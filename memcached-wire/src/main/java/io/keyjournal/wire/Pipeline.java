@@ -1,0 +1,118 @@
+package io.keyjournal.wire;
+
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/** Keeps a bounded number of requests in flight, and completes them in order. */
+final class Pipeline {
+  private static final int MAX_IN_FLIGHT = 4096;
+  private static final int SEND_AT = 256;
+  private static final int SEND_AT_BYTES = 64 * 1024;
+  private static final int MAX_UNSENT_BYTES = 256 * 1024;
+
+  /** An exchange that waits for its own reply. */
+  @FunctionalInterface
+  interface Call<T> {
+    T on(Wire wire) throws IOException;
+  }
+
+  private final Wire wire;
+  private final Queue<Request> inFlight = new ArrayDeque<>();
+  private RateLimit rate = RateLimit.NONE;
+  private int allowance;
+  private int unsent;
+  private boolean completing;
+  private boolean closed;
+
+  Pipeline(Wire wire) {
+    this.wire = wire;
+  }
+
+  void limit(RateLimit limit) {
+    rate = limit;
+    allowance = 0;
+  }
+
+  /** Waits for the rate limit, and returns where to write the next request. */
+  Output begin() {
+    requireOpen();
+    if (--allowance < 0 && !completing) {
+      // A TTL must not grow old in our buffer while we sleep.
+      complete(0, 0);
+      allowance = rate.acquire() - 1;
+    }
+    return wire.out();
+  }
+
+  /** Follows {@link #begin}, once the request is written. */
+  void submit(Request request) {
+    inFlight.add(request);
+    if (completing || (++unsent < SEND_AT && wire.out().size() < SEND_AT_BYTES)) {
+      return;
+    }
+    complete(MAX_IN_FLIGHT, MAX_UNSENT_BYTES);
+  }
+
+  void await() {
+    requireOpen();
+    if (completing) {
+      throw new IllegalStateException("a handler cannot wait on its own connection");
+    }
+    complete(0, 0);
+  }
+
+  <T> T call(Call<T> call) {
+    await();
+    try {
+      return call.on(wire);
+    } catch (IOException e) {
+      closed = true;
+      throw wire.failed(e);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** Sends, then completes requests until no more than so many, and so many bytes, are left. */
+  private void complete(int requests, int unsentBytes) {
+    completing = true;
+    try {
+      wire.send();
+      unsent = 0;
+      while (inFlight.size() > requests || wire.out().size() > unsentBytes) {
+        if (inFlight.isEmpty()) {
+          throw Line.malformed("an answer before its request");
+        }
+        wire.expectStream(inFlight.size() > MAX_IN_FLIGHT / 4);
+        inFlight.remove().complete(wire);
+      }
+    } catch (IOException e) {
+      closed = true;
+      throw wire.failed(e);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    } finally {
+      completing = false;
+    }
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new UnavailableException(
+          "the connection to memcached at " + wire.server() + " has ended");
+    }
+  }
+
+  boolean isOpen() {
+    return !closed;
+  }
+
+  void close() {
+    closed = true;
+    wire.close();
+  }
+}

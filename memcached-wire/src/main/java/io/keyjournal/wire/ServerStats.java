@@ -1,0 +1,120 @@
+package io.keyjournal.wire;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Run;
+import java.io.IOException;
+
+/**
+ * What a server says of itself. The counters start from 0 with each run, and at {@code stats
+ * reset}.
+ *
+ * @param time Unix seconds on the server's clock
+ * @param readAt the same moment in Unix milliseconds on ours
+ * @param items may still count flushed and expired ones
+ * @param flushes {@code flush_all} commands received
+ * @param evictions live items dropped to make room
+ * @param gets reads asked for, ours among them
+ * @param sets stores asked for, ours among them
+ * @param deletes deletes that found their item
+ * @param touches touches that found their item
+ * @param arithmetic increments and decrements that found their item
+ * @param outOfMemory stores refused for lack of memory
+ * @param droppedLogLines lines that never reached a watcher
+ */
+public record ServerStats(
+    String version,
+    Run run,
+    long time,
+    long readAt,
+    long items,
+    long bytes,
+    long memoryLimit,
+    long flushes,
+    long evictions,
+    long gets,
+    long hits,
+    long sets,
+    long deletes,
+    long touches,
+    long arithmetic,
+    long outOfMemory,
+    long droppedLogLines,
+    Options options) {
+
+  /**
+   * How a server was started.
+   *
+   * @param itemSizeMax the limit on an item with its key and header ({@code -I})
+   * @param cas false with {@code -C}, when every CAS reads 0
+   * @param evicts false with {@code -M}, when a full server refuses writes
+   * @param dumps false with {@code -X}
+   * @param crawler false with {@code -o no_lru_crawler}
+   * @param flushes false with {@code -F}
+   */
+  public record Options(
+      int itemSizeMax,
+      boolean cas,
+      boolean evicts,
+      boolean dumps,
+      boolean crawler,
+      boolean flushes,
+      boolean binaryProtocol) {
+
+    public boolean allowsCrawls() {
+      return dumps && crawler;
+    }
+
+    /** What an item takes beside its key, its value and any flags. */
+    int overhead() {
+      // The header of a 64-bit build, the key's NUL, the value's CRLF and the CAS.
+      return 48 + 1 + 2 + (cas ? Long.BYTES : 0);
+    }
+  }
+
+  static ServerStats read(Wire wire) throws IOException {
+    StatLines stats = StatLines.ask(wire, "stats");
+    long readAt = wire.receivedAt();
+    long time = stats.required("time");
+    return new ServerStats(
+        stats.text("version"),
+        new Run(stats.required("pid"), time - stats.required("uptime")),
+        time,
+        readAt,
+        stats.required("curr_items"),
+        stats.number("bytes"),
+        stats.number("limit_maxbytes"),
+        stats.number("cmd_flush"),
+        stats.number("evictions"),
+        stats.number("cmd_get"),
+        stats.number("get_hits"),
+        stats.number("cmd_set"),
+        stats.number("delete_hits"),
+        stats.number("touch_hits"),
+        stats.number("incr_hits") + stats.number("decr_hits"),
+        stats.number("store_no_memory"),
+        stats.number("log_worker_dropped"),
+        options(StatLines.ask(wire, "stats settings")));
+  }
+
+  private static Options options(StatLines settings) throws IOException {
+    return new Options(
+        (int) settings.required("item_size_max"),
+        !settings.is("cas_enabled", "no"),
+        !settings.is("evictions", "off"),
+        !settings.is("dump_enabled", "no"),
+        !settings.is("lru_crawler", "no"),
+        !settings.is("flush_enabled", "no"),
+        settings.is("binding_protocol", "auto-negotiate"));
+  }
+
+  /** What the server's clock says, in Unix seconds, at a moment of ours. */
+  public long timeAt(long nowMillis) {
+    return time + (nowMillis - readAt + 500) / 1000;
+  }
+
+  /** Whether an item is within the server's size limit. */
+  public boolean fits(Key key, int flags, int valueLength) {
+    long size = (long) options.overhead() + key.length() + valueLength;
+    return size + (flags == 0 ? 0 : Integer.BYTES) <= options.itemSizeMax();
+  }
+}

@@ -1,0 +1,74 @@
+package io.keyjournal.wire;
+
+import io.keyjournal.schemas.Printable;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+/** The reply to a {@code stats} command. Which names it has depends on the server's version. */
+final class StatLines {
+  /** Enough for {@code stats conns} with a million connections. */
+  private static final int MAX_LINES = 5_000_000;
+
+  private static final int MAX_KEPT = 10_000;
+
+  private final Map<String, String> values = new HashMap<>();
+
+  private StatLines() {}
+
+  static StatLines ask(Wire wire, String command) throws IOException {
+    StatLines stats = new StatLines();
+    scan(wire, command, MAX_KEPT, stats.values::put);
+    return stats;
+  }
+
+  /** How many lines have this value, in a reply too long to keep. */
+  static int count(Wire wire, String command, String wanted) throws IOException {
+    int[] count = {0};
+    scan(wire, command, MAX_LINES, (name, value) -> count[0] += value.equals(wanted) ? 1 : 0);
+    return count[0];
+  }
+
+  private static void scan(Wire wire, String command, int most, BiConsumer<String, String> each)
+      throws IOException {
+    int lines = 0;
+    for (Line line = wire.ask(command); !line.is("END"); line = wire.readLine()) {
+      if (!line.skip("STAT ") || ++lines > most) {
+        throw line.unexpected(command);
+      }
+      String[] parts = line.rest().split(" ", 2);
+      each.accept(parts[0], parts.length > 1 ? parts[1] : "");
+    }
+  }
+
+  Set<String> names() {
+    return values.keySet();
+  }
+
+  String text(String name) {
+    return Printable.of(values.getOrDefault(name, ""));
+  }
+
+  boolean is(String name, String value) {
+    return value.equals(values.get(name));
+  }
+
+  long required(String name) throws ProtocolException {
+    if (!values.containsKey(name)) {
+      throw new ProtocolException("its stats lack " + name + ", as those of a proxy do");
+    }
+    return number(name);
+  }
+
+  /** 0 if the server does not report it. */
+  long number(String name) throws ProtocolException {
+    try {
+      return Long.parseUnsignedLong(values.getOrDefault(name, "0"));
+    } catch (NumberFormatException e) {
+      throw Line.malformed("a number");
+    }
+  }
+}

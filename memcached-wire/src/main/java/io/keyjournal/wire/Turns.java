@@ -1,0 +1,63 @@
+package io.keyjournal.wire;
+
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.Progress;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * Lets this process crawl each server once at a time, and holds its exit until every crawl has been
+ * read to its end: hanging up in mid-crawl can corrupt a server's memory.
+ */
+final class Turns {
+  static final Turns OF_PROCESS = new Turns();
+
+  private static final long CANCEL_CHECK_MILLIS = 100;
+
+  private final Set<Server> taken = new HashSet<>();
+  private boolean exiting;
+
+  private Turns() {
+    try {
+      Runtime.getRuntime().addShutdownHook(new Thread(this::finish, "keyjournal-crawl-exit"));
+    } catch (IllegalStateException alreadyExiting) {
+      exiting = true;
+    }
+  }
+
+  synchronized void take(Server server, Progress progress) {
+    try {
+      while (taken.contains(server)) {
+        progress.stopIfCancelled();
+        wait(CANCEL_CHECK_MILLIS);
+      }
+    } catch (InterruptedException e) {
+      throw CancelledException.interrupted();
+    }
+    stopIfExiting();
+    taken.add(server);
+  }
+
+  synchronized void stopIfExiting() {
+    if (exiting) {
+      throw new CancelledException();
+    }
+  }
+
+  synchronized void release(Server server) {
+    taken.remove(server);
+    notifyAll();
+  }
+
+  private synchronized void finish() {
+    exiting = true;
+    try {
+      while (!taken.isEmpty()) {
+        wait();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

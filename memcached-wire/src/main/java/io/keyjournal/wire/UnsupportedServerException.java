@@ -1,0 +1,13 @@
+package io.keyjournal.wire;
+
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.UnavailableException;
+
+/** The server answers, but cannot be used until its version, its options or our settings change. */
+public final class UnsupportedServerException extends UnavailableException {
+  private static final long serialVersionUID = 1;
+
+  UnsupportedServerException(Server server, String problem) {
+    super("memcached at " + server + " " + problem);
+  }
+}
