@@ -7,7 +7,7 @@ public record Contents(long items, long tombstones, long deadlines, List<Piece> 
   /**
    * A file, or a set of rows. Only the store that made it gives its fields a meaning.
    *
-   * @param checksum with its algorithm, as in {@code crc32c:1a2b3c4d}
+   * @param checksum with its algorithm, as in {@code crc32:1a2b3c4d}
    */
   public record Piece(String name, long bytes, String checksum) {}
 

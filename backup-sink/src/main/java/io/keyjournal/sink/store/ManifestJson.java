@@ -19,7 +19,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.zip.CRC32C;
+import java.util.zip.CRC32;
 
 /**
  * A manifest as UTF-8 JSON, whose last field is a checksum of the bytes before it: keep those bytes
@@ -66,10 +66,10 @@ public final class ManifestJson {
   }
 
   private static byte[] seal(byte[] body, int length) {
-    CRC32C crc = new CRC32C();
+    CRC32 crc = new CRC32();
     crc.update(body, 0, length);
     String digits = HexFormat.of().toHexDigits((int) crc.getValue());
-    return (",\n  \"checksum\" : \"crc32c:" + digits + "\"\n}\n").getBytes(US_ASCII);
+    return (",\n  \"checksum\" : \"crc32:" + digits + "\"\n}\n").getBytes(US_ASCII);
   }
 
   private static void writeFields(JsonGenerator json, Manifest manifest) throws IOException {

@@ -1,0 +1,185 @@
+package io.keyjournal.sink.store.file;
+
+import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.sink.store.Contents.Piece;
+import io.keyjournal.sink.store.DamagedSnapshotException;
+import io.keyjournal.sink.store.Draft;
+import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.Listing;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.sink.store.SnapshotStore;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StreamCorruptedException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.zip.CRC32;
+
+/** Keeps each snapshot as a folder of Avro containers, which its manifest makes visible. */
+public final class FileSnapshotStore implements SnapshotStore {
+  private record Located(Folder folder, String file) {}
+
+  @FunctionalInterface
+  private interface Reading {
+    void from(InputStream in) throws IOException;
+  }
+
+  private final Blobs blobs;
+
+  /** Closing the store closes the blobs. */
+  public FileSnapshotStore(Blobs blobs) {
+    this.blobs = blobs;
+  }
+
+  static KeyJournalException failure(String verb, Blobs blobs, IOException cause) {
+    return new UnavailableException(
+        "cannot " + verb + " " + blobs.location() + ": " + Causes.describe(cause), cause);
+  }
+
+  @Override
+  public String location() {
+    return blobs.location();
+  }
+
+  @Override
+  public Listing list() {
+    List<Manifest> snapshots = new ArrayList<>();
+    List<Listing.Damaged> damaged = new ArrayList<>();
+    try {
+      for (Located found : find(Folder.MANIFEST::equals)) {
+        try {
+          found.folder.manifest().ifPresent(snapshots::add);
+        } catch (DamagedSnapshotException e) {
+          damaged.add(new Listing.Damaged(found.folder.id(), e.reason()));
+        }
+      }
+    } catch (IOException e) {
+      throw failure("read", blobs, e);
+    }
+    return new Listing(snapshots, damaged);
+  }
+
+  private List<Located> find(Predicate<String> file) throws IOException {
+    return blobs.list("").stream()
+        .map(name -> name.split("/", -1))
+        .filter(path -> path.length == 2 && SnapshotId.isValid(path[0]) && file.test(path[1]))
+        .map(path -> new Located(new Folder(blobs, new SnapshotId(path[0])), path[1]))
+        .toList();
+  }
+
+  @Override
+  public Draft begin(SnapshotId id) {
+    try {
+      return new Attempt(blobs, new Folder(blobs, id));
+    } catch (IOException e) {
+      throw failure("write to", blobs, e);
+    }
+  }
+
+  @Override
+  public void read(Manifest snapshot, Part part, Consumer<Entry> handler) {
+    read(snapshot, part, part.contents().pieces().get(0), Layout.ENTRIES, handler);
+  }
+
+  @Override
+  public void readKeys(Manifest snapshot, Part part, Consumer<Entry> handler) {
+    List<Piece> pieces = part.contents().pieces();
+    Piece smallest = pieces.get(pieces.size() - 1);
+    verify(snapshot, smallest, Progress.NONE);
+    read(snapshot, part, smallest, pieces.size() > 1 ? Layout.KEYS : Layout.ENTRIES, handler);
+  }
+
+  private void read(
+      Manifest snapshot, Part part, Piece piece, Layout layout, Consumer<Entry> handler) {
+    long entries = part.contents().entries();
+    open(
+        snapshot,
+        piece,
+        in -> new ContainerReader(in, piece.bytes(), layout).read(entries, handler));
+  }
+
+  @Override
+  public void verify(Manifest snapshot, Part part, Progress progress) {
+    part.contents().pieces().forEach(piece -> verify(snapshot, piece, progress));
+  }
+
+  private void verify(Manifest snapshot, Piece piece, Progress progress) {
+    open(
+        snapshot,
+        piece,
+        in -> {
+          byte[] buffer = new byte[1 << 18];
+          CRC32 crc = new CRC32();
+          long size = 0;
+          for (int length; (length = in.readNBytes(buffer, 0, buffer.length)) > 0; size += length) {
+            progress.stopIfCancelled();
+            crc.update(buffer, 0, length);
+            progress.advance(length);
+          }
+          if (size < piece.bytes()) {
+            throw new EOFException();
+          }
+          if (size > piece.bytes() || !Layout.checksum(crc).equals(piece.checksum())) {
+            throw new StreamCorruptedException();
+          }
+        });
+  }
+
+  private void open(Manifest snapshot, Piece piece, Reading reading) {
+    try (InputStream in = blobs.open(new Folder(blobs, snapshot.id()).blob(piece.name()))) {
+      reading.from(in);
+    } catch (NoSuchFileException e) {
+      throw new DamagedSnapshotException(snapshot.id(), piece.name() + " is missing", e);
+    } catch (EOFException e) {
+      throw new DamagedSnapshotException(snapshot.id(), piece.name() + " is cut short", e);
+    } catch (StreamCorruptedException e) {
+      throw new DamagedSnapshotException(
+          snapshot.id(), piece.name() + " is altered: it does not match its checksum", e);
+    } catch (IOException e) {
+      throw failure("read", blobs, e);
+    }
+  }
+
+  @Override
+  public void delete(SnapshotId id) {
+    Folder folder = new Folder(blobs, id);
+    try {
+      // Under a claim, so that the next run finishes the removal if this one is killed.
+      Attempt removal = new Attempt(blobs, folder);
+      try {
+        blobs.delete(folder.blob(Folder.MANIFEST));
+      } finally {
+        removal.release();
+      }
+    } catch (IOException e) {
+      throw failure("remove a snapshot from", blobs, e);
+    }
+  }
+
+  @Override
+  public void clearRemains() {
+    try {
+      for (Located claim : find(Folder::isClaim)) {
+        if (blobs.isAbandoned(claim.folder.blob(claim.file))) {
+          claim.folder.sweep(Folder.attemptOf(claim.file));
+        }
+      }
+    } catch (IOException e) {
+      throw failure("clear the remains of earlier runs from", blobs, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    blobs.close();
+  }
+}

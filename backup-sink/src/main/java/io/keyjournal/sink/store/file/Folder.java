@@ -1,0 +1,103 @@
+package io.keyjournal.sink.store.file;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.keyjournal.sink.store.Contents;
+import io.keyjournal.sink.store.DamagedSnapshotException;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.ManifestJson;
+import io.keyjournal.sink.store.SnapshotId;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/**
+ * The blobs of one snapshot id: the manifest, and files that start with the name of the attempt
+ * that wrote them. Files of any other form are someone else's, and are never touched.
+ */
+record Folder(Blobs blobs, SnapshotId id) {
+  static final String MANIFEST = "manifest.json";
+
+  private static final String CLAIM = ".claim";
+  private static final int ATTEMPT_LENGTH = 16;
+  private static final int LARGEST_MANIFEST = 32 << 20;
+  private static final Pattern OURS =
+      Pattern.compile("[0-9a-f]{16}\\.(claim(\\.new)?|json|\\d+(\\.keys)?\\.avro)");
+
+  static boolean isClaim(String file) {
+    return file.endsWith(CLAIM) && OURS.matcher(file).matches();
+  }
+
+  static Set<String> filesOf(Manifest manifest) {
+    return manifest.parts().stream()
+        .flatMap(part -> part.contents().pieces().stream())
+        .map(Contents.Piece::name)
+        .collect(toSet());
+  }
+
+  String blob(String file) {
+    return id + "/" + file;
+  }
+
+  String claimOf(String attempt) {
+    return blob(attempt + CLAIM);
+  }
+
+  List<String> files() throws IOException {
+    String prefix = blob("");
+    return blobs.list(prefix).stream()
+        .map(name -> name.substring(prefix.length()))
+        .filter(OURS.asMatchPredicate())
+        .toList();
+  }
+
+  Optional<Manifest> manifest() throws IOException {
+    try (InputStream in = blobs.open(blob(MANIFEST))) {
+      return Optional.of(ManifestJson.read(id, in.readNBytes(LARGEST_MANIFEST)));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Removes what neither the manifest nor a live attempt needs. The named attempt has ended. */
+  void sweep(String endedAttempt) throws IOException {
+    List<String> files = files();
+    Set<String> ended = new HashSet<>(Set.of(endedAttempt));
+    for (String attempt : files.stream().map(Folder::attemptOf).collect(toSet())) {
+      String claim = claimOf(attempt);
+      if (!ended.contains(attempt) && (blobs.isAbandoned(claim) || blobs.list(claim).isEmpty())) {
+        ended.add(attempt);
+      }
+    }
+    // Read only now: an attempt that has ended can commit no more.
+    Predicate<String> needed = needed();
+    for (String file : files) {
+      if (ended.contains(attemptOf(file)) && !isClaim(file) && !needed.test(file)) {
+        blobs.delete(blob(file));
+      }
+    }
+    // Claims go last, since they are what makes the next run look here.
+    for (String attempt : ended) {
+      blobs.abortUploads(blob(attempt));
+      blobs.delete(claimOf(attempt));
+    }
+  }
+
+  private Predicate<String> needed() throws IOException {
+    try {
+      return manifest().map(Folder::filesOf).orElse(Set.of())::contains;
+    } catch (DamagedSnapshotException e) {
+      return file -> true;
+    }
+  }
+
+  static String attemptOf(String file) {
+    return file.substring(0, ATTEMPT_LENGTH);
+  }
+}
