@@ -1,10 +1,6 @@
 package io.keyjournal.testkit;
 
-import io.keyjournal.embedded.EmbeddedKafka;
-import io.keyjournal.embedded.Ports;
 import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.operation.PrivateFiles;
-import java.nio.file.Path;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -17,16 +13,7 @@ public final class TestKafka {
   /** The shared broker as {@code host:port}, started at first use. */
   public static synchronized String address() {
     if (address == null) {
-      Path directory = Scratch.directory("kafka");
-      EmbeddedKafka broker = EmbeddedKafka.start(directory, Ports.free());
-      Runtime.getRuntime()
-          .addShutdownHook(
-              new Thread(
-                  () -> {
-                    broker.close();
-                    PrivateFiles.deleteTree(directory);
-                  }));
-      address = broker.address();
+      address = SharedServers.chosen().startKafka();
     }
     return address;
   }
