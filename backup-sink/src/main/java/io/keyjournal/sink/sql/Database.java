@@ -1,0 +1,101 @@
+package io.keyjournal.sink.sql;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.flywaydb.core.api.FlywayException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A SQLite or PostgreSQL database with its tables in place. It connects at first use, and again
+ * after an outage. Thread-safe.
+ */
+public final class Database implements AutoCloseable {
+  /** Work with a result. */
+  @FunctionalInterface
+  public interface Query<T> {
+    T run(Sql sql) throws SQLException;
+  }
+
+  /** Work without one. */
+  @FunctionalInterface
+  public interface Change {
+    void run(Sql sql) throws SQLException;
+  }
+
+  private final JdbcUrl url;
+  private final Schema schema;
+  private final Duration patience;
+  private @Nullable HikariDataSource pool;
+  private boolean closed;
+
+  /** Work waits for a connection for at most {@code patience}. */
+  public Database(JdbcUrl url, Schema schema, Duration patience) {
+    this.url = url;
+    this.schema = schema;
+    this.patience = patience;
+  }
+
+  public JdbcUrl url() {
+    return url;
+  }
+
+  /** Runs statements that each commit by themselves. */
+  public <T> T query(Query<T> work) {
+    try (Sql sql = new Sql(pool().getConnection())) {
+      return work.run(sql);
+    } catch (SQLException | FlywayException | HikariPool.PoolInitializationException e) {
+      throw explain(e);
+    }
+  }
+
+  /** Runs statements that take effect together or not at all. */
+  public void transaction(Change work) {
+    query(
+        sql -> {
+          // The pool rolls back what is uncommitted when the connection returns to it.
+          sql.connection().setAutoCommit(false);
+          work.run(sql);
+          sql.connection().commit();
+          return true;
+        });
+  }
+
+  private synchronized HikariDataSource pool() throws SQLException {
+    if (closed) {
+      throw new UnavailableException("the database " + url + " has been closed");
+    }
+    if (pool == null) {
+      HikariDataSource opened = DataSources.pool(url, patience);
+      try {
+        schema.ensure(opened, url);
+      } catch (SQLException | RuntimeException e) {
+        opened.close();
+        throw e;
+      }
+      pool = opened;
+    }
+    return pool;
+  }
+
+  private KeyJournalException explain(Exception failure) {
+    if (Thread.currentThread().isInterrupted()) {
+      return new CancelledException();
+    }
+    return new UnavailableException(
+        "cannot use the database " + url + ": " + Causes.describe(failure), failure);
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (pool != null) {
+      pool.close();
+    }
+  }
+}
