@@ -1,0 +1,72 @@
+package io.keyjournal.server;
+
+import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.server.cluster.Role;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One role's private directory, locked against a second process for as long as it is open. */
+final class DataDirectory implements AutoCloseable {
+  /** Closing any channel to a file drops the process's lock on it, so none may try a second. */
+  private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+  private final Path path;
+  private final FileChannel lock;
+
+  DataDirectory(Path data, Role role) {
+    Path directory = PrivateFiles.directory(data.resolve(role.toString()));
+    try {
+      path = directory.toRealPath();
+      if (!HELD.add(path)) {
+        throw inUse(data);
+      }
+      lock =
+          FileChannel.open(
+              path.resolve("lock"),
+              Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
+              PrivateFiles.FILE);
+      if (lock.tryLock() == null) {
+        close();
+        throw inUse(data);
+      }
+    } catch (IOException e) {
+      throw new KeyJournalException("cannot use " + data + ": " + Causes.describe(e), e);
+    }
+  }
+
+  private static KeyJournalException inUse(Path data) {
+    return new KeyJournalException(
+        "another keyjournal is using " + data + ": stop it, or give this one its own --data");
+  }
+
+  Path path() {
+    return path;
+  }
+
+  /** A name that outlives restarts, so that Kafka hands the node its work back without a wait. */
+  String nodeId() {
+    Path file = path.resolve("node-id");
+    try {
+      if (Files.notExists(file) || Files.size(file) == 0) {
+        Files.writeString(file, UUID.randomUUID().toString());
+      }
+      return Files.readString(file).strip();
+    } catch (IOException e) {
+      throw new KeyJournalException("cannot use " + file + ": " + Causes.describe(e), e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    lock.close();
+    HELD.remove(path);
+  }
+}

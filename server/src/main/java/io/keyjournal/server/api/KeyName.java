@@ -1,0 +1,11 @@
+package io.keyjournal.server.api;
+
+import io.keyjournal.schemas.Key;
+import org.jspecify.annotations.Nullable;
+
+/** A key by itself. */
+public record KeyName(@Nullable String key, @Nullable String keyBase64) implements Keyed {
+  public static KeyName of(Key key) {
+    return new KeyName(Keyed.text(key), Keyed.base64(key));
+  }
+}

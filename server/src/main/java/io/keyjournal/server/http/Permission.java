@@ -1,0 +1,23 @@
+package io.keyjournal.server.http;
+
+import java.util.Locale;
+
+/** What a route asks of its caller. An admin's token grants everything. */
+enum Permission {
+  /** Not even a token. */
+  NONE,
+  /** A token of any role. */
+  ANY,
+  READ,
+  APP,
+  ADMIN;
+
+  boolean grants(Permission needed) {
+    return this == ADMIN || this == needed || needed == ANY || needed == NONE;
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,57 @@
+package io.keyjournal.server.http;
+
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.server.api.Json;
+import io.keyjournal.server.api.Problem;
+import java.util.Map;
+import org.eclipse.jetty.http.HttpStatus;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns every failure into an RFC 9457 answer. */
+final class Problems {
+  private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
+  private static final int MAX_DETAIL = 1000;
+
+  private Problems() {}
+
+  static Reply of(Exception failure) {
+    String detail = Causes.describe(failure);
+    if (failure instanceof Refusal refusal) {
+      return reply(refusal.status(), detail, refusal.parameter());
+    }
+    if (failure instanceof BadInputException) {
+      return of(400, detail);
+    }
+    if (failure instanceof UnavailableException || failure instanceof CancelledException) {
+      return of(503, detail);
+    }
+    if (failure instanceof KeyJournalException) {
+      return of(500, detail);
+    }
+    LOG.error("a request failed", failure);
+    return of(500, "the service failed; its log has the cause");
+  }
+
+  static Reply of(int status, String detail) {
+    return reply(status, detail, null);
+  }
+
+  private static Reply reply(int status, String detail, @Nullable String parameter) {
+    String brief = detail.length() > MAX_DETAIL ? detail.substring(0, MAX_DETAIL) + "…" : detail;
+    Problem problem =
+        new Problem("about:blank", HttpStatus.getMessage(status), status, brief, parameter);
+    Map<String, String> headers =
+        switch (status) {
+          case 401 -> Map.of("WWW-Authenticate", "Bearer");
+          case 429, 503 -> Map.of("Retry-After", "1");
+          default -> Map.of();
+        };
+    return new Reply(status, "application/problem+json", Json.bytes(problem), headers);
+  }
+}

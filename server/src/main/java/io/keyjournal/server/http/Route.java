@@ -1,0 +1,68 @@
+package io.keyjournal.server.http;
+
+import static io.keyjournal.server.http.Permission.ADMIN;
+import static io.keyjournal.server.http.Permission.ANY;
+import static io.keyjournal.server.http.Permission.APP;
+import static io.keyjournal.server.http.Permission.NONE;
+import static io.keyjournal.server.http.Permission.READ;
+
+import io.keyjournal.server.cluster.Role;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The whole HTTP surface: who may call each route, which role answers it, and its parameters. */
+public enum Route {
+  KEYS("GET /v1/keys", READ, Role.INDEX, Route.SELECTION + " limit cursor"),
+  COUNT("GET /v1/count", READ, Role.INDEX, Route.SELECTION),
+  KEY("GET /v1/key", READ, Role.INDEX, "key keyBase64"),
+  PREFIXES("GET /v1/prefixes", READ, Role.INDEX, "prefix prefixBase64 state server limit"),
+  STATS("GET /v1/stats", READ, Role.INDEX, ""),
+  PURGE_PREVIEW("POST /v1/purge-preview", READ, Role.INDEX, ""),
+  LOCATE("GET /v1/locate", READ, null, "key keyBase64"),
+  EVENTS("POST /v1/events", APP, null, ""),
+  NAMESPACE_BUMP("POST /v1/namespaces/bump", ADMIN, null, "name"),
+  SUBMIT_JOB("POST /v1/jobs", ADMIN, null, ""),
+  JOBS("GET /v1/jobs", READ, null, "type limit"),
+  JOB("GET /v1/jobs/{id}", READ, null, ""),
+  CANCEL_JOB("DELETE /v1/jobs/{id}", ADMIN, null, ""),
+  SNAPSHOTS("GET /v1/snapshots", READ, Role.SINK, ""),
+  GUARDED("GET /v1/guarded", APP, Role.SINK, "key keyBase64"),
+  GUARD("GET /v1/guard", ANY, Role.SINK, ""),
+  CALLER("GET /v1/caller", ANY, null, ""),
+  METRICS("GET /metrics", READ, null, ""),
+  HEALTH("GET /healthz", NONE, null, ""),
+  READY("GET /readyz", NONE, null, ""),
+  OPENAPI("GET /openapi.json", NONE, null, ""),
+  /** One index node's question to another about the partitions that it holds. */
+  SHARD("POST /internal/v1/index", ADMIN, null, "");
+
+  private static final String SELECTION = "match exclude state server writtenAfter source";
+
+  final String method;
+  final String path;
+  final Permission permission;
+  private final @Nullable Role role;
+  private final String parameters;
+
+  Route(String request, Permission permission, @Nullable Role role, String parameters) {
+    method = request.substring(0, request.indexOf(' '));
+    path = request.substring(request.indexOf(' ') + 1);
+    this.permission = permission;
+    this.role = role;
+    this.parameters = parameters;
+  }
+
+  public String path() {
+    return path;
+  }
+
+  /** The role that has the answer; empty if every node has. */
+  public Optional<Role> role() {
+    return Optional.ofNullable(role);
+  }
+
+  List<String> parameters() {
+    return parameters.isEmpty() ? List.of() : List.of(parameters.split(" ", 0));
+  }
+}

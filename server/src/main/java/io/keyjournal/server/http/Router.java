@@ -1,0 +1,28 @@
+package io.keyjournal.server.http;
+
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** What answers each route. The listener opens first, and routes join as their parts start. */
+public final class Router {
+  private final Map<Route, Function<Call, Reply>> endpoints = new ConcurrentHashMap<>();
+
+  public void reply(Route route, Function<Call, Reply> endpoint) {
+    endpoints.put(route, endpoint);
+  }
+
+  /** For an endpoint whose answer is a record of the API. */
+  public void json(Route route, Function<Call, Record> endpoint) {
+    reply(route, endpoint.andThen(Reply::json));
+  }
+
+  Reply answer(Call call) {
+    Function<Call, Reply> endpoint = endpoints.get(call.route());
+    if (endpoint == null) {
+      throw new UnavailableException("the service is starting");
+    }
+    return endpoint.apply(call);
+  }
+}
