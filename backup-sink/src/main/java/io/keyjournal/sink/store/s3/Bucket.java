@@ -1,0 +1,118 @@
+package io.keyjournal.sink.store.s3;
+
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.Causes;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.core.exception.SdkClientException;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ClientBuilder;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.NoSuchUploadException;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+
+/** Requests to one bucket, which fail as files do. The client is made at the first request. */
+final class Bucket implements AutoCloseable {
+  private static final int PRECONDITION_FAILED = 412;
+
+  private final S3Address address;
+  private @Nullable S3Client client;
+
+  Bucket(S3Address address) {
+    this.address = address;
+  }
+
+  String name() {
+    return address.bucket();
+  }
+
+  <T> T call(Function<S3Client, T> request) throws IOException {
+    try {
+      return request.apply(client());
+    } catch (NoSuchKeyException | NoSuchUploadException e) {
+      throw new NoSuchFileException(address.toString());
+    } catch (S3Exception e) {
+      if (e.statusCode() == PRECONDITION_FAILED) {
+        throw new FileAlreadyExistsException(address.toString());
+      }
+      // The full message may echo the signed request, session token included.
+      throw new IOException(
+          "S3 answered %s (HTTP %d)".formatted(e.awsErrorDetails().errorCode(), e.statusCode()));
+    } catch (SdkException e) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new CancelledException();
+      }
+      throw new IOException(describe(e));
+    }
+  }
+
+  /** The SDK's own words for missing credentials run to a page. */
+  private static String describe(SdkException failure) {
+    String message = Causes.describe(failure);
+    return message.startsWith("Unable to load credentials from any")
+        ? "found no AWS credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY,"
+            + " or AWS_PROFILE, or give this machine a role"
+        : message;
+  }
+
+  private synchronized S3Client client() {
+    if (client == null) {
+      S3ClientBuilder builder = builder();
+      // Only a built client tells whether the environment or a profile names an endpoint.
+      try (S3Client probe = builder.build()) {
+        boolean custom = probe.serviceClientConfiguration().endpointOverride().isPresent();
+        // Other servers seldom have a host name for each bucket.
+        client = builder.forcePathStyle(custom).crossRegionAccessEnabled(!custom).build();
+      }
+    }
+    return client;
+  }
+
+  private S3ClientBuilder builder() {
+    S3ClientBuilder builder =
+        S3Client.builder()
+            .httpClientBuilder(
+                UrlConnectionHttpClient.builder()
+                    .connectionTimeout(Duration.ofSeconds(5))
+                    .socketTimeout(Duration.ofSeconds(60)))
+            .overrideConfiguration(
+                config ->
+                    config
+                        .retryStrategy(AwsRetryStrategy.standardRetryStrategy())
+                        // The socket's timeout does not cover a server that stops reading.
+                        .apiCallAttemptTimeout(Duration.ofMinutes(5)))
+            // Uploads carry Content-MD5, which unlike the newer checksums every server takes.
+            .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+            .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+            .region(address.region().map(Region::of).orElseGet(Bucket::usualRegion));
+    address.endpoint().ifPresent(builder::endpointOverride);
+    return builder;
+  }
+
+  /** With none set, AWS redirects to the bucket's region, and other servers expect this one. */
+  private static Region usualRegion() {
+    try {
+      return new DefaultAwsRegionProviderChain().getRegion();
+    } catch (SdkClientException noneSet) {
+      return Region.US_EAST_1;
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (client != null) {
+      client.close();
+    }
+  }
+}

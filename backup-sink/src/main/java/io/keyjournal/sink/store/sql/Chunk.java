@@ -1,0 +1,13 @@
+package io.keyjournal.sink.store.sql;
+
+import io.keyjournal.sink.sql.Sql;
+import io.keyjournal.sink.store.Entry;
+import java.sql.SQLException;
+
+/** Rows that wait in memory to be stored together, in the quickest way that a database has. */
+sealed interface Chunk permits CopyChunk, InsertChunk {
+  void add(long part, int chunk, Entry entry);
+
+  /** Stores the rows and forgets them. */
+  void store(Sql sql) throws SQLException;
+}

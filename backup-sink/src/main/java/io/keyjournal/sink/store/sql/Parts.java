@@ -1,0 +1,118 @@
+package io.keyjournal.sink.store.sql;
+
+import io.keyjournal.schemas.Server;
+import io.keyjournal.sink.sql.Database;
+import io.keyjournal.sink.sql.Sql;
+import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.sink.store.claim.Claim;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * The life of a part: {@code draft}, perhaps {@code kept}, then {@code dead}. Only a dead part
+ * loses rows and only a draft can be kept, so clearing up never damages a listed snapshot.
+ */
+final class Parts {
+  private record Claimed(String claim, long at) {}
+
+  private final Database database;
+  private final Clock clock;
+
+  Parts(Database database, Clock clock) {
+    this.database = database;
+    this.clock = clock;
+  }
+
+  static long idOf(Part part) {
+    return Long.parseLong(part.contents().pieces().get(0).name());
+  }
+
+  void add(long part, SnapshotId snapshot, Server server, String claim) {
+    database.transaction(
+        sql ->
+            sql.update(
+                "INSERT INTO keyjournal_parts (id, snapshot, server, state, claim, claimed_ms)"
+                    + " VALUES (?, ?, ?, 'draft', ?, ?)",
+                part,
+                snapshot.text(),
+                server.name(),
+                claim,
+                clock.millis()));
+  }
+
+  void renew(String claim) {
+    database.transaction(
+        sql ->
+            sql.update(
+                "UPDATE keyjournal_parts SET claimed_ms = ? WHERE claim = ?",
+                clock.millis(),
+                claim));
+  }
+
+  static boolean keep(Sql sql, long part) throws SQLException {
+    return sql.update(
+            "UPDATE keyjournal_parts SET state = 'kept' WHERE id = ? AND state = 'draft'", part)
+        == 1;
+  }
+
+  static void release(Sql sql, SnapshotId snapshot) throws SQLException {
+    sql.update(
+        "UPDATE keyjournal_parts SET state = 'dead' WHERE snapshot = ? AND state = 'kept'",
+        snapshot.text());
+  }
+
+  /** Removes the parts that were drafted under a claim and not kept. */
+  void discard(String claim) {
+    int discarded =
+        database.query(
+            sql ->
+                sql.update(
+                    "UPDATE keyjournal_parts SET state = 'dead' WHERE claim = ? AND state = 'draft'",
+                    claim));
+    if (discarded > 0) {
+      removeDead();
+    }
+  }
+
+  void discardAbandoned() {
+    List<Claimed> drafts =
+        database.query(
+            sql ->
+                sql.list(
+                    "SELECT claim, max(claimed_ms) FROM keyjournal_parts WHERE state = 'draft'"
+                        + " GROUP BY claim",
+                    row -> new Claimed(row.getString(1), row.getLong(2))));
+    drafts.stream()
+        .filter(
+            draft -> Claim.isAbandoned(draft.claim, Duration.ofMillis(clock.millis() - draft.at)))
+        .forEach(draft -> discard(draft.claim));
+  }
+
+  void removeDead() {
+    database
+        .query(
+            sql ->
+                sql.list(
+                    "SELECT id FROM keyjournal_parts WHERE state = 'dead'", row -> row.getLong(1)))
+        .forEach(this::remove);
+  }
+
+  /** A chunk at a time, so that no other writer of a SQLite file waits long. */
+  private void remove(long part) {
+    String firstChunk =
+        "DELETE FROM keyjournal_entries WHERE part = ?"
+            + " AND chunk = (SELECT min(chunk) FROM keyjournal_entries WHERE part = ?)";
+    // The last statement spares a part whose rows another process is still removing.
+    String partIfEmpty =
+        "DELETE FROM keyjournal_parts WHERE id = ?"
+            + " AND NOT EXISTS (SELECT 1 FROM keyjournal_entries WHERE part = ?)";
+    int removed;
+    do {
+      removed = database.query(sql -> sql.update(firstChunk, part, part));
+    } while (removed > 0);
+    database.transaction(sql -> sql.update(partIfEmpty, part, part));
+  }
+}

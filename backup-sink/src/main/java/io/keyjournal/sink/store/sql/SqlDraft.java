@@ -1,0 +1,92 @@
+package io.keyjournal.sink.store.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.sink.sql.Database;
+import io.keyjournal.sink.sql.Sql;
+import io.keyjournal.sink.store.Draft;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.ManifestJson;
+import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.PartWriter;
+import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.sink.store.claim.Claim;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A snapshot whose parts are in the state {@code draft} until one transaction keeps them all. */
+final class SqlDraft implements Draft {
+  private static final Logger LOG = LoggerFactory.getLogger(SqlDraft.class);
+
+  private final Database database;
+  private final Parts parts;
+  private final SnapshotId id;
+  private final Claim claim;
+
+  SqlDraft(Database database, Parts parts, SnapshotId id, Clock clock) {
+    this.database = database;
+    this.parts = parts;
+    this.id = id;
+    claim = new Claim(parts::renew, clock);
+  }
+
+  @Override
+  public PartWriter part(Server server) {
+    long part = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+    parts.add(part, id, server, claim.text());
+    return new SqlPartWriter(database, part);
+  }
+
+  @Override
+  public boolean commit(Manifest manifest) {
+    AtomicBoolean listed = new AtomicBoolean();
+    database.transaction(
+        sql -> {
+          listed.set(insert(sql, manifest));
+          if (listed.get()) {
+            keepParts(sql, manifest);
+          }
+        });
+    return listed.get();
+  }
+
+  private static boolean insert(Sql sql, Manifest manifest) throws SQLException {
+    int inserted =
+        sql.update(
+            "INSERT INTO keyjournal_snapshots (id, pool, started_ms, parent, items, manifest)"
+                + " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+            manifest.id().text(),
+            manifest.pool().name(),
+            manifest.startedAt().toEpochMilli(),
+            manifest.parent().map(SnapshotId::text).orElse(null),
+            manifest.items(),
+            new String(ManifestJson.write(manifest), UTF_8));
+    return inserted == 1;
+  }
+
+  private void keepParts(Sql sql, Manifest manifest) throws SQLException {
+    for (Part part : manifest.parts()) {
+      if (!Parts.keep(sql, Parts.idOf(part))) {
+        throw new KeyJournalException(
+            "snapshot %s was silent for so long that another run cleared it from %s: take it again"
+                .formatted(id, database.url()));
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    claim.close();
+    try {
+      parts.discard(claim.text());
+    } catch (KeyJournalException e) {
+      LOG.debug("the next run will clear the remains of {}: {}", id, e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package io.keyjournal.sink.store.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.sink.sql.Database;
+import io.keyjournal.sink.sql.JdbcUrl;
+import io.keyjournal.sink.sql.Schema;
+import io.keyjournal.sink.sql.Sql;
+import io.keyjournal.sink.store.DamagedSnapshotException;
+import io.keyjournal.sink.store.Draft;
+import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.Listing;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.ManifestJson;
+import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.sink.store.SnapshotStore;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Snapshots in SQLite or PostgreSQL: a row for each item, and the manifest committed last. */
+public final class SqlSnapshotStore implements SnapshotStore {
+  private static final Schema SCHEMA = new Schema("store", 1);
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  private record StoredManifest(String id, String json) {}
+
+  private final Database database;
+  private final Parts parts;
+  private final Clock clock;
+
+  public SqlSnapshotStore(JdbcUrl url, Clock clock) {
+    database = new Database(url, SCHEMA, PATIENCE);
+    parts = new Parts(database, clock);
+    this.clock = clock;
+  }
+
+  @Override
+  public String location() {
+    return database.url().toString();
+  }
+
+  /** Looking at a mistyped path should not leave a database there. */
+  private boolean isUnborn() {
+    return database.url() instanceof JdbcUrl.Sqlite sqlite && Files.notExists(sqlite.file());
+  }
+
+  @Override
+  public Listing list() {
+    List<Manifest> snapshots = new ArrayList<>();
+    List<Listing.Damaged> damaged = new ArrayList<>();
+    List<StoredManifest> rows =
+        isUnborn() ? List.of() : database.query(SqlSnapshotStore::manifests);
+    for (StoredManifest row : rows) {
+      if (SnapshotId.isValid(row.id)) {
+        SnapshotId id = new SnapshotId(row.id);
+        try {
+          snapshots.add(ManifestJson.read(id, row.json.getBytes(UTF_8)));
+        } catch (DamagedSnapshotException e) {
+          damaged.add(new Listing.Damaged(id, e.reason()));
+        }
+      }
+    }
+    return new Listing(snapshots, damaged);
+  }
+
+  private static List<StoredManifest> manifests(Sql sql) throws SQLException {
+    return sql.list(
+        "SELECT id, manifest FROM keyjournal_snapshots",
+        row -> new StoredManifest(row.getString(1), row.getString(2)));
+  }
+
+  @Override
+  public Draft begin(SnapshotId id) {
+    return new SqlDraft(database, parts, id, clock);
+  }
+
+  @Override
+  public void read(Manifest snapshot, Part part, Consumer<Entry> handler) {
+    new PartReader(database, snapshot.id(), part).readChecked(handler, Progress.NONE);
+  }
+
+  @Override
+  public void readKeys(Manifest snapshot, Part part, Consumer<Entry> handler) {
+    new PartReader(database, snapshot.id(), part).readKeys(handler);
+  }
+
+  @Override
+  public void readKey(Manifest snapshot, Part part, Key key, Consumer<Entry> handler) {
+    new PartReader(database, snapshot.id(), part).find(key).forEach(handler);
+  }
+
+  @Override
+  public void verify(Manifest snapshot, Part part, Progress progress) {
+    new PartReader(database, snapshot.id(), part).readChecked(entry -> {}, progress);
+  }
+
+  @Override
+  public void delete(SnapshotId id) {
+    if (isUnborn()) {
+      return;
+    }
+    database.transaction(
+        sql -> {
+          if (sql.update("DELETE FROM keyjournal_snapshots WHERE id = ?", id.text()) > 0) {
+            Parts.release(sql, id);
+          }
+        });
+    parts.removeDead();
+  }
+
+  @Override
+  public void clearRemains() {
+    if (!isUnborn()) {
+      parts.discardAbandoned();
+      parts.removeDead();
+    }
+  }
+
+  @Override
+  public void close() {
+    database.close();
+  }
+}
