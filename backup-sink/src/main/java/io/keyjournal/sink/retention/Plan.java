@@ -1,0 +1,130 @@
+package io.keyjournal.sink.retention;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
+import io.keyjournal.schemas.Server;
+import io.keyjournal.sink.store.Listing;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.SnapshotId;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a policy keeps of one pool's listing. Snapshots are counted for each match and each server
+ * apart, so that a narrow one, or one that missed a server, pushes out nothing that it lacks.
+ */
+final class Plan {
+  /** A server's newest good snapshot, which must be intact before an older one may go. */
+  record Anchor(Manifest snapshot, Server server) {}
+
+  private final RetentionPolicy policy;
+  private final Listing listing;
+  private final Set<SnapshotId> damaged;
+  private final Map<SnapshotId, Manifest> byId;
+  private final Set<SnapshotId> kept = new HashSet<>();
+  private final List<Anchor> anchors = new ArrayList<>();
+
+  Plan(RetentionPolicy policy, Listing listing, Set<SnapshotId> damaged, Instant now) {
+    this.policy = policy;
+    this.listing = listing;
+    this.damaged = damaged;
+    byId = listing.snapshots().stream().collect(toMap(Manifest::id, snapshot -> snapshot));
+    listing.snapshots().stream()
+        .filter(
+            s ->
+                isImported(s)
+                    || Duration.between(s.startedAt(), now).compareTo(policy.keepFor()) < 0)
+        .forEach(this::keep);
+    listing.newestFirst().stream()
+        .filter(snapshot -> !isImported(snapshot))
+        .collect(groupingBy(Manifest::filter))
+        .values()
+        .forEach(this::keepNewest);
+  }
+
+  /** No schedule can make an imported dump again. */
+  private static boolean isImported(Manifest snapshot) {
+    return snapshot.parts().stream().anyMatch(part -> part.run().equals(Part.UNKNOWN_RUN));
+  }
+
+  private void keepNewest(List<Manifest> newestFirst) {
+    // Good or not, the very latest may be the parent of an increment that is being taken.
+    newestFirst.stream().limit(policy.keepLast()).forEach(this::keep);
+    Map<Server, Integer> counts = new HashMap<>();
+    Set<Server> restorable = new HashSet<>();
+    for (Manifest snapshot : newestFirst) {
+      for (Part part : damaged.contains(snapshot.id()) ? List.<Part>of() : snapshot.parts()) {
+        // What a restore takes by default stays, even if it is empty or partial.
+        if (!part.cold() && restorable.add(part.server())) {
+          keep(snapshot);
+        }
+        if (isGood(part)) {
+          count(new Anchor(snapshot, part.server()), counts, newestFirst.get(0));
+        }
+      }
+    }
+  }
+
+  private static boolean isGood(Part part) {
+    return !part.cold() && !part.partial() && part.held() > 0;
+  }
+
+  private void count(Anchor good, Map<Server, Integer> counts, Manifest latest) {
+    int rank = counts.merge(good.server, 1, Integer::sum);
+    boolean inService =
+        latest.part(good.server).isPresent()
+            || latest.unreachable().stream().anyMatch(down -> down.server().equals(good.server));
+    if (rank == 1) {
+      anchors.add(good);
+    }
+    if (rank <= (inService ? policy.keepLast() : 1)) {
+      keep(good.snapshot);
+    }
+  }
+
+  private void keep(Manifest snapshot) {
+    Optional<Manifest> link = Optional.of(snapshot);
+    while (link.isPresent() && kept.add(link.get().id())) {
+      link = link.get().parent().map(byId::get);
+    }
+  }
+
+  List<Anchor> anchors() {
+    return anchors;
+  }
+
+  /** Increments come before what they build on, so that stopping halfway breaks no chain. */
+  List<SnapshotId> doomed() {
+    Map<SnapshotId, Integer> depths =
+        listing.snapshots().stream()
+            .filter(snapshot -> !kept.contains(snapshot.id()))
+            .collect(toMap(Manifest::id, this::depth));
+    return depths.keySet().stream()
+        .sorted(
+            Comparator.<SnapshotId, Integer>comparing(id -> depths.getOrDefault(id, 0))
+                .reversed()
+                .thenComparing(id -> id))
+        .toList();
+  }
+
+  private int depth(Manifest snapshot) {
+    int depth = 0;
+    // The bound ends a cycle, which only a forged manifest could make.
+    for (Optional<Manifest> link = Optional.of(snapshot);
+        link.isPresent() && depth <= byId.size();
+        link = link.get().parent().map(byId::get)) {
+      depth++;
+    }
+    return depth;
+  }
+}

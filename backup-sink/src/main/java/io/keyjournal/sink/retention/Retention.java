@@ -1,0 +1,75 @@
+package io.keyjournal.sink.retention;
+
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.sink.store.Chain;
+import io.keyjournal.sink.store.DamagedSnapshotException;
+import io.keyjournal.sink.store.Listing;
+import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.sink.store.SnapshotStore;
+import java.time.Clock;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Applies a retention policy to one pool's snapshots. Safe to stop, and to run again. */
+public final class Retention {
+  /** With {@code dryRun}, the result says what would be removed. */
+  public record Request(Pool pool, RetentionPolicy policy, boolean dryRun) {}
+
+  /** The damaged ones were found while checking the newest, and were not counted as good. */
+  public record Result(List<SnapshotId> removed, int kept, List<SnapshotId> damaged) {}
+
+  private final SnapshotStore store;
+  private final Clock clock;
+
+  public Retention(SnapshotStore store, Clock clock) {
+    this.store = store;
+    this.clock = clock;
+  }
+
+  public Result run(Request request, Progress progress) {
+    Listing listing = store.list().of(request.pool);
+    Set<SnapshotId> damaged = new TreeSet<>();
+    Set<Plan.Anchor> intact = new HashSet<>();
+    Plan plan;
+    do {
+      plan = new Plan(request.policy, listing, damaged, clock.instant());
+    } while (!plan.doomed().isEmpty() && findsDamage(plan, listing, intact, damaged, progress));
+    List<SnapshotId> doomed = plan.doomed();
+    if (!request.dryRun) {
+      remove(doomed, progress);
+    }
+    return new Result(doomed, listing.snapshots().size() - doomed.size(), List.copyOf(damaged));
+  }
+
+  private boolean findsDamage(
+      Plan plan,
+      Listing listing,
+      Set<Plan.Anchor> intact,
+      Set<SnapshotId> damaged,
+      Progress progress) {
+    for (Plan.Anchor anchor : plan.anchors()) {
+      try {
+        if (intact.add(anchor)) {
+          Chain chain = Chain.of(listing, anchor.snapshot(), anchor.server());
+          progress.phase("checking " + anchor.snapshot().id(), chain.bytes());
+          chain.verify(store, progress);
+        }
+      } catch (DamagedSnapshotException e) {
+        return damaged.add(anchor.snapshot().id());
+      }
+    }
+    return false;
+  }
+
+  private void remove(List<SnapshotId> doomed, Progress progress) {
+    progress.phase("removing old snapshots", doomed.size());
+    for (SnapshotId id : doomed) {
+      progress.stopIfCancelled();
+      store.delete(id);
+      progress.advance(1);
+    }
+  }
+}
