@@ -1,0 +1,245 @@
+package io.keyjournal.index;
+
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.Place;
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.entry.State;
+import io.keyjournal.index.tally.Branch;
+import io.keyjournal.index.tally.Census;
+import io.keyjournal.index.tally.History;
+import io.keyjournal.journal.Fence;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Printable;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One node of the key index. Every query covers all nodes, and throws {@link UnavailableException}
+ * rather than leave a partition out. Thread-safe.
+ */
+public final class KeyIndex implements AutoCloseable {
+  public static final int MAX_LIMIT = 10_000;
+
+  private static final int TOP_PREFIXES = 100;
+  private static final Duration STALL_LIMIT = Duration.ofMinutes(2);
+
+  private final IndexConfig config;
+  private final Node node;
+  private final ExecutorService recounts = Executors.newSingleThreadExecutor(KeyIndex::daemon);
+  private final ExecutorService calls = Executors.newCachedThreadPool(KeyIndex::daemon);
+  private final Cluster cluster;
+  private final List<Chore> chores;
+
+  private KeyIndex(IndexConfig config, Journal journal, Peers peers) {
+    this.config = config;
+    node = new Node(config, journal);
+    cluster = new Cluster(node, peers, recounts, calls);
+    chores =
+        List.of(
+            new Chore("index-supervisor", Duration.ofMillis(50), node::supervise),
+            new Chore(
+                "index-sweeper",
+                Duration.ofSeconds(1),
+                () -> node.partitions().forEach(partition -> partition.sweep().runIfDue())));
+  }
+
+  /** Returns before the index is ready. The journal's topic must exist. */
+  public static KeyIndex start(IndexConfig config, Journal journal, Peers peers) {
+    return new KeyIndex(config, journal, peers);
+  }
+
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "index-query");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  public IndexConfig config() {
+    return config;
+  }
+
+  /** The cursor is the {@link Page#next} of the page before, from any node. */
+  public Page page(Selection selection, @Nullable String cursor, int limit) {
+    Place after = cursor == null ? null : Cursor.read(cursor);
+    return Pager.page(cluster, resolved(selection), after, checked(limit));
+  }
+
+  /** Exact, and so it reads every entry under the literal start of the globs. */
+  public long count(Selection selection) {
+    return cluster.askAll(new Question.Count(resolved(selection))).stream().reduce(0L, Long::sum);
+  }
+
+  /** A key's entries, live or lost, in the order of their servers. */
+  public List<Entry> copies(Key key) {
+    int partition = Journal.partitionOf(key, cluster.partitions());
+    return cluster.askOne(partition, new Question.Copies(key)).list();
+  }
+
+  /** The key's latest live entry, or else its latest lost one. */
+  public Optional<Entry> newest(Key key) {
+    return copies(key).stream()
+        .max(
+            Comparator.comparing((Entry entry) -> entry.state() == State.LIVE)
+                .thenComparingLong(entry -> entry.journaled() ? entry.writtenAt() : entry.asOf()));
+  }
+
+  /**
+   * One level of the prefix tree.
+   *
+   * @param prefix null for the root
+   * @param limit on the groups, and on the leaves
+   */
+  public Branch children(Selection selection, @Nullable Key prefix, int limit) {
+    return cluster
+        .askAll(new Question.Children(resolved(selection), prefix, checked(limit)))
+        .stream()
+        .reduce((one, other) -> one.plus(other, limit))
+        .orElseThrow();
+  }
+
+  /** Hands over every selected entry once, in batches and in no order. */
+  public void forEach(Selection selection, Consumer<List<Entry>> batches) {
+    Selection resolved = resolved(selection);
+    for (int partition = 0; partition < cluster.partitions(); partition++) {
+      Place after = null;
+      do {
+        List<Entry> batch =
+            cluster.askOne(partition, new Question.Listing(resolved, after, MAX_LIMIT)).list();
+        after = batch.size() < MAX_LIMIT ? null : Place.of(batch.get(MAX_LIMIT - 1));
+        if (!batch.isEmpty()) {
+          batches.accept(batch);
+        }
+      } while (after != null);
+    }
+  }
+
+  public Census census() {
+    return cluster.askAll(new Question.Totals()).stream()
+        .reduce(Census::plus)
+        .orElseThrow()
+        .withTopPrefixes(TOP_PREFIXES);
+  }
+
+  public History history() {
+    return cluster.askAll(new Question.Past()).stream().reduce(History.EMPTY, History::plus);
+  }
+
+  /** Never throws, and reads nothing from the store or from Kafka. */
+  public IndexStatus status() {
+    Optional<String> problem = Optional.empty();
+    long lag = node.partitions().stream().mapToLong(p -> p.standing().lag()).sum();
+    try {
+      lag = positions().stream().mapToLong(Question.Position::lag).sum();
+    } catch (UnavailableException e) {
+      problem = Optional.of(String.valueOf(e.getMessage()));
+    }
+    return new IndexStatus(problem, lag, node.hearsKafka(), node.nodes(), node.memoryBytes());
+  }
+
+  private List<Question.Position> positions() {
+    List<Question.Position> positions = cluster.askAll(new Question.Where());
+    if (!positions.stream().allMatch(Question.Position::current)) {
+      throw Cluster.catchingUp();
+    }
+    return positions;
+  }
+
+  /**
+   * Returns once the index is ready and holds every event before the fence. It waits through a
+   * start or a takeover, and gives up after two minutes without a step forward.
+   */
+  public void awaitCaughtUp(Fence fence, Progress progress) {
+    long stalledSince = System.nanoTime();
+    long nearest = Long.MAX_VALUE;
+    while (true) {
+      progress.stopIfCancelled();
+      UnavailableException obstacle = Cluster.catchingUp();
+      try {
+        List<Question.Position> positions = cluster.askAll(new Question.Where());
+        List<Long> offsets = positions.stream().map(Question.Position::offset).toList();
+        long distance = new Fence(fence.topicId(), offsets).distanceTo(fence);
+        if (distance == 0 && positions.stream().allMatch(Question.Position::current)) {
+          return;
+        }
+        stalledSince = distance < nearest ? System.nanoTime() : stalledSince;
+        nearest = Math.min(nearest, distance);
+      } catch (UnavailableException e) {
+        obstacle = e;
+      }
+      if (calls.isShutdown() || System.nanoTime() - stalledSince > STALL_LIMIT.toNanos()) {
+        throw obstacle;
+      }
+      try {
+        Thread.sleep(10);
+      } catch (InterruptedException e) {
+        throw CancelledException.interrupted();
+      }
+    }
+  }
+
+  /**
+   * Whether this node looks after a server. One node does for each: the owner of a partition that
+   * the server's name picks, so the duty moves when a node dies.
+   */
+  public boolean looksAfter(Server server) {
+    try {
+      int partition = Math.floorMod(server.name().hashCode(), cluster.partitions());
+      return node.serving(partition).standing().currentAsOf().isPresent();
+    } catch (UnavailableException notHere) {
+      return false;
+    }
+  }
+
+  /** Answers what another node sent through its {@link Peers}. */
+  public byte[] answer(byte[] request) {
+    return cluster.answer(request);
+  }
+
+  /**
+   * The configured server that a spelling means.
+   *
+   * @throws BadInputException if there is none
+   */
+  public Server server(String spelling) {
+    return config
+        .servers()
+        .find(spelling)
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "the server '" + Printable.of(spelling) + "' is not one of this pool"));
+  }
+
+  private Selection resolved(Selection selection) {
+    String spelling = selection.server();
+    return spelling == null ? selection : selection.withServer(server(spelling).name());
+  }
+
+  private static int checked(int limit) {
+    if (limit < 1 || limit > MAX_LIMIT) {
+      throw new BadInputException("the limit must be 1 to " + MAX_LIMIT + ", not " + limit);
+    }
+    return limit;
+  }
+
+  /** Leaves the journal open. */
+  @Override
+  public void close() {
+    chores.forEach(Chore::close);
+    node.close();
+    recounts.shutdownNow();
+    calls.shutdownNow();
+  }
+}

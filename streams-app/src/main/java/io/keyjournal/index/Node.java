@@ -1,0 +1,159 @@
+package io.keyjournal.index;
+
+import io.keyjournal.index.store.Partition;
+import io.keyjournal.index.store.RocksMemory;
+import io.keyjournal.index.store.Standing;
+import io.keyjournal.journal.Fence;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps this node's share of the index running: starts the Streams client again after a failure or
+ * for a new journal, and tells each partition where the journal ends.
+ */
+final class Node implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+  private static final Duration CHECK_EVERY = Duration.ofSeconds(1);
+  private static final Duration RESTART_AFTER = Duration.ofSeconds(5);
+
+  /** Less than the group waits before it gives a silent node's partitions to another. */
+  private static final Duration CUT_OFF_AFTER = Duration.ofSeconds(8);
+
+  private final IndexConfig config;
+  private final Journal journal;
+  private final RocksMemory memory;
+  private volatile Application application;
+  private volatile long heardAt = System.nanoTime();
+  private volatile boolean closed;
+  private long checkedAt = System.nanoTime();
+  private long startedAt = System.nanoTime();
+  private List<Long> positionsAtCheck = List.of();
+
+  Node(IndexConfig config, Journal journal) {
+    this.config = config;
+    this.journal = journal;
+    memory = new RocksMemory(config.memoryBytes());
+    try {
+      application = new Application(config, journal, memory);
+    } catch (RuntimeException e) {
+      memory.close();
+      throw e;
+    }
+  }
+
+  Application running() {
+    Optional<String> failure = application.failure();
+    if (closed || failure.isPresent()) {
+      throw new UnavailableException(
+          "the index has stopped" + failure.map(cause -> ": " + cause).orElse(""));
+    }
+    return application;
+  }
+
+  /** A partition of this node, unless another node may have taken it over unheard. */
+  Partition serving(int number) {
+    Application current = running();
+    if (!hearsKafka() && current.nodes().size() > 1) {
+      throw new UnavailableException("this node does not hear from " + journal.config());
+    }
+    return current.partitions().get(number);
+  }
+
+  Collection<Partition> partitions() {
+    return application.partitions().all();
+  }
+
+  List<String> nodes() {
+    return application.nodes();
+  }
+
+  boolean hearsKafka() {
+    return isWithin(CUT_OFF_AFTER, heardAt);
+  }
+
+  long memoryBytes() {
+    synchronized (memory) {
+      return closed ? 0 : memory.bytesInUse();
+    }
+  }
+
+  /** Called often, by one thread. */
+  void supervise() {
+    Optional<String> failure = application.failure();
+    if (failure.isPresent() && !isWithin(RESTART_AFTER, startedAt)) {
+      restart(failure.get());
+    }
+    Collection<Partition> partitions = partitions();
+    if (!isWithin(CHECK_EVERY, checkedAt)
+        || partitions.stream().anyMatch(partition -> partition.standing().needsEnd())) {
+      checkedAt = System.nanoTime();
+      check(partitions);
+    }
+  }
+
+  private void check(Collection<Partition> partitions) {
+    long now = config.clock().millis();
+    Fence end = journal.end();
+    if (!Application.idFor(journal, end).equals(application.id())) {
+      restart("the journal's topic was made anew, or has gained partitions");
+      return;
+    }
+    boolean mayBeReplaced = !hearsKafka() && nodes().size() > 1;
+    for (Partition partition : partitions) {
+      if (mayBeReplaced) {
+        partition.standing().doubt();
+      }
+      partition.standing().sawEnd(end.offsets().get(partition.number()), now);
+    }
+    heardAt = System.nanoTime();
+    List<Long> positions = partitions.stream().map(p -> p.standing().position()).toList();
+    if (positions.equals(positionsAtCheck)) {
+      partitions.forEach(this::skipEmptyOffsets);
+    }
+    positionsAtCheck = positions;
+  }
+
+  /** No event will come for offsets that Kafka has dropped, or that end a transaction. */
+  private void skipEmptyOffsets(Partition partition) {
+    Standing standing = partition.standing();
+    if (standing.lag() > 0) {
+      standing.reached(journal.start().offsets().get(partition.number()));
+    }
+    if (standing.lag() == 1 && application.committed(partition.number()) > standing.position()) {
+      standing.reached(standing.position() + 1);
+    }
+  }
+
+  private synchronized void restart(String reason) {
+    if (!closed) {
+      LOG.warn("the index starts again: {}", reason);
+      startedAt = System.nanoTime();
+      application.close(false);
+      application = new Application(config, journal, memory);
+    }
+  }
+
+  private static boolean isWithin(Duration span, long since) {
+    return System.nanoTime() - since < span.toNanos();
+  }
+
+  @Override
+  public synchronized void close() {
+    synchronized (memory) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+    }
+    // A thread that has not ended may still use RocksDB.
+    if (application.close(hearsKafka())) {
+      memory.close();
+    }
+  }
+}

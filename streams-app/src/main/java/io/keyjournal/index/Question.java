@@ -1,0 +1,163 @@
+package io.keyjournal.index;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.Place;
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.store.Partition;
+import io.keyjournal.index.tally.Branch;
+import io.keyjournal.index.tally.Census;
+import io.keyjournal.index.tally.History;
+import io.keyjournal.schemas.Key;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** What one partition can be asked, on whichever node it is. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+@JsonSubTypes({
+  @JsonSubTypes.Type(Question.Listing.class),
+  @JsonSubTypes.Type(Question.Copies.class),
+  @JsonSubTypes.Type(Question.Count.class),
+  @JsonSubTypes.Type(Question.Children.class),
+  @JsonSubTypes.Type(Question.Totals.class),
+  @JsonSubTypes.Type(Question.Past.class),
+  @JsonSubTypes.Type(Question.Where.class)
+})
+sealed interface Question<A> {
+
+  A answer(Partition partition, Executor background);
+
+  /** The type in which a node sends the answers of its partitions. */
+  Class<A[]> answersType();
+
+  /** Whether the answer takes long enough to be worth a thread for each partition. */
+  default boolean scansAll() {
+    return false;
+  }
+
+  /** Whether a partition that is still catching up must refuse. */
+  default boolean needsCurrent() {
+    return true;
+  }
+
+  record Entries(List<Entry> list) {}
+
+  record Position(long offset, long lag, boolean current) {}
+
+  record Listing(Selection selection, @Nullable Place after, int limit)
+      implements Question<Entries> {
+    @Override
+    public Entries answer(Partition partition, Executor background) {
+      return new Entries(partition.list(selection, after, limit));
+    }
+
+    @Override
+    public Class<Entries[]> answersType() {
+      return Entries[].class;
+    }
+
+    @Override
+    public boolean scansAll() {
+      return !selection.equals(Selection.of(selection.filter()))
+          || !selection.filter().match().stream().allMatch(glob -> glob.isPrefixOnly());
+    }
+  }
+
+  record Copies(Key key) implements Question<Entries> {
+    @Override
+    public Entries answer(Partition partition, Executor background) {
+      return new Entries(partition.copies(key));
+    }
+
+    @Override
+    public Class<Entries[]> answersType() {
+      return Entries[].class;
+    }
+  }
+
+  record Count(Selection selection) implements Question<Long> {
+    @Override
+    public Long answer(Partition partition, Executor background) {
+      return partition.count(selection);
+    }
+
+    @Override
+    public Class<Long[]> answersType() {
+      return Long[].class;
+    }
+
+    @Override
+    public boolean scansAll() {
+      return true;
+    }
+  }
+
+  record Children(Selection selection, @Nullable Key prefix, int limit)
+      implements Question<Branch> {
+    @Override
+    public Branch answer(Partition partition, Executor background) {
+      return partition.branch(selection, prefix, limit, background);
+    }
+
+    @Override
+    public Class<Branch[]> answersType() {
+      return Branch[].class;
+    }
+
+    @Override
+    public boolean scansAll() {
+      return true;
+    }
+  }
+
+  record Totals() implements Question<Census> {
+    @Override
+    public Census answer(Partition partition, Executor background) {
+      return partition.census(background);
+    }
+
+    @Override
+    public Class<Census[]> answersType() {
+      return Census[].class;
+    }
+
+    @Override
+    public boolean scansAll() {
+      return true;
+    }
+  }
+
+  record Past() implements Question<History> {
+    @Override
+    public History answer(Partition partition, Executor background) {
+      return partition.history();
+    }
+
+    @Override
+    public Class<History[]> answersType() {
+      return History[].class;
+    }
+  }
+
+  record Where() implements Question<Position> {
+    @Override
+    public Position answer(Partition partition, Executor background) {
+      return new Position(
+          partition.standing().position(),
+          partition.standing().lag(),
+          partition.standing().currentAsOf().isPresent());
+    }
+
+    @Override
+    public Class<Position[]> answersType() {
+      return Position[].class;
+    }
+
+    @Override
+    public boolean needsCurrent() {
+      return false;
+    }
+  }
+}

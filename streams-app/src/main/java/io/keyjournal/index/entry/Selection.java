@@ -1,0 +1,52 @@
+package io.keyjournal.index.entry;
+
+import io.keyjournal.schemas.KeyFilter;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which entries a question is about. A null leaves that part open.
+ *
+ * @param server any spelling of a configured server
+ * @param writtenAfter Unix milliseconds; like {@code source}, it selects only journaled values
+ */
+public record Selection(
+    KeyFilter filter,
+    @Nullable State state,
+    @Nullable String server,
+    @Nullable Long writtenAfter,
+    @Nullable String source) {
+
+  /** The live entries of the matching keys. */
+  public static Selection of(KeyFilter filter) {
+    return new Selection(filter, State.LIVE, null, null, null);
+  }
+
+  public static Selection of(String glob) {
+    return of(KeyFilter.of(glob));
+  }
+
+  public Selection withState(@Nullable State wanted) {
+    return new Selection(filter, wanted, server, writtenAfter, source);
+  }
+
+  public Selection withServer(@Nullable String wanted) {
+    return new Selection(filter, state, wanted, writtenAfter, source);
+  }
+
+  public Selection withWrittenAfter(@Nullable Instant time) {
+    return new Selection(filter, state, server, time == null ? null : time.toEpochMilli(), source);
+  }
+
+  public Selection withSource(@Nullable String wanted) {
+    return new Selection(filter, state, server, writtenAfter, wanted);
+  }
+
+  /** Whether an entry passes everything but the filter, which needs only its key. */
+  public boolean admits(Entry entry) {
+    return (state == null || state == entry.state())
+        && (server == null || server.equals(entry.server()))
+        && (writtenAfter == null || (entry.journaled() && entry.writtenAt() > writtenAfter))
+        && (source == null || (entry.journaled() && source.equals(entry.source())));
+  }
+}

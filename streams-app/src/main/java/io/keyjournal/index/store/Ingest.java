@@ -1,0 +1,197 @@
+package io.keyjournal.index.store;
+
+import io.keyjournal.index.tally.History;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.event.Event;
+import io.keyjournal.schemas.event.EventCodec;
+import io.keyjournal.schemas.event.KeyEvent;
+import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.event.UnreadableEventException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies one partition of the journal. It holds events back for a moment and applies them
+ * together, which makes reads and writes several times cheaper.
+ */
+final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
+  private static final int BATCH = 16_384;
+  private static final Duration TICK = Duration.ofMillis(20);
+
+  /** While events keep coming, they are held for this many ticks. */
+  private static final int BUSY_TICKS = 4;
+
+  private static final byte[] SUMMARY = KeyRange.reserved('s');
+
+  /** The row that says how far the partition has come. */
+  record Summary(int version, long position, History history) {}
+
+  private final EventCodec codec;
+  private final StoreSettings settings;
+  private final Partitions active;
+  private @Nullable Task task;
+
+  Ingest(EventCodec codec, StoreSettings settings, Partitions active) {
+    this.codec = codec;
+    this.settings = settings;
+    this.active = active;
+  }
+
+  /** Called once the store is restored, each time this node becomes the partition's owner. */
+  @Override
+  public void init(ProcessorContext<byte[], byte[]> context) {
+    Task started = new Task(context, context.getStateStore(IndexStore.NAME));
+    task = started;
+    started.store.beforeCommit(started::save);
+    context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, now -> started.tick());
+    active.add(started.partition);
+  }
+
+  @Override
+  public void process(Record<byte[], byte[]> record) {
+    Objects.requireNonNull(task).accept(record);
+  }
+
+  @Override
+  public void close() {
+    if (task != null) {
+      active.remove(task.partition);
+      task.partition.sweep().stop();
+      task.store.beforeCommit(() -> {});
+      task = null;
+    }
+  }
+
+  private static Summary load(Rows rows) {
+    byte[] saved = rows.get(SUMMARY);
+    try {
+      return saved == null
+          ? new Summary(RowFormat.VERSION, 0, History.EMPTY)
+          : Json.read(saved, Summary.class);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private final class Task {
+    private final ProcessorContext<byte[], byte[]> context;
+    private final IndexStore store;
+    private final Ledger ledger;
+    private final Partition partition;
+    private final Editor editor;
+    private final List<KeyEvent> held = new ArrayList<>();
+    private long next;
+    private long nextAtLastTick;
+    private int ticksHeld;
+    private long savedPosition;
+    private long savedAt;
+
+    Task(ProcessorContext<byte[], byte[]> context, IndexStore store) {
+      this.context = context;
+      this.store = store;
+      Summary saved = load(store.rows());
+      next = saved.position;
+      savedPosition = saved.position;
+      savedAt = context.currentSystemTimeMs();
+      ledger = new Ledger(saved.history);
+      int number = context.taskId().partition();
+      partition = new Partition(number, store.rows(), settings, new Standing(next), ledger);
+      editor = new Editor(store, settings, ledger, partition.sweep());
+    }
+
+    void accept(Record<byte[], byte[]> record) {
+      long offset = context.recordMetadata().orElseThrow().offset();
+      // The end of a transaction takes one offset.
+      if (next > 0 && offset > next + 1) {
+        String reason = "Kafka dropped events before the index read them";
+        ledger.gap(gap(reason, offset - next, record), false);
+      }
+      try {
+        route(codec.decode(record.value()), record);
+      } catch (UnreadableEventException e) {
+        park(record, e.asGap(record.timestamp()));
+      }
+      next = offset + 1;
+      if (held.size() >= BATCH) {
+        drain();
+      }
+    }
+
+    private void route(Event event, Record<byte[], byte[]> record) {
+      if (!(event instanceof KeyEvent keyed)) {
+        drain();
+        mark((Marker) event);
+      } else if (Journal.partitionOf(keyed.key(), active.total()) == partition.number()) {
+        held.add(keyed);
+      } else {
+        park(record, gap("an event is not in the partition of its key", 1, record));
+      }
+    }
+
+    private void mark(Marker marker) {
+      if (marker instanceof Marker.Purge purge) {
+        editor.purge(purge);
+      } else if (marker instanceof Marker.Flush flush) {
+        editor.flush(flush);
+      } else if (marker instanceof Marker.Wipe wipe) {
+        editor.wipe(wipe);
+      } else if (partition.number() == 0) {
+        // Every partition has a copy, and one counts it.
+        ledger.gap((Marker.Gap) marker, false);
+      }
+    }
+
+    private void park(Record<byte[], byte[]> record, Marker.Gap gap) {
+      ledger.gap(gap, true);
+      context.forward(record);
+    }
+
+    private static Marker.Gap gap(String reason, long events, Record<byte[], byte[]> record) {
+      return new Marker.Gap(reason, events, 0, record.timestamp(), "keyjournal");
+    }
+
+    void tick() {
+      if (next == nextAtLastTick || ++ticksHeld >= BUSY_TICKS) {
+        drain();
+      }
+      nextAtLastTick = next;
+      partition.sweep().takeHanded(this::sweep);
+    }
+
+    private void sweep(Sweep.Batch batch) {
+      drain();
+      editor.sweep(batch);
+    }
+
+    private void drain() {
+      if (!held.isEmpty()) {
+        editor.applyAll(held);
+        held.clear();
+      }
+      ticksHeld = 0;
+      partition.standing().reached(next);
+    }
+
+    /** Also when idle: Kafka closes a segment, and so can compact it, only on an append. */
+    void save() {
+      drain();
+      long now = System.currentTimeMillis();
+      if (next != savedPosition || now - savedAt > settings.changelogCleanup().toMillis() / 4) {
+        Summary summary = new Summary(RowFormat.VERSION, next, partition.history());
+        store.write(List.of(KeyValue.pair(SUMMARY, Json.write(summary))));
+        savedPosition = next;
+        savedAt = now;
+      }
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package io.keyjournal.index.store;
+
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.Place;
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.tally.Branch;
+import io.keyjournal.index.tally.BranchCounter;
+import io.keyjournal.index.tally.Census;
+import io.keyjournal.index.tally.CensusTaker;
+import io.keyjournal.index.tally.History;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the entries of one partition, leaving out those whose time is over. Thread-safe. */
+public final class Partition {
+  private record Subtree(Selection selection, @Nullable Key prefix, int limit) {}
+
+  private final int number;
+  private final Rows rows;
+  private final StoreSettings settings;
+  private final Standing standing;
+  private final Ledger ledger;
+  private final Sweep sweep;
+  private final Recounts<KeyFilter, Census> censuses;
+  private final Recounts<Subtree, Branch> branches;
+
+  Partition(int number, Rows rows, StoreSettings settings, Standing standing, Ledger ledger) {
+    this.number = number;
+    this.rows = rows;
+    this.settings = settings;
+    this.standing = standing;
+    this.ledger = ledger;
+    sweep = new Sweep(rows, settings, standing);
+    censuses = new Recounts<>(settings::now, this::takeCensus);
+    branches = new Recounts<>(settings::now, this::countBranch);
+  }
+
+  public int number() {
+    return number;
+  }
+
+  public Standing standing() {
+    return standing;
+  }
+
+  public Sweep sweep() {
+    return sweep;
+  }
+
+  public History history() {
+    return ledger.history(settings.now());
+  }
+
+  /** The first entries after a place, or from the start. */
+  public List<Entry> list(Selection selection, @Nullable Place after, int limit) {
+    List<Entry> found = new ArrayList<>();
+    select(
+        after == null ? KeyRange.ALL : KeyRange.ALL.notBefore(after.key().bytes()),
+        selection,
+        new LongAdder(),
+        entry -> {
+          if (after == null || after.isBefore(entry)) {
+            found.add(entry);
+          }
+          return found.size() < limit;
+        });
+    return found;
+  }
+
+  public long count(Selection selection) {
+    LongAdder count = new LongAdder();
+    select(
+        KeyRange.ALL,
+        selection,
+        new LongAdder(),
+        entry -> {
+          count.increment();
+          return true;
+        });
+    return count.sum();
+  }
+
+  /** A key's entries on all servers. */
+  public List<Entry> copies(Key key) {
+    long now = settings.now();
+    return new RowFormat()
+        .decode(key, rows.get(key.bytes())).stream()
+            .filter(entry -> settings.isListed(entry.server()) && !settings.isOver(entry, now))
+            .toList();
+  }
+
+  /** The executor takes the new count of a large partition, while the last one serves. */
+  public Census census(Executor background) {
+    return censuses.get(KeyFilter.ALL, background);
+  }
+
+  public Branch branch(Selection selection, @Nullable Key prefix, int limit, Executor background) {
+    return branches.get(new Subtree(selection, prefix, limit), background);
+  }
+
+  private Census takeCensus(KeyFilter filter, LongAdder rowsRead) {
+    CensusTaker taker = new CensusTaker(settings.now());
+    scan(
+        KeyRange.ALL,
+        filter,
+        rowsRead,
+        entry -> {
+          taker.add(entry, settings.isListed(entry.server()));
+          return true;
+        });
+    return taker.finish(rows.bytesOnDisk());
+  }
+
+  private Branch countBranch(Subtree subtree, LongAdder rowsRead) {
+    byte[] prefix = subtree.prefix == null ? new byte[0] : subtree.prefix.bytes();
+    BranchCounter counter = new BranchCounter(prefix.length, subtree.limit, settings.now());
+    select(
+        KeyRange.startingWith(prefix),
+        subtree.selection,
+        rowsRead,
+        entry -> {
+          counter.add(entry);
+          return true;
+        });
+    return counter.finish();
+  }
+
+  private void select(
+      KeyRange range, Selection selection, LongAdder rowsRead, Predicate<Entry> visitor) {
+    scan(
+        range,
+        selection.filter(),
+        rowsRead,
+        entry ->
+            !selection.admits(entry) || !settings.isListed(entry.server()) || visitor.test(entry));
+  }
+
+  private void scan(
+      KeyRange range, KeyFilter filter, LongAdder rowsRead, Predicate<Entry> visitor) {
+    long now = settings.now();
+    RowFormat format = new RowFormat();
+    rows.scan(
+        range.narrowedTo(filter),
+        (key, row) -> {
+          rowsRead.increment();
+          if (filter.matches(key)) {
+            for (Entry entry : format.decode(Key.wrap(key), row)) {
+              if (!settings.isOver(entry, now) && !visitor.test(entry)) {
+                return false;
+              }
+            }
+          }
+          return true;
+        });
+  }
+}

@@ -1,0 +1,52 @@
+package io.keyjournal.index.store;
+
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The partitions that this node is applying the journal to. Thread-safe. */
+public final class Partitions {
+  private final int total;
+  private final Map<Integer, Partition> active = new ConcurrentHashMap<>();
+
+  /** The total is that of the journal, over all nodes. */
+  public Partitions(int total) {
+    this.total = total;
+  }
+
+  public int total() {
+    return total;
+  }
+
+  public boolean holds(int number) {
+    return active.containsKey(number);
+  }
+
+  public Collection<Partition> all() {
+    return List.copyOf(active.values());
+  }
+
+  /**
+   * The partition, if it is here.
+   *
+   * @throws UnavailableException if it is not
+   */
+  public Partition get(int number) {
+    Partition partition = active.get(number);
+    if (partition == null) {
+      throw new UnavailableException(
+          "partition " + number + " of the index is being restored, or is moving between nodes");
+    }
+    return partition;
+  }
+
+  void add(Partition partition) {
+    active.put(partition.number(), partition);
+  }
+
+  void remove(Partition partition) {
+    active.remove(partition.number(), partition);
+  }
+}

@@ -1,0 +1,156 @@
+package io.keyjournal.index.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.State;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.avro.io.BinaryData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored value of a key: a version, then its entries in the order of their servers. They share
+ * a row so that an event costs one point read, which a Bloom filter mostly answers. For one thread.
+ */
+@SuppressWarnings("EnumOrdinal") // The journal's schema fixes the order of the causes.
+final class RowFormat {
+  static final byte VERSION = 1;
+
+  private static final int LOST = 1;
+  private static final int CERTAIN = 2;
+  private static final int EXPIRES = 4;
+  private static final int JOURNALED = 8;
+  private static final int CAUSE_SHIFT = 4;
+  private static final int MAX_BYTES_BESIDE_NAMES = 80;
+  private static final List<LossCause> CAUSES = List.of(LossCause.values());
+
+  private final Names servers = new Names();
+  private final Names sources = new Names();
+  private ByteBuffer out = ByteBuffer.allocate(1024);
+
+  /** Null, which removes the row, for no entries. */
+  byte @Nullable [] encode(List<Entry> entries) {
+    if (entries.isEmpty()) {
+      return null;
+    }
+    out.clear().put(VERSION);
+    for (Entry entry : entries) {
+      write(entry);
+    }
+    return Arrays.copyOf(out.array(), out.position());
+  }
+
+  private void write(Entry entry) {
+    byte[] server = servers.bytes(entry.server());
+    byte[] source = sources.bytes(entry.source());
+    int room = MAX_BYTES_BESIDE_NAMES + server.length + source.length;
+    if (out.remaining() < room) {
+      out = ByteBuffer.allocate(out.capacity() * 2 + room).put(out.flip());
+    }
+    boolean expires = !entry.deadline().isNever();
+    out.put(
+        (byte)
+            ((entry.state() == State.LOST ? LOST : 0)
+                | (entry.certain() ? CERTAIN : 0)
+                | (expires ? EXPIRES : 0)
+                | (entry.journaled() ? JOURNALED : 0)
+                | entry.cause().ordinal() << CAUSE_SHIFT));
+    writeName(server);
+    writeName(source);
+    writeNumber(entry.asOf());
+    writeNumber(expires ? entry.deadline().epochMillis() - entry.asOf() : 0);
+    writeNumber(entry.journaled() ? entry.writtenAt() - entry.asOf() : 0);
+    writeNumber(entry.size());
+    writeNumber(entry.writes());
+    writeNumber(entry.cas());
+  }
+
+  private void writeName(byte[] name) {
+    writeNumber(name.length);
+    out.put(name);
+  }
+
+  /** As an Avro long. */
+  private void writeNumber(long number) {
+    out.position(out.position() + BinaryData.encodeLong(number, out.array(), out.position()));
+  }
+
+  private static long readNumber(ByteBuffer in) {
+    long zigzag = 0;
+    for (int shift = 0, next = -1; next < 0; shift += 7) {
+      next = in.get();
+      zigzag |= (next & 0x7FL) << shift;
+    }
+    return (zigzag >>> 1) ^ -(zigzag & 1);
+  }
+
+  /** A list that the caller may change. */
+  List<Entry> decode(Key key, byte @Nullable [] row) {
+    List<Entry> entries = new ArrayList<>(1);
+    if (row == null) {
+      return entries;
+    }
+    ByteBuffer in = ByteBuffer.wrap(row);
+    if (in.get() != VERSION) {
+      throw new KeyJournalException("the index holds a row of the unknown format " + row[0]);
+    }
+    while (in.hasRemaining()) {
+      entries.add(read(key, in, row));
+    }
+    return entries;
+  }
+
+  private Entry read(Key key, ByteBuffer in, byte[] row) {
+    int flags = in.get();
+    String server = servers.read(in, row);
+    String source = sources.read(in, row);
+    long asOf = readNumber(in);
+    long deadline = asOf + readNumber(in);
+    long writtenAt = asOf + readNumber(in);
+    return new Entry(
+        key,
+        server,
+        (flags & LOST) == 0 ? State.LIVE : State.LOST,
+        CAUSES.get(flags >> CAUSE_SHIFT),
+        (flags & EXPIRES) == 0 ? Deadline.NEVER : new Deadline(deadline),
+        (int) readNumber(in),
+        asOf,
+        (flags & JOURNALED) == 0 ? 0 : writtenAt,
+        source,
+        readNumber(in),
+        readNumber(in),
+        (flags & CERTAIN) != 0);
+  }
+
+  /** Neighbouring rows mostly repeat a name, so the last one is kept in both of its forms. */
+  private static final class Names {
+    private String text = "";
+    private byte[] bytes = {};
+
+    byte[] bytes(String name) {
+      if (!name.equals(text)) {
+        text = name;
+        bytes = name.getBytes(UTF_8);
+      }
+      return bytes;
+    }
+
+    String read(ByteBuffer in, byte[] row) {
+      int length = (int) readNumber(in);
+      int start = in.position();
+      in.position(start + length);
+      if (!Arrays.equals(bytes, 0, bytes.length, row, start, start + length)) {
+        bytes = Arrays.copyOfRange(row, start, start + length);
+        text = new String(bytes, UTF_8);
+      }
+      return text;
+    }
+  }
+}

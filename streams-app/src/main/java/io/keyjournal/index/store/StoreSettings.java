@@ -1,0 +1,75 @@
+package io.keyjournal.index.store;
+
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.State;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.ServerDirectory;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Which entries a node shows, and how long it keeps them. */
+public final class StoreSettings {
+  /** Longer than an observation can take to reach the journal, so that a delete outlasts it. */
+  private static final long GRACE_MILLIS = Duration.ofMinutes(2).toMillis();
+
+  private final ServerDirectory servers;
+  private final Set<String> listed;
+  private final long lostMillis;
+  private final Duration changelogCleanup;
+  private final Clock clock;
+
+  /**
+   * Lost entries stay for {@code lostRetention}, and the changelog remembers that a row was removed
+   * for {@code changelogCleanup}.
+   */
+  public StoreSettings(
+      ServerDirectory servers, Duration lostRetention, Duration changelogCleanup, Clock clock) {
+    this.servers = servers;
+    listed = servers.servers().stream().map(Server::name).collect(Collectors.toSet());
+    lostMillis = lostRetention.toMillis();
+    this.changelogCleanup = changelogCleanup;
+    this.clock = clock;
+  }
+
+  long now() {
+    return clock.millis();
+  }
+
+  Duration changelogCleanup() {
+    return changelogCleanup;
+  }
+
+  /** The configured name of a server, or else its spelling. */
+  String nameOf(String spelling) {
+    return isListed(spelling)
+        ? spelling
+        : servers.find(spelling).map(Server::name).orElse(spelling);
+  }
+
+  boolean isListed(String server) {
+    return listed.contains(server);
+  }
+
+  boolean isOver(Entry entry, long now) {
+    return end(entry) <= now;
+  }
+
+  /**
+   * When an entry may be swept. Those of a server that is not listed wait as lost ones do, so that
+   * a slip in the configuration loses nothing.
+   */
+  long sweepTime(Entry entry) {
+    long end = isListed(entry.server()) ? end(entry) : Math.min(end(entry), forgotten(entry));
+    return Math.max(end, entry.asOf() + GRACE_MILLIS);
+  }
+
+  private long end(Entry entry) {
+    return entry.state() == State.LOST ? forgotten(entry) : entry.deadline().epochMillis();
+  }
+
+  private long forgotten(Entry entry) {
+    return entry.asOf() + lostMillis;
+  }
+}

@@ -1,0 +1,136 @@
+package io.keyjournal.index.store;
+
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.operation.CancelledException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/**
+ * Removes one partition's entries whose time is over. A background thread finds them, and hands
+ * them to the partition's stream thread, which alone may write.
+ */
+public final class Sweep {
+  private static final int BATCH = 4096;
+  private static final long MIN_PAUSE_MILLIS = 30_000;
+  private static final long ROWS_PER_MILLISECOND_OF_PAUSE = 10;
+
+  /** Keys to look at again, whose entries go if they were due by the given time. */
+  record Batch(List<Key> keys, long dueBy, CountDownLatch done) {}
+
+  private final Rows rows;
+  private final StoreSettings settings;
+  private final Standing standing;
+  private final BlockingQueue<Batch> handed = new ArrayBlockingQueue<>(16);
+  private final AtomicLong earliestDue = new AtomicLong();
+  private volatile boolean stopped;
+  private long pausedUntil;
+  private long removedSinceCompaction;
+
+  Sweep(Rows rows, StoreSettings settings, Standing standing) {
+    this.rows = rows;
+    this.settings = settings;
+    this.standing = standing;
+    pausedUntil = settings.now() + MIN_PAUSE_MILLIS;
+  }
+
+  /** Makes a pass if anything may be due, and if the pause after the last one has run out. */
+  public void runIfDue() {
+    // By the journal's time, not the wall's: a touch still to be read may extend an entry.
+    long dueBy = standing.currentAsOf().orElse(0);
+    if (settings.now() < pausedUntil || dueBy <= earliestDue.get()) {
+      return;
+    }
+    earliestDue.set(Long.MAX_VALUE);
+    Pass pass = new Pass(dueBy);
+    try {
+      rows.scan(List.of(KeyRange.ALL), pass::visit);
+      pass.finish();
+    } catch (RuntimeException e) {
+      noteDue(0);
+      throw e;
+    }
+    removedSinceCompaction += pass.removed;
+    if (removedSinceCompaction > pass.kept / 2 && !stopped) {
+      rows.compact();
+      removedSinceCompaction = 0;
+    }
+    long pause = Math.max(MIN_PAUSE_MILLIS, pass.kept / ROWS_PER_MILLISECOND_OF_PAUSE);
+    pausedUntil = settings.now() + pause;
+  }
+
+  /** Tells of an entry that is in the rows, and can be swept at this time. */
+  void noteDue(long time) {
+    earliestDue.accumulateAndGet(time, Math::min);
+  }
+
+  /** For the stream thread. */
+  void takeHanded(Consumer<Batch> remover) {
+    List<Batch> batches = new ArrayList<>();
+    handed.drainTo(batches);
+    for (Batch batch : batches) {
+      remover.accept(batch);
+      batch.done.countDown();
+    }
+  }
+
+  void stop() {
+    stopped = true;
+  }
+
+  private final class Pass {
+    private final long dueBy;
+    private final RowFormat format = new RowFormat();
+    private List<Key> keys = new ArrayList<>();
+    private long nextDue = Long.MAX_VALUE;
+    private long kept;
+    private long removed;
+
+    Pass(long dueBy) {
+      this.dueBy = dueBy;
+    }
+
+    boolean visit(byte[] bytes, byte[] row) {
+      Key key = Key.wrap(bytes);
+      boolean due = false;
+      for (Entry entry : format.decode(key, row)) {
+        long time = settings.sweepTime(entry);
+        due |= time <= dueBy;
+        nextDue = time <= dueBy ? nextDue : Math.min(nextDue, time);
+      }
+      if (!due) {
+        kept++;
+      } else if (keys.add(key) && keys.size() == BATCH) {
+        handOver(false);
+      }
+      return !stopped;
+    }
+
+    void finish() {
+      handOver(true);
+      noteDue(nextDue);
+    }
+
+    private void handOver(boolean andWait) {
+      Batch batch = new Batch(keys, dueBy, new CountDownLatch(andWait ? 1 : 0));
+      removed += keys.size();
+      keys = new ArrayList<>();
+      try {
+        boolean taken = false;
+        boolean done = false;
+        while (!stopped && !done) {
+          taken = taken || handed.offer(batch, 100, TimeUnit.MILLISECONDS);
+          done = taken && batch.done.await(100, TimeUnit.MILLISECONDS);
+        }
+      } catch (InterruptedException e) {
+        throw CancelledException.interrupted();
+      }
+    }
+  }
+}

@@ -1,0 +1,183 @@
+package io.keyjournal.index.store;
+
+import static io.keyjournal.schemas.event.KeyEvent.UNKNOWN_SIZE;
+
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.State;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.event.KeyEvent;
+import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.schemas.event.Observation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an event makes of an entry. A deleted item stays for a while as an entry that has expired,
+ * so that it can overrule a crawl that saw the item just before.
+ */
+final class Transitions {
+  private Transitions() {}
+
+  /**
+   * The entry after an event; null while there is none.
+   *
+   * @param server the event's server, by its configured name
+   */
+  static @Nullable Entry apply(@Nullable Entry old, KeyEvent event, String server, long now) {
+    // A source whose clock runs ahead must not shield its entries from what crawls see.
+    long time = Math.min(event.time(), now);
+    if (event instanceof Observation observation) {
+      return isOverruled(observation, old) ? old : observed(old, observation, server, time);
+    }
+    Command command = (Command) event;
+    Entry held = old != null && old.state() == State.LIVE ? unlessExpired(old, time) : null;
+    return switch (command.op()) {
+      case SET -> written(old, command, server, command.deadline(), time);
+      case UPDATE ->
+          written(old, command, server, held == null ? command.deadline() : held.deadline(), time);
+      case TOUCH -> touched(old, command, server, time);
+      case DELETE -> unattributed(command, server, Deadline.PAST, time, 0, 0, true);
+      case INTENT -> old;
+    };
+  }
+
+  /** The entry of an item that was found to be gone at this time. */
+  static Entry lost(Entry old, LossCause cause, long time) {
+    if (old.state() == State.LOST || old.deadline().hasPassed(time)) {
+      return old;
+    }
+    // An item that may never have been stored is not missed.
+    return old.certain()
+        ? changed(old, State.LOST, cause, old.deadline(), time)
+        : changed(old, State.LIVE, LossCause.UNKNOWN, Deadline.PAST, time);
+  }
+
+  private static boolean isOverruled(Observation observation, @Nullable Entry old) {
+    return old != null
+        && (observation.time() < old.asOf()
+            || (observation.time() == old.asOf() && old.state() == State.LIVE));
+  }
+
+  private static @Nullable Entry observed(
+      @Nullable Entry old, Observation seen, String server, long time) {
+    if (seen.finding() != Observation.Finding.LOST) {
+      return found(old, seen, server, time);
+    }
+    // Reconcile misses only what the index listed, whereas an eviction is news in itself.
+    if (seen.source().equals(Sources.RECONCILE)) {
+      return old == null ? null : lost(old, seen.cause(), time);
+    }
+    if (old != null && old.state() == State.LOST && old.deadline().isCloseTo(seen.deadline())) {
+      boolean explains = old.cause() == LossCause.UNKNOWN;
+      return explains ? changed(old, State.LOST, seen.cause(), old.deadline(), old.asOf()) : old;
+    }
+    return lost(found(old, seen, server, time), seen.cause(), time);
+  }
+
+  private static Entry found(@Nullable Entry old, Observation seen, String server, long time) {
+    Entry known = unlessExpired(old, time);
+    if (known == null || !canBeSameValue(known, seen)) {
+      long writes = known == null ? 1 : known.writes() + 1;
+      return unattributed(seen, server, seen.deadline(), time, writes, seen.cas(), true);
+    }
+    return new Entry(
+        seen.key(),
+        server,
+        State.LIVE,
+        LossCause.UNKNOWN,
+        // A server tells time only to the second.
+        known.deadline().isCloseTo(seen.deadline()) ? known.deadline() : seen.deadline(),
+        seen.size() == UNKNOWN_SIZE ? known.size() : seen.size(),
+        time,
+        known.writtenAt(),
+        known.source(),
+        known.writes(),
+        seen.cas(),
+        true);
+  }
+
+  private static boolean canBeSameValue(Entry known, Observation seen) {
+    if (known.size() != seen.size() && known.size() >= 0 && seen.size() >= 0) {
+      return false;
+    }
+    return seen.finding() != Observation.Finding.SEEN
+        || known.state() == State.LOST
+        || known.cas() == 0
+        || known.cas() == seen.cas();
+  }
+
+  private static Entry written(
+      @Nullable Entry old, Command command, String server, Deadline deadline, long time) {
+    Entry known = unlessExpired(old, time);
+    return new Entry(
+        command.key(),
+        server,
+        State.LIVE,
+        LossCause.UNKNOWN,
+        deadline,
+        command.size(),
+        time,
+        Math.max(1, command.time()),
+        command.source(),
+        known == null ? 1 : known.writes() + 1,
+        0,
+        command.certain());
+  }
+
+  private static @Nullable Entry touched(
+      @Nullable Entry old, Command touch, String server, long time) {
+    Entry known = unlessExpired(old, time);
+    if (known != null && (touch.certain() || known.state() == State.LIVE)) {
+      return changed(known, State.LIVE, LossCause.UNKNOWN, touch.deadline(), time);
+    }
+    // A touch that hit is proof of an item, unless it was journaled after the delete that followed.
+    boolean deleted = old != null && old.deadline().equals(Deadline.PAST);
+    return touch.certain() && !deleted
+        ? unattributed(touch, server, touch.deadline(), time, 1, 0, false)
+        : old;
+  }
+
+  private static @Nullable Entry unlessExpired(@Nullable Entry entry, long time) {
+    return entry == null || entry.deadline().hasPassed(time) ? null : entry;
+  }
+
+  private static Entry unattributed(
+      KeyEvent event,
+      String server,
+      Deadline deadline,
+      long time,
+      long writes,
+      long cas,
+      boolean certain) {
+    return new Entry(
+        event.key(),
+        server,
+        State.LIVE,
+        LossCause.UNKNOWN,
+        deadline,
+        event.size(),
+        time,
+        0,
+        "",
+        writes,
+        cas,
+        certain);
+  }
+
+  private static Entry changed(
+      Entry old, State state, LossCause cause, Deadline deadline, long time) {
+    return new Entry(
+        old.key(),
+        old.server(),
+        state,
+        cause,
+        deadline,
+        old.size(),
+        time,
+        old.writtenAt(),
+        old.source(),
+        old.writes(),
+        old.cas(),
+        old.certain());
+  }
+}

@@ -1,0 +1,75 @@
+package io.keyjournal.index.tally;
+
+import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.schemas.event.Marker;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * What has happened since the index began. Its counts only grow. Times are Unix milliseconds.
+ *
+ * @param losses by server and cause
+ * @param recentLosses those of the last day, by the start of their five minutes and by cause
+ * @param deletes by server, the journaled deletes that took a live entry
+ * @param wipes by server, when the journal last saw it restarted or flushed
+ */
+public record History(
+    Map<String, Map<LossCause, Long>> losses,
+    Map<Long, Map<LossCause, Long>> recentLosses,
+    Map<String, Long> deletes,
+    Map<String, Long> wipes,
+    Gaps gaps) {
+
+  public static final History EMPTY =
+      new History(Map.of(), Map.of(), Map.of(), Map.of(), new Gaps(0, 0, 0, List.of()));
+
+  /**
+   * The places where the journal lacks events.
+   *
+   * @param missingEvents as far as the gaps tell
+   * @param parked the records that could not be read, each of which is a gap
+   * @param latest up to ten, newest first
+   */
+  public record Gaps(long count, long missingEvents, long parked, List<Marker.Gap> latest) {
+    public Gaps plus(Gaps other) {
+      return new Gaps(
+          count + other.count,
+          missingEvents + other.missingEvents,
+          parked + other.parked,
+          Stream.concat(latest.stream(), other.latest.stream())
+              .sorted(Comparator.comparingLong(Marker.Gap::time).reversed())
+              .limit(10)
+              .toList());
+    }
+  }
+
+  public History plus(History other) {
+    return new History(
+        merged(losses, other.losses, History::sum),
+        merged(recentLosses, other.recentLosses, History::sum),
+        sum(deletes, other.deletes),
+        merged(wipes, other.wipes, Math::max),
+        gaps.plus(other.gaps));
+  }
+
+  /** The losses of all servers, with a count for every cause. */
+  public Map<LossCause, Long> lossesByCause() {
+    Map<LossCause, Long> none = new TreeMap<>();
+    Stream.of(LossCause.values()).forEach(cause -> none.put(cause, 0L));
+    return losses.values().stream().reduce(none, History::sum);
+  }
+
+  static <K> Map<K, Long> sum(Map<K, Long> one, Map<K, Long> other) {
+    return merged(one, other, Long::sum);
+  }
+
+  static <K, V> Map<K, V> merged(Map<K, V> one, Map<K, V> other, BinaryOperator<V> merge) {
+    Map<K, V> both = new TreeMap<>(one);
+    other.forEach((key, value) -> both.merge(key, value, merge));
+    return both;
+  }
+}

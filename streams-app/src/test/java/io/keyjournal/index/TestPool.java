@@ -1,0 +1,112 @@
+package io.keyjournal.index;
+
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.ServerDirectory;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.event.Event;
+import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.testkit.Scratch;
+import io.keyjournal.testkit.TestKafka;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** A journal on a real Kafka, and the index nodes that a test starts on it. */
+public final class TestPool implements AutoCloseable {
+  public static final Duration PATIENCE = Duration.ofSeconds(90);
+
+  public final Journal journal;
+
+  private final Path directory = Scratch.directory("index");
+  private final Map<String, KeyIndex> nodes = new ConcurrentHashMap<>();
+
+  public TestPool() {
+    this(TestKafka.address());
+  }
+
+  public TestPool(String kafka) {
+    journal =
+        new Journal(
+            JournalConfig.of(kafka, TestKafka.newPool()).withTimeout(Duration.ofSeconds(30)));
+    journal.ensureTopic();
+  }
+
+  /** The same name gives the same directory. */
+  public IndexConfig config(String name, Server... servers) {
+    return IndexConfig.of(
+        directory.resolve(name),
+        new ServerDirectory(List.of(servers)),
+        Ports.LOOPBACK + ":" + Ports.free());
+  }
+
+  public KeyIndex start(Server... servers) {
+    return start(config("node", servers));
+  }
+
+  public KeyIndex start(IndexConfig config) {
+    KeyIndex node = KeyIndex.start(config, journal, this::call);
+    nodes.put(config.address(), node);
+    catchUp(node);
+    return node;
+  }
+
+  private byte[] call(String address, byte[] request) {
+    KeyIndex node = nodes.get(address);
+    if (node == null) {
+      throw new UnavailableException(address + " is down");
+    }
+    return node.answer(request);
+  }
+
+  public void catchUp(KeyIndex node) {
+    node.awaitCaughtUp(journal.end(), Progress.NONE);
+  }
+
+  public void publish(Stream<? extends Event> events) {
+    Publisher.Batch batch = journal.publisher().batch();
+    events.forEach(batch::add);
+    batch.await();
+  }
+
+  public static Command set(String key, Server server, int ttl, int size) {
+    long now = System.currentTimeMillis();
+    return Command.set(Key.of(key), server.name(), Deadline.ofTtl(ttl, now), size, now, "shop");
+  }
+
+  /** Every page of a listing. */
+  public static List<Entry> list(KeyIndex node, Selection selection, int pageSize) {
+    List<Entry> all = new ArrayList<>();
+    String cursor = null;
+    do {
+      Page page = node.page(selection, cursor, pageSize);
+      all.addAll(page.entries());
+      cursor = page.next().orElse(null);
+    } while (cursor != null);
+    return all;
+  }
+
+  public static List<String> keys(KeyIndex node, Selection selection) {
+    return list(node, selection, 5000).stream().map(entry -> entry.key().toString()).toList();
+  }
+
+  @Override
+  public void close() {
+    nodes.values().forEach(KeyIndex::close);
+    journal.close();
+    PrivateFiles.deleteTree(directory);
+  }
+}
