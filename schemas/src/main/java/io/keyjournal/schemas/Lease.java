@@ -2,7 +2,6 @@ package io.keyjournal.schemas;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import java.util.Arrays;
 import java.util.UUID;
 
 /**
@@ -13,7 +12,6 @@ public final class Lease {
   public static final int FLAGS = 0x6B6A_0000;
 
   private static final String PREFIX = "keyjournal-lease-1:";
-  private static final byte[] PREFIX_BYTES = PREFIX.getBytes(US_ASCII);
 
   public static final int SIZE = PREFIX.length() + 36;
 
@@ -24,10 +22,10 @@ public final class Lease {
     return (PREFIX + UUID.randomUUID()).getBytes(US_ASCII);
   }
 
+  /** Also true of a lease that an append or a prepend has run into. */
   public static boolean is(int flags, byte[] buffer, int offset, int length) {
     return flags == FLAGS
-        && length == SIZE
-        && Arrays.equals(
-            buffer, offset, offset + PREFIX_BYTES.length, PREFIX_BYTES, 0, PREFIX_BYTES.length);
+        && length >= SIZE
+        && new String(buffer, offset, length, US_ASCII).contains(PREFIX);
   }
 }
