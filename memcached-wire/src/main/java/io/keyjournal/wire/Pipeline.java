@@ -1,5 +1,6 @@
 package io.keyjournal.wire;
 
+import io.keyjournal.schemas.operation.CancelledException;
 import io.keyjournal.schemas.operation.UnavailableException;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -31,8 +32,10 @@ final class Pipeline {
   }
 
   void limit(RateLimit limit) {
-    rate = limit;
-    allowance = 0;
+    if (!limit.equals(rate)) {
+      rate = limit;
+      allowance = 0;
+    }
   }
 
   /** Waits for the rate limit, and returns where to write the next request. */
@@ -80,6 +83,9 @@ final class Pipeline {
   private void complete(int requests, int unsentBytes) {
     completing = true;
     try {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new CancelledException();
+      }
       wire.send();
       unsent = 0;
       while (inFlight.size() > requests || wire.out().size() > unsentBytes) {

@@ -12,6 +12,8 @@ import java.io.IOException;
  * @param readAt the same moment in Unix milliseconds on ours
  * @param items may still count flushed and expired ones
  * @param flushes {@code flush_all} commands received
+ * @param flushedAt when the latest flush struck or will strike, in Unix seconds on the server's
+ *     clock; 0 if there was none
  * @param evictions live items dropped to make room
  * @param gets reads asked for, ours among them
  * @param sets stores asked for, ours among them
@@ -30,6 +32,7 @@ public record ServerStats(
     long bytes,
     long memoryLimit,
     long flushes,
+    long flushedAt,
     long evictions,
     long gets,
     long hits,
@@ -75,15 +78,20 @@ public record ServerStats(
     StatLines stats = StatLines.ask(wire, "stats");
     long readAt = wire.receivedAt();
     long time = stats.required("time");
+    Run run = new Run(stats.required("pid"), time - stats.required("uptime"));
+    StatLines settings = StatLines.ask(wire, "stats settings");
+    // The last second that a flush covers, on a clock that starts a minute before the server does.
+    long oldest = settings.number("oldest");
     return new ServerStats(
         stats.text("version"),
-        new Run(stats.required("pid"), time - stats.required("uptime")),
+        run,
         time,
         readAt,
         stats.required("curr_items"),
         stats.number("bytes"),
         stats.number("limit_maxbytes"),
         stats.number("cmd_flush"),
+        oldest == 0 ? 0 : run.startedAt() + oldest + 1 - 60,
         stats.number("evictions"),
         stats.number("cmd_get"),
         stats.number("get_hits"),
@@ -93,7 +101,7 @@ public record ServerStats(
         stats.number("incr_hits") + stats.number("decr_hits"),
         stats.number("store_no_memory"),
         stats.number("log_worker_dropped"),
-        options(StatLines.ask(wire, "stats settings")));
+        options(settings));
   }
 
   private static Options options(StatLines settings) throws IOException {

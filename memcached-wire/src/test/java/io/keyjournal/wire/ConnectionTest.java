@@ -228,6 +228,8 @@ class ConnectionTest {
     ServerStats later = connection.stats();
     assertThat(later.run()).isEqualTo(connection.opened().run());
     assertThat(later.flushes()).isEqualTo(1);
+    assertThat(connection.opened().flushedAt()).isZero();
+    assertThat(later.flushedAt()).isBetween(connection.opened().time(), later.time());
     memcached.restart();
     try (Connection again = Connection.open(memcached.server(), DEFAULT)) {
       assertThat(again.opened().run()).isNotEqualTo(later.run());
