@@ -1,0 +1,139 @@
+package io.keyjournal.sink.mirror;
+
+import io.keyjournal.journal.Fence;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalReader;
+import io.keyjournal.schemas.ServerDirectory;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.event.Event;
+import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.sink.follow.Changes;
+import java.time.Duration;
+import java.util.List;
+
+/** Reads the journal in rounds, and has the lanes apply each. */
+final class Follower implements AutoCloseable {
+  /** The longest that a quiet journal keeps the servers from being looked at. */
+  private static final Duration ROUND = Duration.ofMillis(100);
+
+  private final MirrorRequest request;
+  private final Journal journal;
+  private final Lanes lanes;
+  private final Lag lag;
+  private final Progress progress;
+  private final ServerDirectory sources;
+  private final ServerDirectory standbys;
+  private JournalReader reader;
+
+  /** The place up to which every standby has every change. */
+  private Fence applied;
+
+  /** Starts at the journal's present end. */
+  Follower(MirrorRequest request, Journal journal, Lanes lanes, Lag lag, Progress progress) {
+    this.request = request;
+    this.journal = journal;
+    this.lanes = lanes;
+    this.lag = lag;
+    this.progress = progress;
+    sources = new ServerDirectory(request.sources(), request.aliases());
+    standbys = new ServerDirectory(List.copyOf(request.standbys().values()));
+    applied = journal.end();
+    reader = journal.read(applied);
+  }
+
+  /** Copies the pool, then applies what was journaled meanwhile. */
+  void start() {
+    try (Changes none = new Changes(sources, request.filter())) {
+      lanes.each(lane -> lane.follow(none, progress));
+    }
+    lanes.requireOneWorking();
+    round(Duration.ZERO);
+  }
+
+  /** Ends only by an exception. */
+  void follow() {
+    while (true) {
+      round(ROUND);
+    }
+  }
+
+  private void round(Duration wait) {
+    apply(wait);
+    List<String> restarts = lanes.restarts();
+    if (!restarts.isEmpty()) {
+      // The standby is about to serve, so it must first lose what has been outdated up to now.
+      apply(Duration.ZERO);
+      throw new MirrorStoppedException(restarts.get(0));
+    }
+  }
+
+  private void apply(Duration wait) {
+    progress.stopIfCancelled();
+    try (Changes changes = new Changes(sources, request.filter())) {
+      JournalReader.Handler handler =
+          (partition, event) -> {
+            stopIfForStandby(event);
+            changes.accept(partition, event);
+          };
+      long readAt = 0;
+      try {
+        reader.poll(wait, handler);
+        readAt = System.nanoTime();
+        readToEnd(handler);
+        lag.kafkaProblem(null);
+      } catch (UnavailableException e) {
+        lag.kafkaProblem(e.getMessage());
+      }
+      lanes.each(lane -> lane.follow(changes, progress));
+      if (lag.kafkaProblem().isEmpty() && lanes.problems().isEmpty()) {
+        lag.levelAt(readAt);
+        applied = reader.position();
+        lag.behindBy(0);
+      }
+    }
+  }
+
+  private void readToEnd(JournalReader.Handler handler) {
+    Fence end = journal.end();
+    Fence position = reader.position();
+    lag.behindBy(applied.distanceTo(end));
+    if (end.topicId().equals(position.topicId()) && end.partitions() == position.partitions()) {
+      reader.readTo(end, handler, new Unreported(progress));
+    } else {
+      reader.close();
+      reader = journal.read(end);
+      long now = System.currentTimeMillis();
+      handler.accept(0, new Marker.Gap("the topic has changed", 0, 0, now, "mirror"));
+    }
+  }
+
+  /** A purge reaches every listed server, and is no sign that apps have moved. */
+  private void stopIfForStandby(Event event) {
+    if (event instanceof Command command
+        && command.job().isEmpty()
+        && standbys.find(command.server()).isPresent()) {
+      throw MirrorStoppedException.writtenTo(command.server());
+    }
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+  }
+
+  /** Progress counts keys, not events. */
+  private record Unreported(Progress outer) implements Progress {
+    @Override
+    public void phase(String name, long total) {}
+
+    @Override
+    public void advance(long steps) {}
+
+    @Override
+    public boolean isCancelled() {
+      return outer.isCancelled();
+    }
+  }
+}

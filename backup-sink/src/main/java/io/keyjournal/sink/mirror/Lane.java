@@ -1,0 +1,181 @@
+package io.keyjournal.sink.mirror;
+
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.sink.follow.Changes;
+import io.keyjournal.sink.follow.Redial;
+import io.keyjournal.wire.Connection;
+import io.keyjournal.wire.RateLimit;
+import io.keyjournal.wire.ServerStats;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One source and its standby. For one thread at a time, but any may ask for its problem. */
+final class Lane implements AutoCloseable {
+  private final Server sourceServer;
+  private final Server standbyServer;
+  private final MirrorRequest request;
+  private final RateLimit rate;
+  private final Tally tally;
+  private final Redial toSource;
+  private final Redial toStandby;
+  private final Sweeps sweeps = new Sweeps();
+  private @Nullable Standby standby;
+
+  /** The source's stats when we last knew why it lacks whatever it lacks. */
+  private @Nullable ServerStats accounted;
+
+  private boolean missedWrites = true;
+  private boolean missedDeletes = true;
+  private boolean restarted;
+  private volatile @Nullable String problem;
+
+  Lane(Server source, Server standby, MirrorRequest request, RateLimit rate, Tally tally) {
+    sourceServer = source;
+    standbyServer = standby;
+    this.request = request;
+    this.rate = rate;
+    this.tally = tally;
+    toSource = new Redial(source, request.connection());
+    toStandby = new Redial(standby, request.connection());
+  }
+
+  /** Why the last step fell short, if it did. */
+  Optional<String> problem() {
+    return Optional.ofNullable(problem);
+  }
+
+  boolean hasRestarted() {
+    return restarted;
+  }
+
+  /** How many items the source holds; 0 if it does not answer. */
+  long size() {
+    try {
+      return toSource.connection().opened().items();
+    } catch (UnavailableException down) {
+      return 0;
+    }
+  }
+
+  /** Copies the source's items, and deletes nothing. */
+  void copy(Progress progress) {
+    attempt(
+        () -> {
+          Standby target = standby(progress);
+          new Pass(request, standbyServer, target, progress).copy(source());
+          target.check();
+          problem = null;
+        });
+  }
+
+  /** Brings the standby up to date: by these changes if it has missed no others, else in full. */
+  void follow(Changes changes, Progress progress) {
+    sweeps.note(changes, sourceServer);
+    if (changes.gap().isPresent()) {
+      missEverything();
+    }
+    attempt(
+        () -> {
+          Standby target = standby(progress);
+          Pass pass = new Pass(request, standbyServer, target, progress);
+          try {
+            followSource(changes, target, pass, progress);
+            problem = null;
+          } catch (UnavailableException e) {
+            if (!target.isOpen()) {
+              throw e;
+            }
+            problem = e.getMessage();
+            followBlind(changes, target, pass);
+          }
+          check(target);
+        });
+  }
+
+  private void followSource(Changes changes, Standby target, Pass pass, Progress progress) {
+    Connection source = source();
+    ServerStats stats = source.stats();
+    sweeps.runPurges(purged -> pass.sweep(source, purged));
+    sweeps.runFlushes(
+        System.currentTimeMillis(),
+        () -> {
+          pass.sweep(source, KeyFilter.ALL);
+          accounted = stats;
+        });
+    if (missedDeletes) {
+      if (accounted == null || accounted.flushes() != stats.flushes()) {
+        pass.requireMostlyKnown(source);
+      }
+      pass.sweep(source, KeyFilter.ALL);
+      accounted = stats;
+      missedDeletes = false;
+    }
+    changes.reread(source, Changes.Scope.NAMED_SERVER, target, progress);
+    if (missedWrites) {
+      pass.copy(source);
+      missedWrites = false;
+    }
+  }
+
+  /**
+   * With the source out of reach, the standby loses just what the journal names as outdated. A
+   * flush waits for the source, since it would take everything.
+   */
+  private void followBlind(Changes changes, Standby target, Pass pass) {
+    missedWrites = true;
+    if (accounted != null) {
+      missedDeletes |= !changes.applyUnread(sourceServer, target);
+      sweeps.runPurges(pass::erase);
+    }
+  }
+
+  private void attempt(Runnable step) {
+    try {
+      step.run();
+    } catch (UnavailableException e) {
+      problem = e.getMessage();
+      missEverything();
+    }
+  }
+
+  private void missEverything() {
+    missedWrites = true;
+    missedDeletes = true;
+  }
+
+  private Connection source() {
+    Connection source = toSource.connection();
+    if (accounted != null && !accounted.run().equals(source.opened().run())) {
+      restarted = true;
+      throw new UnavailableException(
+          "%s has restarted, so %s now holds the better copy"
+              .formatted(sourceServer, standbyServer));
+    }
+    return source.limit(rate);
+  }
+
+  private Standby standby(Progress progress) {
+    if (standby == null || !standby.isOpen()) {
+      boolean shared = request.mode() == MirrorRequest.Mode.FILL;
+      standby = new Standby(toStandby.connection(), shared, tally, progress);
+      standby.requireQuiet();
+    }
+    check(standby);
+    return standby;
+  }
+
+  /** A standby that was flushed is filled again. */
+  private void check(Standby target) {
+    target.check();
+    missedWrites |= target.wasFlushed();
+  }
+
+  @Override
+  public void close() {
+    toSource.close();
+    toStandby.close();
+  }
+}

@@ -1,0 +1,119 @@
+package io.keyjournal.sink.mirror;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.wire.Connection;
+import io.keyjournal.wire.Crawl;
+import io.keyjournal.wire.Item;
+import io.keyjournal.wire.Miss;
+import java.util.function.Consumer;
+
+/** The work that goes over all the keys of a source, or of its standby. */
+final class Pass {
+  private static final int PROGRESS_STEP = 1024;
+
+  private final MirrorRequest request;
+  private final Server standbyServer;
+  private final Standby standby;
+  private final Progress progress;
+
+  Pass(MirrorRequest request, Server standbyServer, Standby standby, Progress progress) {
+    this.request = request;
+    this.standbyServer = standbyServer;
+    this.standby = standby;
+    this.progress = progress;
+  }
+
+  /** Copies every matching item. */
+  void copy(Connection source) {
+    Item.Handler forward =
+        new Item.Handler() {
+          @Override
+          public void found(Item item) {
+            standby.put(item);
+          }
+
+          @Override
+          public void missed(Key key, Miss why) {
+            if (why == Miss.UNADDRESSABLE) {
+              standby.unaddressable(key);
+            }
+          }
+        };
+    long listed = 0;
+    try (Crawl crawl = Crawl.start(source.server(), request.connection(), progress)) {
+      for (Crawl.Entry entry = crawl.next(); entry != null; entry = crawl.next()) {
+        progress.stopIfCancelled();
+        if (request.filter().matches(entry.key())) {
+          source.fetch(entry, forward);
+        }
+        if (++listed % PROGRESS_STEP == 0) {
+          progress.advance(PROGRESS_STEP);
+        }
+      }
+    }
+    source.await();
+    progress.advance(listed % PROGRESS_STEP);
+  }
+
+  /** Deletes the standby's matching items that the source lacks. */
+  void sweep(Connection source, KeyFilter among) {
+    forEachExtra(source, among, standby::tombstone);
+  }
+
+  /**
+   * Stops the mirror if the source lacks most of what the standby holds. The source has then more
+   * likely lost its items than had them deleted, and the standby's are the only ones left.
+   */
+  void requireMostlyKnown(Connection source) {
+    long[] extra = {0};
+    long held = forEachExtra(source, KeyFilter.ALL, key -> extra[0]++);
+    if (extra[0] * 2 > held) {
+      throw new MirrorStoppedException(
+          ("%s lacks %d of the %d items on %s, which may be the only copy; mirror the other way,"
+                  + " or flush the standby if they can go")
+              .formatted(source.server(), extra[0], held, standbyServer));
+    }
+  }
+
+  /** Deletes the standby's matching items without asking the source. */
+  void erase(KeyFilter among) {
+    forEachHeld(among, standby::tombstone);
+  }
+
+  private long forEachExtra(Connection source, KeyFilter among, Consumer<Key> action) {
+    Item.Handler onMiss =
+        new Item.Handler() {
+          @Override
+          public void found(Item item) {}
+
+          @Override
+          public void missed(Key key, Miss why) {
+            action.accept(key);
+          }
+        };
+    long held = forEachHeld(among, key -> source.inspect(key, onMiss));
+    source.await();
+    return held;
+  }
+
+  private long forEachHeld(KeyFilter among, Consumer<Key> action) {
+    standby.check();
+    if (standby.stats().items() == 0) {
+      return 0;
+    }
+    long held = 0;
+    try (Crawl crawl = Crawl.start(standbyServer, request.connection(), progress)) {
+      for (Crawl.Entry entry = crawl.next(); entry != null; entry = crawl.next()) {
+        progress.stopIfCancelled();
+        if (request.filter().matches(entry.key()) && among.matches(entry.key())) {
+          held++;
+          action.accept(entry.key());
+        }
+      }
+    }
+    return held;
+  }
+}

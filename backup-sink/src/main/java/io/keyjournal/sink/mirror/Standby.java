@@ -1,0 +1,141 @@
+package io.keyjournal.sink.mirror;
+
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.sink.follow.Target;
+import io.keyjournal.wire.Connection;
+import io.keyjournal.wire.Item;
+import io.keyjournal.wire.Outcome;
+import io.keyjournal.wire.ServerStats;
+
+/**
+ * Writes to a standby over one connection, for as long as nobody else does. It knows by the
+ * server's own counters, so clients without the library are noticed too.
+ */
+final class Standby implements Target {
+  private static final long CHECK_MILLIS = 100;
+  private static final long QUIET_MILLIS = 1000;
+
+  private final Connection connection;
+  private final boolean shared;
+  private final Tally tally;
+  private final Progress progress;
+  private final Outcome.Handler onStore = this::stored;
+  private ServerStats checked;
+  private long ownWrites;
+  private boolean flushed;
+
+  /** A shared standby may be in use: nothing on it is overwritten. */
+  Standby(Connection connection, boolean shared, Tally tally, Progress progress) {
+    this.connection = connection;
+    this.shared = shared;
+    this.tally = tally;
+    this.progress = progress;
+    checked = connection.stats();
+  }
+
+  boolean isOpen() {
+    return connection.isOpen();
+  }
+
+  /** The server's stats at the last {@link #check}. */
+  ServerStats stats() {
+    return checked;
+  }
+
+  /** Watches a server that holds something for a moment, before any of it is overwritten. */
+  void requireQuiet() {
+    if (shared || checked.items() == 0) {
+      return;
+    }
+    try {
+      Thread.sleep(QUIET_MILLIS);
+    } catch (InterruptedException e) {
+      throw CancelledException.interrupted();
+    }
+    check();
+  }
+
+  /**
+   * Waits for every write so far, and stops the mirror if the server has counted more than those.
+   */
+  void check() {
+    ServerStats now = connection.stats();
+    if (!shared && writes(now) - writes(checked) > ownWrites) {
+      throw MirrorStoppedException.writtenTo(connection.server().name());
+    }
+    flushed |= now.flushes() != checked.flushes();
+    checked = now;
+    ownWrites = 0;
+  }
+
+  /** Whether a check has found the server flushed since this was last asked. */
+  boolean wasFlushed() {
+    boolean was = flushed;
+    flushed = false;
+    return was;
+  }
+
+  private static long writes(ServerStats stats) {
+    return stats.sets() + stats.deletes() + stats.touches() + stats.arithmetic();
+  }
+
+  private void checkIfDue() {
+    if (!shared && Math.abs(System.currentTimeMillis() - checked.readAt()) > CHECK_MILLIS) {
+      progress.stopIfCancelled();
+      check();
+    }
+  }
+
+  @Override
+  public void put(Item item) {
+    checkIfDue();
+    if (shared) {
+      connection.add(item, onStore);
+    } else {
+      // A store that is turned away unsent would leave the outdated value in place.
+      if (!checked.fits(item.key(), item.flags(), item.size())) {
+        tombstone(item.key());
+      }
+      connection.set(item, onStore);
+    }
+  }
+
+  private void stored(Key key, Outcome outcome) {
+    if (outcome == Outcome.DONE) {
+      ownWrites++;
+      tally.copied.increment();
+    } else if (outcome == Outcome.PRESENT) {
+      tally.present.increment();
+    } else {
+      tally.reject(key, outcome);
+    }
+  }
+
+  @Override
+  public void tombstone(Key key) {
+    checkIfDue();
+    connection.delete(key, this::deleted);
+  }
+
+  private void deleted(Key key, Outcome outcome) {
+    if (outcome == Outcome.DONE) {
+      ownWrites++;
+      tally.deleted.increment();
+    }
+  }
+
+  @Override
+  public void retime(Key key, Deadline deadline) {
+    checkIfDue();
+    connection.touch(
+        key, deadline, (touched, outcome) -> ownWrites += outcome == Outcome.DONE ? 1 : 0);
+  }
+
+  @Override
+  public void unaddressable(Key key) {
+    tally.reject(key, Outcome.UNADDRESSABLE);
+  }
+}

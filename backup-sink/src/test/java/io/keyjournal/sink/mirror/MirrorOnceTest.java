@@ -1,0 +1,145 @@
+package io.keyjournal.sink.mirror;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Lease;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.sink.mirror.MirrorRequest.Mode;
+import io.keyjournal.testkit.TextClient;
+import io.keyjournal.wire.ConnectionSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class MirrorOnceTest {
+  @AutoClose private final LocalMemcached source = LocalMemcached.start("-I", "2m");
+  @AutoClose private final LocalMemcached standby = LocalMemcached.start();
+  @AutoClose private final TextClient old = new TextClient(source.server());
+  @AutoClose private final TextClient fresh = new TextClient(standby.server());
+  private final Map<Server, Server> pair = Map.of(source.server(), standby.server());
+
+  private static MirrorStatus run(MirrorRequest request) {
+    return new Mirror(request, Optional.empty()).run(Progress.NONE);
+  }
+
+  @Test
+  void copiesBytesFlagsAndDeadlinesButNoLease() {
+    byte[] large = new byte[1_000_000];
+    new Random(1).nextBytes(large);
+    old.set("large", 4_294_967_295L, 0, large);
+    old.set("empty", 9, System.currentTimeMillis() / 1000 + 45 * 86_400, new byte[0]);
+    old.set("lease", Lease.FLAGS, 0, Lease.newValue());
+    for (int i = 0; i < 20_000; i++) {
+      old.setQuietly("k" + i, i, 5000, new byte[i % 100]);
+    }
+    old.sync();
+
+    MirrorStatus result = run(MirrorRequest.of(pair, Mode.ONCE));
+
+    assertThat(result.copied()).isEqualTo(20_002).isEqualTo(fresh.stat("curr_items"));
+    assertThat(result.isPartial()).isFalse();
+    for (String key : List.of("large", "empty", "k0", "k19999")) {
+      TextClient.Item copy = fresh.get(key).orElseThrow();
+      TextClient.Item original = old.get(key).orElseThrow();
+      assertThat(copy.value()).isEqualTo(original.value());
+      assertThat(copy.flags()).isEqualTo(original.flags());
+      assertThat(copy.ttl()).isBetween(original.ttl() - 3, original.ttl() + 3);
+    }
+    assertThat(fresh.get("large").orElseThrow().ttl()).isEqualTo(-1);
+    assertThat(old.ask("mg k0 h u")).isEqualTo("HD h0");
+  }
+
+  @Test
+  void aRerunReplacesValuesAndNamesWhatDoesNotFit() {
+    for (String key : List.of("changed", "grown", "own")) {
+      fresh.set(key, 0, "earlier");
+    }
+    old.set("changed", 0, "later");
+    old.set("grown", 0, 0, new byte[1_500_000]);
+
+    MirrorStatus result = run(MirrorRequest.of(pair, Mode.ONCE));
+
+    assertThat(result.isPartial()).isTrue();
+    assertThat(result.rejections())
+        .singleElement()
+        .matches(named -> named.key().equals(Key.of("grown")) && named.reason().contains("-I"));
+    assertThat(fresh.get("changed").orElseThrow().text()).isEqualTo("later");
+    assertThat(fresh.get("grown")).isEmpty();
+    assertThat(fresh.get("own")).isPresent();
+  }
+
+  @Test
+  void aFillKeepsWhatAppsWroteAndTakesOnlyMatches() {
+    for (String key : List.of("a:1", "a:2", "b:1")) {
+      old.set(key, 0, "old");
+    }
+    fresh.set("a:1", 0, "live");
+
+    MirrorStatus result =
+        run(
+            new MirrorRequest(
+                pair, Map.of(), KeyFilter.of("a:*"), Mode.FILL, 1000, ConnectionSettings.DEFAULT));
+
+    assertThat(List.of(result.copied(), result.present())).containsExactly(1L, 1L);
+    assertThat(fresh.get("a:1").orElseThrow().text()).isEqualTo("live");
+    assertThat(fresh.get("b:1")).isEmpty();
+  }
+
+  @Test
+  void aStandbyInUseIsNotOverwritten() {
+    old.set("cart", 0, "old");
+    fresh.set("cart", 0, "live");
+    CompletableFuture<MirrorStatus> mirror =
+        CompletableFuture.supplyAsync(() -> run(MirrorRequest.of(pair, Mode.ONCE)));
+    while (!mirror.isDone()) {
+      fresh.set("other", 0, "busy");
+    }
+    assertThatThrownBy(mirror::join).hasCauseInstanceOf(MirrorStoppedException.class);
+    assertThat(fresh.get("cart").orElseThrow().text()).isEqualTo("live");
+  }
+
+  @Test
+  void oneServerDownIsPartialAndAllDownIsAFailure() {
+    old.set("k", 0, "v");
+    Server dead = new Server(Ports.LOOPBACK, Ports.free());
+    try (LocalMemcached spare = LocalMemcached.start()) {
+      MirrorStatus result =
+          run(
+              MirrorRequest.of(
+                  Map.of(source.server(), standby.server(), dead, spare.server()), Mode.ONCE));
+      assertThat(result.copied()).isEqualTo(1);
+      assertThat(result.problems()).singleElement().asString().contains(dead.name());
+    }
+    assertThatThrownBy(() -> run(MirrorRequest.of(Map.of(source.server(), dead), Mode.ONCE)))
+        .isInstanceOf(UnavailableException.class)
+        .hasMessageContaining(dead.name());
+  }
+
+  @Test
+  void senselessRequestsAreRefused() {
+    Server itself = new Server("localhost", source.server().port());
+    Server other = new Server(Ports.LOOPBACK, Ports.free());
+    assertThatThrownBy(() -> MirrorRequest.of(Map.of(source.server(), itself), Mode.ONCE))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining("both a source and a standby");
+    assertThatThrownBy(
+            () ->
+                MirrorRequest.of(
+                    Map.of(source.server(), standby.server(), other, standby.server()), Mode.ONCE))
+        .hasMessageContaining("a standby of its own");
+    assertThatThrownBy(() -> run(MirrorRequest.of(pair, Mode.FOLLOW)))
+        .hasMessageContaining("--kafka");
+  }
+}
