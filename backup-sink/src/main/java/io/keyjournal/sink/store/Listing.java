@@ -54,18 +54,26 @@ public record Listing(List<Manifest> snapshots, List<Damaged> damaged) {
         .orElseThrow(() -> new KeyJournalException("there is no snapshot " + id + " of this pool"));
   }
 
+  /** The failure of an operation that needs a snapshot of a pool that has none. */
+  public static KeyJournalException noneIn(SnapshotStore store, Pool pool) {
+    return new KeyJournalException(
+        "there is no snapshot of the pool '" + pool + "' in " + store.location());
+  }
+
   /** A snapshot and all that it builds on, newest first: the last is a full one. */
   public List<Manifest> chain(Manifest snapshot) {
     List<Manifest> chain = new ArrayList<>(List.of(snapshot));
     for (Manifest link = snapshot; link.parent().isPresent(); chain.add(link)) {
       SnapshotId parent = link.parent().get();
       link =
-          find(parent)
-              .filter(found -> !chain.contains(found))
+          snapshots.stream()
+              .filter(found -> found.id().equals(parent) && !chain.contains(found))
+              .findFirst()
               .orElseThrow(
                   () ->
                       new DamagedSnapshotException(
-                          snapshot.id(), "it builds on " + parent + ", which is missing"));
+                          snapshot.id(),
+                          "it builds on " + parent + ", which is missing or damaged"));
     }
     return chain;
   }

@@ -10,7 +10,7 @@ import io.keyjournal.schemas.Server;
  * @param flushes how many {@code flush_all} the run had seen when the snapshot began
  * @param held how many matching items the server held, which an increment does not all store
  * @param cold a new run holding under half of the server's last good count
- * @param partial the server's keys came from the index, which may not know them all
+ * @param partial items may be missing, as when the keys came from an index that may not know all
  */
 public record Part(
     Server server,

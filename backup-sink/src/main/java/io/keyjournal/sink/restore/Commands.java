@@ -1,0 +1,125 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.event.KeyEvent;
+import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.sink.table.KeyTable;
+import io.keyjournal.wire.Item;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+
+/** What the journal's commands have done to each key since a snapshot, on whichever server. */
+final class Commands implements AutoCloseable {
+  /** The latest command that was not a touch: one of the constants below. */
+  private static final int LAST = 0;
+
+  private static final long NONE = 0;
+  private static final long CERTAIN_SET = 1;
+  private static final long OTHER = 2;
+
+  private static final int TIME = 1;
+  private static final int SIZE = 2;
+
+  /** The deadline by the latest set or touch, and that command's time; 0 if there was none. */
+  private static final int DEADLINE = 3;
+
+  private static final int DEADLINE_TIME = 4;
+
+  /** The earliest deadline of the touches since then that may not have arrived; or 0. */
+  private static final int DOUBTFUL_DEADLINE = 5;
+
+  /** When the purge that is being undone deleted the key; or 0. */
+  private static final int UNDONE_AT = 6;
+
+  private final KeyTable table = new KeyTable(7, 0);
+  private final Set<KeyFilter> purges = new LinkedHashSet<>();
+  private final Optional<String> ignoredPurge;
+
+  Commands(Optional<String> ignoredPurge) {
+    this.ignoredPurge = ignoredPurge;
+  }
+
+  void add(Marker.Purge purge) {
+    if (!isIgnored(purge.job())) {
+      purges.add(purge.filter());
+    }
+  }
+
+  void add(Command command) {
+    long row = table.findOrAdd(command.key());
+    long deadline = Math.max(1, command.deadline().epochMillis());
+    if (isIgnored(command.job())) {
+      table.set(row, UNDONE_AT, Math.max(1, command.time()));
+    } else if (command.op() != Command.Op.TOUCH) {
+      boolean set = command.op() == Command.Op.SET && command.certain();
+      table.set(row, LAST, set ? CERTAIN_SET : OTHER);
+      table.set(row, TIME, command.time());
+      table.set(row, SIZE, command.size());
+      moveDeadline(row, deadline, command.time());
+    } else if (command.certain()) {
+      moveDeadline(row, deadline, command.time());
+    } else {
+      table.set(row, DOUBTFUL_DEADLINE, capped(row, deadline));
+    }
+  }
+
+  private boolean isIgnored(String job) {
+    return ignoredPurge.isPresent() && ignoredPurge.get().equals(job);
+  }
+
+  private void moveDeadline(long row, long deadline, long time) {
+    table.set(row, DEADLINE, deadline);
+    table.set(row, DEADLINE_TIME, time);
+    table.set(row, DOUBTFUL_DEADLINE, 0);
+  }
+
+  private long capped(long row, long deadline) {
+    long cap = table.get(row, DOUBTFUL_DEADLINE);
+    return cap == 0 ? deadline : Math.min(cap, deadline);
+  }
+
+  boolean supersede(Key key) {
+    long row = table.find(key);
+    if (row != KeyTable.NONE && table.get(row, LAST) != NONE) {
+      return true;
+    }
+    return !purges.isEmpty() && purges.stream().anyMatch(purge -> purge.matches(key));
+  }
+
+  /** The deadline after any touches, given the one that the item was known to have at a time. */
+  long deadline(Key key, long known, long knownAt) {
+    long row = table.find(key);
+    if (row == KeyTable.NONE) {
+      return known;
+    }
+    boolean moved = table.get(row, DEADLINE) != 0 && table.get(row, DEADLINE_TIME) >= knownAt;
+    return capped(row, moved ? table.get(row, DEADLINE) : known);
+  }
+
+  /** When the purge that is being undone deleted the key; 0 if it did not. */
+  long undoneAt(Key key) {
+    long row = table.find(key);
+    return row == KeyTable.NONE ? 0 : table.get(row, UNDONE_AT);
+  }
+
+  /** Whether an item that a server holds looks like the work of a set made since the given time. */
+  boolean lastSetGave(Item held, long since) {
+    long row = table.find(held.key());
+    if (row == KeyTable.NONE || table.get(row, LAST) != CERTAIN_SET) {
+      return false;
+    }
+    long size = table.get(row, SIZE);
+    return table.get(row, TIME) >= since
+        && (size == held.size() || size == KeyEvent.UNKNOWN_SIZE)
+        && held.deadline().isCloseTo(new Deadline(table.get(row, DEADLINE)));
+  }
+
+  @Override
+  public void close() {
+    table.close();
+  }
+}

@@ -1,0 +1,63 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.sink.site.Steps;
+import io.keyjournal.sink.store.Chain;
+import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.sink.table.KeyTable;
+import java.util.List;
+
+/**
+ * The keys for which servers that now share a target held different values. A failover leaves such
+ * copies, and nothing tells which is the stale one, so none is restored. Thread-safe.
+ */
+final class Conflicts implements AutoCloseable {
+  private static final int DIGEST = 0;
+
+  private final KeyTable keys = new KeyTable(0, 0);
+  private boolean any;
+
+  /** Looks among servers that share their targets. Call it before the table is shared. */
+  void find(List<Chain> sharing, SnapshotStore store, long now, Progress progress) {
+    Steps steps = new Steps(progress);
+    try (KeyTable seen = new KeyTable(1, 0)) {
+      for (Chain chain : sharing) {
+        chain.read(
+            store,
+            entry -> {
+              steps.step();
+              if (entry.expiresAt() > now) {
+                note(entry, seen);
+              }
+            });
+      }
+    }
+  }
+
+  private void note(Entry entry, KeyTable seen) {
+    long known = seen.size();
+    long row = seen.findOrAdd(entry.keyBuffer(), entry.keyOffset(), entry.keyLength());
+    if (seen.size() > known) {
+      seen.set(row, DIGEST, Digest.of(entry));
+    } else if (seen.get(row, DIGEST) != Digest.of(entry)) {
+      keys.findOrAdd(entry.copyKey());
+      any = true;
+    }
+  }
+
+  boolean contains(Key key) {
+    if (!any) {
+      return false;
+    }
+    synchronized (keys) {
+      return keys.find(key) != KeyTable.NONE;
+    }
+  }
+
+  @Override
+  public void close() {
+    keys.close();
+  }
+}

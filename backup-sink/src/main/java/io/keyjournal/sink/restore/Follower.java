@@ -1,0 +1,69 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** Follows the journal on a thread of its own while items are added, and for a while after. */
+final class Follower implements AutoCloseable {
+  /** How often to make sure that silence means a quiet journal, and not a dead broker. */
+  private static final Duration PROBE = Duration.ofSeconds(2);
+
+  private final List<Witness> witnesses;
+  private final Targets targets;
+  private final CompletableFuture<Void> following;
+  private final CompletableFuture<Void> stop = new CompletableFuture<>();
+  private final Supplier<Duration> linger;
+
+  /** The linger, asked for on closing, is how long events may still be on their way to Kafka. */
+  Follower(List<Witness> witnesses, Targets targets, Supplier<Duration> linger) {
+    this.witnesses = witnesses;
+    this.targets = targets;
+    this.linger = linger;
+    following =
+        CompletableFuture.runAsync(
+            this::follow, work -> new Thread(work, "restore-follower").start());
+  }
+
+  boolean hasFailed() {
+    return following.isDone();
+  }
+
+  private void follow() {
+    try (Targets.Connections connections = targets.connect()) {
+      long probedAt = System.nanoTime();
+      while (!stop.isDone()) {
+        witnesses.forEach(witness -> witness.poll(connections));
+        if (System.nanoTime() - probedAt > PROBE.toNanos()) {
+          witnesses.forEach(witness -> witness.drain(connections));
+          probedAt = System.nanoTime();
+        }
+        connections.await();
+      }
+      witnesses.forEach(witness -> witness.drain(connections));
+    }
+  }
+
+  /** Sees the following through however the restore ends: what was added may yet be superseded. */
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // It returns the future itself.
+  public void close() {
+    stop.completeOnTimeout(null, linger.get().toMillis(), TimeUnit.MILLISECONDS);
+    try {
+      following.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof KeyJournalException cause) {
+        throw new UnavailableException(
+            "the restore lost the journal, so run it again to take back what was deleted meanwhile: "
+                + cause.getMessage(),
+            cause);
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.sink.site.Site;
+import io.keyjournal.sink.store.SnapshotStore;
+
+/** What all the parts of one restore share. */
+record Job(
+    Site site,
+    SnapshotStore store,
+    RestoreRequest request,
+    Targets targets,
+    Conflicts conflicts,
+    Tally tally) {
+
+  /** Whether what is added gets journaled, and taken back if the journal then supersedes it. */
+  boolean keepsLedger() {
+    return site.journal().isPresent() && !request.dryRun();
+  }
+}

@@ -1,0 +1,60 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.event.KeyEvent;
+import io.keyjournal.sink.table.KeyTable;
+
+/**
+ * One server's items that are missing for no known reason. If the journal shows that it wrote one,
+ * its writer would have journaled a delete too, so the loss is an accident and can be undone.
+ */
+final class Missing implements AutoCloseable {
+  private static final int SIZE = 0;
+  private static final int VOUCHED = 1;
+
+  private final KeyTable table = new KeyTable(2, 0);
+  private long vouched;
+
+  void add(Key key, int size) {
+    table.set(table.findOrAdd(key), SIZE, size);
+  }
+
+  boolean isEmpty() {
+    return table.size() == 0;
+  }
+
+  /** Takes the journal's commands in their order, so that each key's last one decides. */
+  void hear(Command command) {
+    long row = table.find(command.key());
+    if (row != KeyTable.NONE && command.op() != Command.Op.TOUCH) {
+      // Another size means that a client without the library wrote the item after this command.
+      boolean gaveIt =
+          command.size() == KeyEvent.UNKNOWN_SIZE || command.size() == table.get(row, SIZE);
+      vouch(row, command.op() == Command.Op.UPDATE || (command.op() == Command.Op.SET && gaveIt));
+    }
+  }
+
+  private void vouch(long row, boolean journaled) {
+    vouched += (journaled ? 1 : 0) - table.get(row, VOUCHED);
+    table.set(row, VOUCHED, journaled ? 1 : 0);
+  }
+
+  boolean anyVouched() {
+    return vouched > 0;
+  }
+
+  boolean takeIfVouched(Key key) {
+    long row = table.find(key);
+    if (row == KeyTable.NONE || table.get(row, VOUCHED) == 0) {
+      return false;
+    }
+    vouch(row, false);
+    return true;
+  }
+
+  @Override
+  public void close() {
+    table.close();
+  }
+}

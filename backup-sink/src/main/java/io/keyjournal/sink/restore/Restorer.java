@@ -1,0 +1,164 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.sink.site.Lanes;
+import io.keyjournal.sink.site.Site;
+import io.keyjournal.sink.site.Survey;
+import io.keyjournal.sink.store.Chain;
+import io.keyjournal.sink.store.Listing;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.sink.store.Unreachable;
+import io.keyjournal.wire.RateLimit;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Restores one pool's snapshots from one store. Thread-safe. */
+public final class Restorer {
+  /** How long the journal is followed after the last add. */
+  private static final Duration LINGER = Duration.ofSeconds(2);
+
+  private final Site site;
+  private final SnapshotStore store;
+  private final Duration linger;
+
+  public Restorer(Site site, SnapshotStore store) {
+    this(site, store, LINGER);
+  }
+
+  Restorer(Site site, SnapshotStore store, Duration linger) {
+    this.site = site;
+    this.store = store;
+    this.linger = linger;
+  }
+
+  /**
+   * Nothing is written before every byte of the snapshots has been checked and the journal has
+   * vouched for them. Fails if no target answers; if only some do, the result is partial.
+   */
+  public RestoreResult run(RestoreRequest request, Progress progress) {
+    RateLimit rate = RateLimit.perSecond(request.rate());
+    Selection selection = select(request, progress);
+    List<Chain> chains = selection.chains();
+    List<RestoreResult.Source> sources = chains.stream().map(this::source).toList();
+    Map<Server, List<Server>> routing = Routes.targets(selection, request, site);
+    List<String> notes = new ArrayList<>(selection.notes());
+    if (!request.asTaken()) {
+      chains.stream()
+          .map(Chain::snapshot)
+          .distinct()
+          .forEach(s -> requireVouched(s, request, notes));
+    }
+    progress.phase("checking bytes", chains.stream().mapToLong(Chain::bytes).sum());
+    Lanes.run(chains, progress, (chain, lane) -> chain.verify(store, lane));
+
+    Survey survey =
+        Survey.of(
+            routing.values().stream().flatMap(List::stream).distinct().toList(),
+            site.connections());
+    Targets targets = new Targets(survey, site.connections(), rate);
+    Tally tally = new Tally();
+    try (Conflicts conflicts = new Conflicts();
+        Restoration restoration =
+            new Restoration(
+                new Job(siteAsItIs(), store, request, targets, conflicts, tally),
+                chains,
+                routing,
+                survey)) {
+      if (!request.asTaken()) {
+        findConflicts(chains, routing, conflicts, progress);
+      }
+      restoration.run(linger, progress);
+      notes.addAll(restoration.doubts());
+    }
+    List<Unreachable> unreachable =
+        Stream.concat(selection.absent().stream(), targets.unreachable().stream()).toList();
+    return tally.result(request.dryRun(), sources, unreachable, notes);
+  }
+
+  private Selection select(RestoreRequest request, Progress progress) {
+    Listing listing = store.list().of(site.pool());
+    if (listing.snapshots().isEmpty() && listing.damaged().isEmpty()) {
+      throw Listing.noneIn(store, site.pool());
+    }
+    if (request.ignorePurge().isEmpty()) {
+      return Selection.of(listing, request, site, Optional.empty());
+    }
+    if (site.journal().isEmpty()) {
+      throw new BadInputException("--ignore-purge needs the journal: give --kafka");
+    }
+    Instant began =
+        Witness.startOfPurge(site.journal().get(), request.ignorePurge().get(), progress);
+    return Selection.of(listing, request, site, Optional.of(began));
+  }
+
+  private RestoreResult.Source source(Chain chain) {
+    Instant takenAt = chain.snapshot().startedAt();
+    Duration age = Duration.ofMillis(Math.max(0, site.clock().millis() - takenAt.toEpochMilli()));
+    return new RestoreResult.Source(
+        chain.server(), chain.snapshot().id(), takenAt, age, chain.part().partial());
+  }
+
+  private void requireVouched(Manifest snapshot, RestoreRequest request, List<String> notes) {
+    if (snapshot.fence().isEmpty()) {
+      return;
+    }
+    Optional<String> doubt =
+        site.journal().isEmpty()
+            ? Optional.of("it was taken with a journal, which needs --kafka")
+            : site.journal().get().whyNotWhole(snapshot.fence().get());
+    if (doubt.isPresent() && !request.acceptGaps()) {
+      throw refusal(snapshot, doubt.get());
+    }
+    doubt.ifPresent(why -> notes.add(warning(snapshot, why)));
+  }
+
+  static KeyJournalException refusal(Manifest snapshot, String doubt) {
+    return new KeyJournalException(
+        "snapshot %s may bring deleted values back: %s; --accept-gaps restores it even so, honouring all that the journal knows"
+            .formatted(snapshot.id(), doubt));
+  }
+
+  static String warning(Manifest snapshot, String doubt) {
+    return "snapshot " + snapshot.id() + " may hold values that were deleted since: " + doubt;
+  }
+
+  /** A Kafka that lacks the pool's topic is no journal. */
+  private Site siteAsItIs() {
+    if (site.journal().isEmpty()) {
+      return site;
+    }
+    Journal journal = site.journal().get();
+    return journal.topics().describe(journal.config().topic()).isPresent()
+        ? site
+        : site.withoutJournal();
+  }
+
+  private void findConflicts(
+      List<Chain> chains,
+      Map<Server, List<Server>> routing,
+      Conflicts conflicts,
+      Progress progress) {
+    Map<List<Server>, List<Chain>> byTargets =
+        chains.stream()
+            .collect(
+                Collectors.groupingBy(chain -> routing.getOrDefault(chain.server(), List.of())));
+    for (List<Chain> sharing : byTargets.values()) {
+      if (sharing.size() > 1) {
+        progress.phase(
+            "comparing servers' keys", sharing.stream().mapToLong(c -> c.part().held()).sum());
+        conflicts.find(sharing, store, site.clock().millis(), progress);
+      }
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.sink.store.Part;
+import io.keyjournal.wire.Item;
+import io.keyjournal.wire.ServerStats;
+
+/** The way of one server's items to one target, and the rules that decide which may go it. */
+final class Route {
+  private final Server target;
+  private final ServerStats stats;
+  private final History history;
+  private final Commands commands;
+  private final Sightings onSource;
+  private final Sightings onTarget;
+
+  /** The target is the very process that the items were read from. */
+  private final boolean sameRun;
+
+  private final boolean flushedByHand;
+
+  Route(Part source, Server target, boolean sameServer, ServerStats stats, History history) {
+    this.target = target;
+    this.stats = stats;
+    this.history = history;
+    commands = history.commands();
+    onSource = history.on(source.server());
+    onTarget = history.on(target);
+    sameRun = sameServer && stats.run().equals(source.run());
+    // A count that has gone back to 0 was reset, and tells of no flush.
+    flushedByHand = stats.flushes() > 0 && (!sameRun || stats.flushes() != source.flushes());
+  }
+
+  Server target() {
+    return target;
+  }
+
+  /** The target's, as the restore began. */
+  ServerStats stats() {
+    return stats;
+  }
+
+  /**
+   * Whether the item with this CAS in the snapshot was deleted, purged, flushed or overwritten.
+   *
+   * @param addedCas the CAS with which this restore added the item, which a crawl may have seen
+   */
+  boolean isSuperseded(Key key, long cas, long addedCas) {
+    synchronized (history) {
+      return isSupersededByCommand(key) || onSource.sawNewerThan(key, cas, sameRun ? addedCas : 0);
+    }
+  }
+
+  private boolean isSupersededByCommand(Key key) {
+    return commands.supersede(key) || onSource.flushed() || onTarget.flushed();
+  }
+
+  /** The item's deadline after the touches that the journal knows of. */
+  long deadline(Key key, long cas, long stored) {
+    synchronized (history) {
+      long seenAt = onSource.seenAt(key, cas);
+      return commands.deadline(key, seenAt == 0 ? stored : onSource.seenDeadline(key), seenAt);
+    }
+  }
+
+  /** Whether, if the target lacks the key, something other than a delete is known to be why. */
+  boolean accountsForLoss(Key key) {
+    synchronized (history) {
+      Sightings.State state = onTarget.state(key);
+      if (state == Sightings.State.LOST_BY_ACCIDENT) {
+        return true;
+      }
+      if (state == Sightings.State.LOST_UNEXPLAINED
+          || (state == Sightings.State.UNSEEN
+              && onSource.state(key) == Sightings.State.LOST_UNEXPLAINED)) {
+        return false;
+      }
+      // A restart explains nothing about a key that was put back after it.
+      return flushedByHand
+          || commands.undoneAt(key) > onTarget.time(key)
+          || (!sameRun && state != Sightings.State.HELD);
+    }
+  }
+
+  /**
+   * Whether a superseded item's very bytes on the target may be a restore's doing. They are not if
+   * they never left, if an app wrote them again, or if an operator undid their purge.
+   *
+   * @param addedCas the CAS with which this restore added the item; otherwise 0
+   */
+  boolean mayBeGhost(Item held, long snapshotCas, long addedCas) {
+    synchronized (history) {
+      if (held.cas() != 0 && held.cas() == addedCas) {
+        return true;
+      }
+      if ((sameRun && held.cas() != 0 && held.cas() == snapshotCas) || onTarget.wasUnpurged(held)) {
+        return false;
+      }
+      if (onTarget.wasRestored(held)) {
+        return true;
+      }
+      long runBegan = stats.readAt() - (stats.time() - stats.run().startedAt()) * 1000;
+      return !commands.lastSetGave(held, runBegan)
+          && (!sameRun || isSupersededByCommand(held.key()));
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.ServerDirectory;
+import io.keyjournal.sink.site.Site;
+import io.keyjournal.sink.site.Survey;
+import io.keyjournal.sink.store.Chain;
+import io.keyjournal.sink.store.Part;
+import io.keyjournal.wire.ServerStats;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Where one server's items go: back to it, to another address, or spread over another pool. */
+final class Routes {
+  private final Map<Server, Route> routes = new HashMap<>();
+  private final Optional<Placement> placement;
+  private final @Nullable Route only;
+
+  Routes(
+      Part source,
+      List<Server> targets,
+      Optional<Placement> placement,
+      Survey survey,
+      History history,
+      Site site) {
+    this.placement = placement;
+    ServerDirectory itself = site.directory(List.of(source.server()));
+    for (Server target : targets) {
+      ServerStats stats = survey.answered().get(target);
+      if (stats != null) {
+        // Pods that start together have the same pid and start time, so the run alone proves
+        // nothing.
+        boolean same = stats.run().equals(source.run()) && itself.find(target.name()).isPresent();
+        routes.put(target, new Route(source, target, same, stats, history));
+      }
+    }
+    only = routes.get(targets.get(0));
+  }
+
+  /** The targets of each server of a selection. */
+  static Map<Server, List<Server>> targets(Selection selection, RestoreRequest request, Site site) {
+    List<Server> sources = selection.chains().stream().map(Chain::server).toList();
+    List<Server> known = new ArrayList<>(sources);
+    selection.absent().forEach(absent -> known.add(absent.server()));
+    Map<Server, Server> moved = new HashMap<>();
+    // A mistyped name must not send the items to their old server instead.
+    request.map().forEach((old, now) -> moved.put(Selection.among(known, old, site), now));
+    Map<Server, List<Server>> targets = new LinkedHashMap<>();
+    for (Server source : sources) {
+      targets.put(
+          source,
+          request
+              .placement()
+              .map(Placement::servers)
+              .orElse(List.of(moved.getOrDefault(source, source))));
+    }
+    return targets;
+  }
+
+  /** Null if the key's target is unreachable. */
+  @Nullable Route of(Key key) {
+    return placement.isPresent() ? routes.get(placement.get().locate(key)) : only;
+  }
+
+  boolean isEmpty() {
+    return routes.isEmpty();
+  }
+}

@@ -1,0 +1,129 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Run;
+import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.schemas.event.Observation;
+import io.keyjournal.sink.table.KeyTable;
+import io.keyjournal.wire.Item;
+
+/** What the journal has observed of each key on one server since a snapshot. */
+final class Sightings implements AutoCloseable {
+  /** The latest word on a key. */
+  enum State {
+    UNSEEN,
+    /** The server's present run held it. */
+    HELD,
+    /** It was evicted, or went in a restart or a flush. */
+    LOST_BY_ACCIDENT,
+    /** It went for no known reason, which is how a delete without the library looks. */
+    LOST_UNEXPLAINED
+  }
+
+  /** The source of the events by which a restore says that it undid a purge. */
+  static final String UNDO_SOURCE = "restore --ignore-purge";
+
+  private static final State[] STATES = State.values();
+
+  private static final int STATE = 0;
+  private static final int TIME = 1;
+
+  /** The highest CAS seen in the snapshot's run, unless a restore made it. */
+  private static final int CAS = 2;
+
+  /** The deadline seen with that CAS, and when; or 0. */
+  private static final int DEADLINE = 3;
+
+  private static final int DEADLINE_TIME = 4;
+
+  /** The CAS of what a restore last put back, negated if it was undoing a purge. */
+  private static final int RESTORED_CAS = 5;
+
+  private final KeyTable table = new KeyTable(6, 0);
+  private final Run snapshotRun;
+  private final Run presentRun;
+  private boolean flushed;
+
+  Sightings(Run snapshotRun, Run presentRun) {
+    this.snapshotRun = snapshotRun;
+    this.presentRun = presentRun;
+  }
+
+  /** Notes a flush through the library, which is a command. */
+  void flush() {
+    flushed = true;
+  }
+
+  boolean flushed() {
+    return flushed;
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The table holds only numbers, and is never stored.
+  void add(Observation seen) {
+    long row = table.findOrAdd(seen.key());
+    table.set(row, STATE, stateAfter(seen).ordinal());
+    table.set(row, TIME, seen.time());
+    boolean inSnapshotRun = seen.run().equals(snapshotRun);
+    if (seen.finding() == Observation.Finding.RESTORED) {
+      table.set(row, RESTORED_CAS, seen.source().equals(UNDO_SOURCE) ? -seen.cas() : seen.cas());
+      if (inSnapshotRun && table.get(row, CAS) == seen.cas()) {
+        // A crawl saw the restored item before the restore said that it was its own.
+        table.set(row, CAS, 0);
+      }
+    } else if (inSnapshotRun
+        && seen.cas() >= table.get(row, CAS)
+        && seen.cas() != Math.abs(table.get(row, RESTORED_CAS))) {
+      table.set(row, CAS, seen.cas());
+      table.set(row, DEADLINE, seen.deadline().epochMillis());
+      table.set(row, DEADLINE_TIME, seen.finding() == Observation.Finding.SEEN ? seen.time() : 0);
+    }
+  }
+
+  private State stateAfter(Observation seen) {
+    if (seen.finding() == Observation.Finding.LOST) {
+      return seen.cause() == LossCause.UNKNOWN ? State.LOST_UNEXPLAINED : State.LOST_BY_ACCIDENT;
+    }
+    return seen.run().equals(presentRun) ? State.HELD : State.UNSEEN;
+  }
+
+  private long get(Key key, int field) {
+    long row = table.find(key);
+    return row == KeyTable.NONE ? 0 : table.get(row, field);
+  }
+
+  State state(Key key) {
+    return STATES[(int) get(key, STATE)];
+  }
+
+  /** The time of the latest word on a key. */
+  long time(Key key) {
+    return get(key, TIME);
+  }
+
+  boolean sawNewerThan(Key key, long cas, long except) {
+    long seen = get(key, CAS);
+    return cas != 0 && seen > cas && seen != except;
+  }
+
+  /** When the very item was last seen, perhaps with a new deadline; 0 if it was not. */
+  long seenAt(Key key, long cas) {
+    return cas != 0 && get(key, CAS) == cas ? get(key, DEADLINE_TIME) : 0;
+  }
+
+  long seenDeadline(Key key) {
+    return get(key, DEADLINE);
+  }
+
+  boolean wasRestored(Item held) {
+    return held.cas() != 0 && get(held.key(), RESTORED_CAS) == held.cas();
+  }
+
+  boolean wasUnpurged(Item held) {
+    return held.cas() != 0 && get(held.key(), RESTORED_CAS) == -held.cas();
+  }
+
+  @Override
+  public void close() {
+    table.close();
+  }
+}

@@ -1,0 +1,69 @@
+package io.keyjournal.sink.site;
+
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.ServerDirectory;
+import io.keyjournal.wire.ConnectionSettings;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A pool, and what is known of it whichever operation runs.
+ *
+ * @param journal empty without Kafka; whoever opened it closes it
+ * @param aliases other spellings of the servers, as apps may journal them
+ */
+public record Site(
+    Pool pool,
+    ConnectionSettings connections,
+    Optional<Journal> journal,
+    Writers writers,
+    Map<Server, Server> aliases,
+    Clock clock) {
+
+  /** A pool with plain connections, mixed writers and no journal. */
+  public static Site of(Pool pool) {
+    return new Site(
+        pool,
+        ConnectionSettings.DEFAULT,
+        Optional.empty(),
+        Writers.MIXED,
+        Map.of(),
+        Clock.systemUTC());
+  }
+
+  public Site withConnections(ConnectionSettings settings) {
+    return new Site(pool, settings, journal, writers, aliases, clock);
+  }
+
+  public Site withJournal(Journal events) {
+    return new Site(pool, connections, Optional.of(events), writers, aliases, clock);
+  }
+
+  public Site withoutJournal() {
+    return new Site(pool, connections, Optional.empty(), writers, aliases, clock);
+  }
+
+  public Site withWriters(Writers who) {
+    return new Site(pool, connections, journal, who, aliases, clock);
+  }
+
+  public Site withAliases(Map<Server, Server> spellings) {
+    return new Site(pool, connections, journal, writers, Map.copyOf(spellings), clock);
+  }
+
+  public Site withClock(Clock time) {
+    return new Site(pool, connections, journal, writers, aliases, time);
+  }
+
+  /** Tells which of these servers a spelling means. */
+  public ServerDirectory directory(List<Server> servers) {
+    Map<Server, Server> theirs = new HashMap<>(aliases);
+    theirs.values().retainAll(servers);
+    return new ServerDirectory(servers, theirs);
+  }
+}

@@ -1,0 +1,138 @@
+package io.keyjournal.sink.snapshot;
+
+import io.keyjournal.journal.Fence;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.sink.site.Site;
+import io.keyjournal.sink.site.Survey;
+import io.keyjournal.sink.store.DamagedSnapshotException;
+import io.keyjournal.sink.store.Draft;
+import io.keyjournal.sink.store.Listing;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.wire.RateLimit;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Takes snapshots of one pool into one store. Thread-safe. */
+public final class Snapshotter {
+  private final Site site;
+  private final SnapshotStore store;
+  private final Optional<KeyLister> index;
+
+  public Snapshotter(Site site, SnapshotStore store) {
+    this(site, store, Optional.empty());
+  }
+
+  /** The index, if there is one, lists the keys of servers that forbid crawls. */
+  public Snapshotter(Site site, SnapshotStore store, Optional<KeyLister> index) {
+    this.site = site;
+    this.store = store;
+    this.index = index;
+  }
+
+  /** Fails if no server answers. If only some do, the snapshot is partial. */
+  public SnapshotResult run(SnapshotRequest request, Progress progress) {
+    store.clearRemains();
+    Listing listing = store.list();
+    SnapshotId id = request.id().orElseGet(() -> SnapshotId.unique(site.clock().instant()));
+    Optional<Manifest> existing = listing.find(id);
+    if (existing.isPresent()) {
+      return alreadyTaken(existing.get());
+    }
+    Listing earlier = listing.of(site.pool());
+    try {
+      return take(id, request, earlier, progress);
+    } catch (DamagedSnapshotException e) {
+      if (!request.incremental()) {
+        throw e;
+      }
+      // A damaged parent must not stop every backup after it.
+      SnapshotResult full = take(id, request.asFull(), earlier, progress);
+      List<String> notes = new ArrayList<>(full.notes());
+      notes.add(whyFull(Causes.describe(e)));
+      return new SnapshotResult(full.snapshot(), full.vanished(), notes);
+    }
+  }
+
+  private SnapshotResult take(
+      SnapshotId id, SnapshotRequest request, Listing earlier, Progress progress) {
+    RateLimit rate = RateLimit.perSecond(request.rate());
+    Instant startedAt = now(earlier);
+    // The fence comes before every read, so that whatever the reads miss lies after it.
+    Optional<Fence> fence = site.journal().isPresent() ? Optional.of(fence()) : Optional.empty();
+    Survey survey = Survey.of(request.servers(), site.connections());
+    List<String> notes = new ArrayList<>();
+    Everything everything = new Everything(site, survey, request.filter(), index);
+    try (Plan plan = new Plan(site, store, earlier, survey, everything);
+        Draft draft = store.begin(id)) {
+      if (request.incremental()) {
+        plan.makeIncrement(request, fence, progress).ifPresent(why -> notes.add(whyFull(why)));
+      }
+      Capture capture = new Capture(site, survey, new ColdRule(earlier, request.filter()), rate);
+      progress.phase("reading items", plan.steps());
+      capture.run(draft, plan.selector(), progress);
+      Manifest manifest =
+          new Manifest(
+              id,
+              site.pool(),
+              startedAt,
+              site.clock().instant().truncatedTo(ChronoUnit.MILLIS),
+              request.filter(),
+              fence,
+              plan.parent(),
+              capture.parts(),
+              capture.unreachable());
+      if (!commit(draft, manifest, progress)) {
+        return alreadyTaken(store.list().get(id));
+      }
+      notes.addAll(capture.notes());
+      return new SnapshotResult(manifest, capture.vanished(), notes);
+    }
+  }
+
+  /** Snapshots are ordered by their start, which a clock that was set back must not upset. */
+  private Instant now(Listing earlier) {
+    Instant now = site.clock().instant().truncatedTo(ChronoUnit.MILLIS);
+    return earlier.newestFirst().stream()
+        .findFirst()
+        .map(latest -> latest.startedAt().plusMillis(1))
+        .filter(now::isBefore)
+        .orElse(now);
+  }
+
+  private Fence fence() {
+    Journal journal = site.journal().orElseThrow();
+    journal.ensureTopic();
+    return journal.end();
+  }
+
+  private boolean commit(Draft draft, Manifest manifest, Progress progress) {
+    progress.stopIfCancelled();
+    if (manifest.parent().isPresent()) {
+      // Throws if someone has removed a parent meanwhile.
+      store.list().chain(manifest);
+    }
+    return draft.commit(manifest);
+  }
+
+  private SnapshotResult alreadyTaken(Manifest snapshot) {
+    if (!snapshot.pool().equals(site.pool())) {
+      throw new BadInputException(
+          "the id %s is that of a snapshot of the pool '%s'"
+              .formatted(snapshot.id(), snapshot.pool()));
+    }
+    return new SnapshotResult(
+        snapshot, 0, List.of("snapshot " + snapshot.id() + " had been taken already"));
+  }
+
+  private static String whyFull(String reason) {
+    return "this is a full snapshot, since " + reason;
+  }
+}

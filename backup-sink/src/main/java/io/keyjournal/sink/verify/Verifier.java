@@ -1,0 +1,91 @@
+package io.keyjournal.sink.verify;
+
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.sink.site.Lanes;
+import io.keyjournal.sink.store.DamagedSnapshotException;
+import io.keyjournal.sink.store.Listing;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.sink.store.SnapshotStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Checks snapshots against their checksums. An increment is only as good as its parents. */
+public final class Verifier {
+  private record Share(Manifest snapshot, Part part) {}
+
+  private final SnapshotStore store;
+
+  public Verifier(SnapshotStore store) {
+    this.store = store;
+  }
+
+  /** Checks all of a pool's snapshots, or one with its parents. Finding none is a failure. */
+  public VerifyResult run(Pool pool, Optional<SnapshotId> only, Progress progress) {
+    Listing listing = store.list().of(pool);
+    if (listing.snapshots().isEmpty() && listing.damaged().isEmpty()) {
+      throw Listing.noneIn(store, pool);
+    }
+    List<Manifest> snapshots =
+        only.map(id -> new Listing(listing.chain(listing.get(id)), List.of()))
+            .orElse(listing)
+            .snapshots();
+    Map<SnapshotId, String> damage = check(snapshots, progress);
+    // Retention may have removed a snapshot while it was being read.
+    Listing after = damage.isEmpty() ? listing : store.list();
+    List<SnapshotId> whole = new ArrayList<>();
+    List<Listing.Damaged> damaged =
+        new ArrayList<>(only.isPresent() ? List.of() : listing.damaged());
+    for (Manifest snapshot : snapshots) {
+      if (after.snapshots().contains(snapshot)) {
+        problem(listing, snapshot, damage)
+            .ifPresentOrElse(
+                reason -> damaged.add(new Listing.Damaged(snapshot.id(), reason)),
+                () -> whole.add(snapshot.id()));
+      }
+    }
+    return new VerifyResult(whole, damaged, bytes(snapshots));
+  }
+
+  private static long bytes(List<Manifest> snapshots) {
+    return snapshots.stream().mapToLong(Manifest::bytes).sum();
+  }
+
+  private Map<SnapshotId, String> check(List<Manifest> snapshots, Progress progress) {
+    Map<SnapshotId, String> damage = new ConcurrentHashMap<>();
+    progress.phase("checking bytes", bytes(snapshots));
+    Lanes.run(
+        snapshots.stream()
+            .flatMap(s -> s.parts().stream().map(part -> new Share(s, part)))
+            .toList(),
+        progress,
+        (share, lane) -> {
+          try {
+            store.verify(share.snapshot, share.part, lane);
+          } catch (DamagedSnapshotException e) {
+            damage.putIfAbsent(share.snapshot.id(), e.reason());
+          }
+        });
+    return damage;
+  }
+
+  private static Optional<String> problem(
+      Listing listing, Manifest snapshot, Map<SnapshotId, String> damage) {
+    if (damage.containsKey(snapshot.id())) {
+      return Optional.of(damage.get(snapshot.id()));
+    }
+    try {
+      return listing.chain(snapshot).stream()
+          .filter(parent -> damage.containsKey(parent.id()))
+          .findFirst()
+          .map(parent -> "it builds on " + parent.id() + ", which is damaged");
+    } catch (DamagedSnapshotException e) {
+      return Optional.of(e.reason());
+    }
+  }
+}
