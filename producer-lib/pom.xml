@@ -21,6 +21,23 @@
       <artifactId>xmemcached</artifactId>
     </dependency>
     <dependency>
+      <!-- Avro brings it in any case. -->
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>${micrometer.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-beans</artifactId>
+      <version>7.1.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>io.keyjournal</groupId>
       <artifactId>testkit</artifactId>
       <scope>test</scope>

@@ -3,6 +3,7 @@ package io.keyjournal.journal;
 import io.keyjournal.schemas.event.Event;
 import io.keyjournal.schemas.event.EventCodec;
 import io.keyjournal.schemas.event.KeyEvent;
+import io.keyjournal.schemas.operation.BadInputException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -49,6 +50,26 @@ public final class Publisher implements AutoCloseable {
     try {
       producer =
           new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+    } catch (KafkaException e) {
+      throw KafkaFailures.explain(config, e);
+    }
+  }
+
+  /** Refuses settings that no producer would take, without making one. */
+  public static void checkSettings(Map<String, String> settings) {
+    ProducerConfig.configDef().validate(settings).stream()
+        .filter(value -> settings.containsKey(value.name()) && !value.errorMessages().isEmpty())
+        .findFirst()
+        .ifPresent(
+            wrong -> {
+              throw new BadInputException("Kafka setting: " + wrong.errorMessages().get(0));
+            });
+  }
+
+  /** Returns once the topic is known, so that the first event need not wait for that. */
+  public void awaitReady() {
+    try {
+      producer.partitionsFor(topic);
     } catch (KafkaException e) {
       throw KafkaFailures.explain(config, e);
     }

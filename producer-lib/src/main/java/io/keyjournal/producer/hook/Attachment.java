@@ -1,0 +1,112 @@
+package io.keyjournal.producer.hook;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keyjournal.producer.guard.Guard;
+import io.keyjournal.producer.guard.GuardedWrites;
+import io.keyjournal.producer.guard.Repairs;
+import io.keyjournal.producer.outbox.Outbox;
+import io.keyjournal.producer.send.Dispatcher;
+import io.keyjournal.producer.send.Flushes;
+import io.keyjournal.producer.send.Mutation;
+import io.keyjournal.schemas.KeyFilter;
+import java.util.Collection;
+import java.util.List;
+import net.rubyeye.xmemcached.CommandFactory;
+import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.MemcachedSessionLocator;
+import net.rubyeye.xmemcached.command.Command;
+import org.jspecify.annotations.Nullable;
+
+/** One attached client: decides, for each call, whether it is guarded, journaled or left alone. */
+public final class Attachment {
+
+  /** What the clients of one journal share. */
+  public record Shared(
+      KeyFilter journaled, Outbox outbox, Flushes flushes, @Nullable Guard guard) {}
+
+  private record Guarding(Guard guard, Repairs repairs, GuardedWrites writes) {}
+
+  private final MemcachedClient client;
+  private final CommandFactory protocol;
+  private final KeyFilter journaled;
+  private final Dispatcher dispatcher;
+  private final @Nullable Guarding guarding;
+
+  Attachment(
+      MemcachedClient client,
+      CommandFactory protocol,
+      MemcachedSessionLocator locator,
+      Shared shared) {
+    this.client = client;
+    this.protocol = protocol;
+    journaled = shared.journaled;
+    dispatcher = new Dispatcher(client, protocol, shared.outbox, shared.flushes);
+    Guard guard = shared.guard;
+    if (guard == null) {
+      guarding = null;
+    } else {
+      Repairs repairs = new Repairs(guard, client, protocol);
+      guarding =
+          new Guarding(guard, repairs, new GuardedWrites(guard, repairs, dispatcher, locator));
+    }
+    client.getConnector().setSessionLocator(new CallLocator(locator));
+  }
+
+  public MemcachedClient client() {
+    return client;
+  }
+
+  public Dispatcher dispatcher() {
+    return dispatcher;
+  }
+
+  Command mutate(Mutation mutation, boolean noreply) {
+    Guarding guarded = guarding;
+    if (guarded != null && guarded.guard.covers(mutation.keyBytes())) {
+      if (!noreply) {
+        return new Call(limit -> guarded.writes.send(mutation, limit).resultOrThrow());
+      }
+      return new Call(
+          limit -> {
+            guarded.writes.sendQuietly(mutation, limit, protocol.getProtocol());
+            return nothing(mutation);
+          });
+    }
+    if (!journaled.matches(mutation.keyBytes())) {
+      return mutation.toRequest(protocol, noreply);
+    }
+    if (!noreply) {
+      return new Call(limit -> dispatcher.send(mutation, limit).resultOrThrow());
+    }
+    return new Call(
+        limit -> {
+          dispatcher.sendUnawaited(mutation, limit);
+          return nothing(mutation);
+        });
+  }
+
+  /** A result that the client accepts, and that a noreply method then throws away. */
+  private static Object nothing(Mutation mutation) {
+    return mutation.isCounting() ? (Object) 0L : false;
+  }
+
+  Command read(Command get) {
+    if (guarding != null && guarding.guard.covers(get.getKeyBytes())) {
+      ReadHooks.repairMiss(get, guarding.repairs);
+    }
+    return get;
+  }
+
+  Command read(Command multiGet, Collection<String> keys) {
+    Guarding guarded = guarding;
+    if (guarded != null) {
+      List<String> covered =
+          keys.stream().filter(key -> guarded.guard.covers(key.getBytes(UTF_8))).toList();
+      if (!covered.isEmpty()) {
+        ReadHooks.repairMisses(multiGet, covered, guarded.repairs, client.getOpTimeout());
+      }
+    }
+    return multiGet;
+  }
+}

@@ -1,0 +1,87 @@
+package io.keyjournal.producer.send;
+
+import com.google.code.yanf4j.core.Session;
+import io.keyjournal.producer.outbox.Outbox;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeoutException;
+import net.rubyeye.xmemcached.CommandFactory;
+import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.command.Command;
+import net.rubyeye.xmemcached.exception.MemcachedException;
+
+/** Sends one client's mutations. Each ends in the outbox, unless it surely changed nothing. */
+public final class Dispatcher {
+  private final MemcachedClient client;
+  private final CommandFactory protocol;
+  private final Recorder recorder;
+  private final Flushes flushes;
+  private final Unawaited unawaited = new Unawaited();
+
+  /** The protocol is the client's original command factory. */
+  public Dispatcher(
+      MemcachedClient client, CommandFactory protocol, Outbox outbox, Flushes flushes) {
+    this.client = client;
+    this.protocol = protocol;
+    this.flushes = flushes;
+    recorder = new Recorder(outbox);
+  }
+
+  /** Sends a mutation and waits for the server's reply, which may be an error. */
+  public Reply send(Mutation mutation, long timeoutMillis)
+      throws MemcachedException, TimeoutException, InterruptedException {
+    KeyExchange exchange = new KeyExchange(mutation, mutation.toRequest(protocol), recorder);
+    Session session = write(exchange);
+    try {
+      Sessions.await(client, exchange, session, timeoutMillis);
+    } finally {
+      exchange.reportUnanswered();
+    }
+    if (!exchange.isAnswered()) {
+      throw new MemcachedException("Session has been closed");
+    }
+    return exchange.reply();
+  }
+
+  /**
+   * Sends a noreply call with a reply that nobody awaits, since only a reply says whether it
+   * landed. Past the client's limit of queued noreply calls it waits, rather than fail.
+   */
+  public void sendUnawaited(Mutation mutation, long timeoutMillis)
+      throws MemcachedException, TimeoutException, InterruptedException {
+    if (unawaited.hasAtLeast(client.getConnector().getNoReplyOpsFlowControl().max())) {
+      send(mutation, timeoutMillis);
+      return;
+    }
+    KeyExchange exchange = new KeyExchange(mutation, mutation.toRequest(protocol), recorder);
+    write(exchange);
+    unawaited.add(exchange);
+  }
+
+  private Session write(KeyExchange exchange) throws MemcachedException {
+    try {
+      Session session = client.getConnector().send(exchange);
+      exchange.sentOn(session);
+      return session;
+    } catch (MemcachedException noConnection) {
+      // The app meant the old value to go, so no backup may bring it back.
+      exchange.reportUnanswered();
+      throw noConnection;
+    }
+  }
+
+  /** A flush of one server, which the client itself writes to the connection. */
+  public Command flush(CountDownLatch latch, int delay, boolean noreply) {
+    return new FlushExchange(protocol, latch, delay, !noreply, flushes, unawaited).watched();
+  }
+
+  /** Journals the unawaited calls that are lost or overdue. Call it every so often. */
+  public void sweep() {
+    unawaited.sweep(client.getConnector().isStarted() ? client.getOpTimeout() : 0);
+  }
+
+  /** Returns once every call so far is in the outbox, if only as of unknown outcome. */
+  public void settle(Duration limit) throws InterruptedException {
+    unawaited.awaitReplies(System.nanoTime() + limit.toNanos());
+  }
+}

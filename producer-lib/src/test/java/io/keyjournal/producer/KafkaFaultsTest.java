@@ -1,0 +1,210 @@
+package io.keyjournal.producer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keyjournal.embedded.EmbeddedKafka;
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.event.Event;
+import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.testkit.TcpProxy;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.exception.MemcachedException;
+import net.rubyeye.xmemcached.utils.Protocol;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The app reaches Kafka through a proxy and SASL; the test reads on a plain listener. */
+class KafkaFaultsTest {
+  private static EmbeddedKafka broker;
+  private static TcpProxy network;
+
+  private final Site site = new Site(broker.address());
+
+  @BeforeAll
+  static void startBroker(@TempDir Path data) {
+    int plain = Ports.free();
+    int controller = Ports.free();
+    Server secured = new Server(Ports.LOOPBACK, Ports.free());
+    network = new TcpProxy(secured);
+    String client = "CLIENT://127.0.0.1:" + plain;
+    broker =
+        EmbeddedKafka.start(
+            data,
+            plain,
+            Map.of(
+                "listeners",
+                client + ",APP://" + secured + ",CONTROLLER://127.0.0.1:" + controller,
+                "advertised.listeners",
+                client + ",APP://" + network.server(),
+                "controller.quorum.voters",
+                "1@127.0.0.1:" + controller,
+                "listener.security.protocol.map",
+                "CLIENT:PLAINTEXT,APP:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
+                "listener.name.app.sasl.enabled.mechanisms",
+                "PLAIN",
+                "listener.name.app.plain.sasl.jaas.config",
+                login("user_shop=\"secret\"")));
+  }
+
+  @AfterAll
+  static void stopBroker() {
+    network.close();
+    broker.close();
+  }
+
+  @AfterEach
+  void close() throws Exception {
+    network.heal();
+    site.close();
+  }
+
+  private static String login(String options) {
+    return "org.apache.kafka.common.security.plain.PlainLoginModule required " + options + ";";
+  }
+
+  private KeyJournalBuilder library(String password) {
+    return site.library()
+        .kafka(network.server().name())
+        .kafkaSettings(
+            Map.of(
+                "security.protocol", "SASL_PLAINTEXT",
+                "sasl.mechanism", "PLAIN",
+                "sasl.jaas.config", login("username=\"shop\" password=\"" + password + "\"")));
+  }
+
+  private static void write(MemcachedClient cache, int from, int to) throws Exception {
+    for (int i = from; i < to; i++) {
+      assertThat(cache.set("k" + i, 0, "v")).isTrue();
+    }
+  }
+
+  private static List<String> sets(int from, int to) {
+    return IntStream.range(from, to).mapToObj(i -> "SET k" + i).toList();
+  }
+
+  @Test
+  void eventsWaitForAKafkaThatIsDownAtTheStart() throws Exception {
+    network.cut();
+    KeyJournal journal = site.own(library("secret").build());
+    write(site.attach(journal, Protocol.Text), 0, 500);
+    assertThat(journal.flush(Duration.ofMillis(50))).isFalse();
+
+    network.heal();
+    assertThat(site.newSummaries(journal)).isEqualTo(sets(0, 500));
+  }
+
+  /** Short producer timeouts stand in for an outage of minutes. */
+  @Test
+  void eventsOutlastAnOutageThatTheProducerGivesUpOn() throws Exception {
+    Map<String, String> impatient =
+        Map.of("linger.ms", "0", "request.timeout.ms", "1000", "delivery.timeout.ms", "1000");
+    KeyJournal journal = site.own(library("secret").kafkaSettings(impatient).build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+    write(cache, 0, 1);
+    site.newEvents(journal);
+
+    network.cut();
+    write(cache, 1, 500);
+    assertThat(journal.flush(Duration.ofMillis(1500))).isFalse();
+    network.heal();
+
+    assertThat(site.newSummaries(journal).stream().distinct()).isEqualTo(sets(1, 500));
+    assertThat(journal.stats().gaps()).isZero();
+  }
+
+  @Test
+  void whatOverflowsTheBufferIsCountedAndDeclaredAsAGap() throws Exception {
+    network.stall();
+    KeyJournal journal = site.own(library("secret").bufferSize(100).build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+    write(cache, 0, 350);
+    assertThat(journal.stats().dropped()).isEqualTo(250);
+
+    network.heal();
+    List<Event> events = site.newEvents(journal);
+    assertThat(events.subList(0, 100)).extracting(Site::summary).isEqualTo(sets(0, 100));
+    assertThat(events.subList(100, events.size()))
+        .singleElement()
+        .isInstanceOfSatisfying(Marker.Gap.class, gap -> assertThat(gap.events()).isEqualTo(250));
+    write(cache, 350, 351);
+    assertThat(site.newSummaries(journal)).isEqualTo(sets(350, 351));
+  }
+
+  @Test
+  void aWrongPasswordOrABrokerWithoutAnAddressFailsNoCall() throws Exception {
+    // No resolver is asked for a name in brackets: it is an address or nothing.
+    for (KeyJournalBuilder broken :
+        List.of(library("wrong"), site.library().kafka("[:::1]:9092"))) {
+      try (KeyJournal journal = broken.closeTimeout(Duration.ofMillis(200)).build()) {
+        write(site.attach(journal, Protocol.Text), 0, 10);
+        assertThat(journal.flush(Duration.ofMillis(300))).isFalse();
+        assertThat(journal.stats().buffered()).isEqualTo(10);
+      }
+    }
+    assertThat(site.newEvents()).isEmpty();
+  }
+
+  @Test
+  void aSettingThatKafkaWouldRefuseIsRefusedAtOnce() {
+    assertThatThrownBy(() -> site.library().kafkaSettings(Map.of("security.protocol", "TLS")))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining("security.protocol");
+  }
+
+  private KeyJournalBuilder guarded(ScriptedSink sink) {
+    return library("secret").guard("session:*", sink.url()).guardTimeout(Duration.ofMillis(300));
+  }
+
+  @Test
+  void aGuardedWriteFailsAndChangesNothingWhileKafkaIsDown() throws Exception {
+    network.cut();
+    KeyJournal journal = site.own(guarded(site.own(new ScriptedSink(site.pool))).build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+    site.stranger().set("session:1", 0, "old");
+
+    assertThatThrownBy(() -> cache.set("session:1", 0, "new"))
+        .isInstanceOf(MemcachedException.class)
+        .hasMessageContaining("Kafka did not answer within 300 ms");
+    assertThatThrownBy(() -> cache.delete("session:1")).isInstanceOf(MemcachedException.class);
+
+    assertThat(cache.<String>get("session:1")).isEqualTo("old");
+    assertThat(cache.set("page", 0, "unguarded")).isTrue();
+    assertThat(journal.stats().refusedWrites()).isEqualTo(2);
+    network.heal();
+    assertThat(site.newSummaries(journal))
+        .containsExactly("INTENT session:1", "WITHDRAWN session:1", "SET page");
+  }
+
+  @Test
+  void writingThroughDeclaresOneGapAndMeanwhileTrustsNoCopy() throws Exception {
+    network.cut();
+    ScriptedSink sink = site.own(new ScriptedSink(site.pool));
+    sink.hold("session:1", "old");
+    KeyJournal journal = site.own(guarded(sink).writeThrough(true).build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+
+    cache.delete("session:1");
+    for (int i = 2; i < 50; i++) {
+      assertThat(cache.set("session:" + i, 0, "v")).isTrue();
+    }
+
+    assertThat(cache.<String>get("session:1")).isNull();
+    assertThat(journal.stats().unannouncedWrites()).isEqualTo(49);
+    network.heal();
+    assertThat(site.newSummaries(journal))
+        .contains("DELETE session:1", "SET session:49")
+        .containsOnlyOnce("Gap")
+        .endsWith("Gap");
+  }
+}

@@ -1,0 +1,120 @@
+package io.keyjournal.producer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.google.code.yanf4j.core.Session;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.testkit.TcpProxy;
+import java.util.concurrent.TimeoutException;
+import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.XMemcachedClientBuilder;
+import net.rubyeye.xmemcached.exception.MemcachedException;
+import net.rubyeye.xmemcached.utils.AddrUtil;
+import net.rubyeye.xmemcached.utils.Protocol;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class MemcachedFaultsTest {
+  @AutoClose private final Site site = new Site();
+  private final KeyJournal journal = site.journal();
+  private final TcpProxy network = site.own(new TcpProxy(site.memcached.server()));
+
+  private MemcachedClient throughProxy(Protocol protocol) throws Exception {
+    MemcachedClient cache = journal.attach(Site.client(network.server().name(), protocol));
+    cache.get("connected");
+    return cache;
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"Text", "Binary"})
+  void aWriteThatTimesOutIsJournaledAndAgainWhenItLands(Protocol protocol) throws Exception {
+    MemcachedClient cache = throughProxy(protocol);
+    network.stall();
+
+    assertThatThrownBy(() -> cache.set("k", 0, "late", 200L))
+        .isInstanceOf(TimeoutException.class)
+        .hasMessageContaining(network.server().name());
+    assertThat(site.newSummaries(journal)).containsExactly("SET k?");
+
+    network.heal();
+    assertThat(cache.<String>get("k")).isEqualTo("late");
+    assertThat(site.newSummaries(journal)).containsExactly("SET k");
+  }
+
+  @Test
+  void anInterruptedWriteIsOfUnknownOutcome() throws Exception {
+    MemcachedClient cache = throughProxy(Protocol.Text);
+    network.stall();
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(() -> cache.delete("k")).isInstanceOf(InterruptedException.class);
+    assertThat(site.newSummaries(journal)).containsExactly("DELETE k?");
+  }
+
+  @Test
+  void noreplyCallsOnALostConnectionAreOfUnknownOutcome() throws Exception {
+    MemcachedClient cache = throughProxy(Protocol.Text);
+    network.stall();
+    cache.deleteWithNoReply("a");
+    cache.setWithNoReply("b", 0, "v");
+    network.cut();
+
+    await().atMost(Site.PATIENCE).until(() -> journal.stats().delivered() == 2);
+    assertThat(site.newCommands(journal))
+        .allMatch(event -> event.server().equals(network.server().name()))
+        .extracting(Site::summary)
+        .containsExactly("DELETE a?", "SET b?");
+  }
+
+  @Test
+  void aFlushWithoutAnAnswerIsAGap() throws Exception {
+    MemcachedClient cache = throughProxy(Protocol.Text);
+    cache.setOpTimeout(200);
+    network.stall();
+    assertThatThrownBy(cache::flushAll).isInstanceOf(TimeoutException.class);
+
+    await().atMost(Site.PATIENCE).until(() -> journal.stats().gaps() == 1);
+    assertThat(site.newSummaries(journal)).containsExactly("Gap");
+  }
+
+  @Test
+  void aDeleteThatReachesNoServerIsJournaled() throws Exception {
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+    site.memcached.kill();
+    await().atMost(Site.PATIENCE).until(() -> cache.getAvailableServers().isEmpty());
+
+    assertThatThrownBy(() -> cache.delete("k")).isInstanceOf(MemcachedException.class);
+
+    assertThat(site.newCommands(journal))
+        .singleElement()
+        .returns("DELETE k?", Site::summary)
+        .returns("", Command::server);
+  }
+
+  @Test
+  void inFailureModeAnEventNamesTheStandbyThatTookTheWrite() throws Exception {
+    LocalMemcached standby = site.own(LocalMemcached.start());
+    XMemcachedClientBuilder builder =
+        new XMemcachedClientBuilder(
+            AddrUtil.getAddressMap(site.memcached.address() + "," + standby.address()));
+    builder.setFailureMode(true);
+    builder.setOpTimeout(Site.PATIENCE.toMillis());
+    MemcachedClient cache = journal.attach(builder);
+    cache.set("k", 0, "main");
+    site.memcached.kill();
+    await()
+        .atMost(Site.PATIENCE)
+        .until(() -> cache.getConnector().getSessionSet().stream().allMatch(Session::isClosed));
+
+    cache.set("k", 0, "standby");
+
+    assertThat(site.newCommands(journal))
+        .allMatch(Command::certain)
+        .extracting(Command::server)
+        .containsExactly(site.memcached.address(), standby.address());
+  }
+}
