@@ -1,0 +1,97 @@
+package io.keyjournal.sink.guard;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Run;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.ServerDirectory;
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.sink.follow.Redial;
+import io.keyjournal.wire.Connection;
+import io.keyjournal.wire.ConnectionSettings;
+import io.keyjournal.wire.Item;
+import io.keyjournal.wire.Miss;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+
+/** The vault's dealings with memcached. A server that does not answer only postpones its keys. */
+final class Copier implements AutoCloseable {
+  /** While one server keeps the vault waiting, no key of any server is answered for. */
+  private static final Duration TIMEOUT = Duration.ofSeconds(1);
+
+  private final ServerDirectory directory;
+  private final Map<Server, Redial> servers = new HashMap<>();
+  private final LongAdder copied;
+
+  Copier(VaultConfig config, LongAdder copied) {
+    directory = config.servers();
+    this.copied = copied;
+    ConnectionSettings settings = config.connection().withTimeout(TIMEOUT);
+    directory.servers().forEach(server -> servers.put(server, new Redial(server, settings)));
+  }
+
+  /** Our name for a server that an event spells its own way. */
+  String nameOf(String spelling) {
+    return directory.find(spelling).map(Server::name).orElse(spelling);
+  }
+
+  private Connection connection(String name) {
+    return directory
+        .find(name)
+        .map(servers::get)
+        .orElseThrow(() -> new UnavailableException(name + " is not a listed server"))
+        .connection();
+  }
+
+  /** Reads keys from their one server, tells each what was found, and returns the new values. */
+  Map<Key, Item> read(String server, List<KeyState> states) {
+    Map<Key, Item> values = new HashMap<>();
+    try {
+      Connection connection = connection(server);
+      Run run = connection.opened().run();
+      states.forEach(state -> connection.fetch(state.key, new Reading(state, run, values)));
+      connection.await();
+    } catch (UnavailableException e) {
+      states.stream().filter(s -> !values.containsKey(s.key)).forEach(KeyState::unreachable);
+    }
+    copied.add(values.size());
+    return values;
+  }
+
+  private record Reading(KeyState state, Run run, Map<Key, Item> values) implements Item.Handler {
+    @Override
+    public void found(Item item) {
+      if (state.found(item, run)) {
+        values.put(state.key, Item.of(state.key, item.flags(), item.deadline(), item.value()));
+      }
+    }
+
+    @Override
+    public void missed(Key key, Miss why) {
+      state.missed();
+    }
+  }
+
+  /** Removes the key's stale copies from the servers that answer. */
+  void removeStale(KeyState state) {
+    for (Copies.Copy copy : state.copies.stale()) {
+      try {
+        Connection connection = connection(copy.server());
+        if (connection.opened().run().equals(copy.run())) {
+          connection.delete(state.key, copy.cas(), (key, outcome) -> {});
+          connection.await();
+        }
+        state.copies.forget(copy.server());
+      } catch (UnavailableException e) {
+        // The copy stays on record, which makes the key due again.
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    servers.values().forEach(Redial::close);
+  }
+}

@@ -1,0 +1,49 @@
+package io.keyjournal.sink.guard;
+
+import io.keyjournal.journal.Fence;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/** Asks Kafka where the journal ends, one request at a time for all who want to know. */
+final class JournalEnd implements AutoCloseable {
+  private final Journal journal;
+  private final ExecutorService asker =
+      Executors.newSingleThreadExecutor(
+          work -> {
+            Thread thread = new Thread(work, "keyjournal-vault-end");
+            thread.setDaemon(true);
+            return thread;
+          });
+  private @Nullable CompletableFuture<Fence> notYetAsked;
+
+  JournalEnd(Journal journal) {
+    this.journal = journal;
+  }
+
+  /** The end at some moment after this call: a request that is already out is never shared. */
+  synchronized CompletableFuture<Fence> next() {
+    if (asker.isShutdown()) {
+      throw new UnavailableException("the vault has been closed");
+    }
+    if (notYetAsked == null) {
+      notYetAsked = CompletableFuture.supplyAsync(this::ask, asker);
+    }
+    return notYetAsked;
+  }
+
+  private Fence ask() {
+    synchronized (this) {
+      notYetAsked = null;
+    }
+    return journal.end();
+  }
+
+  @Override
+  public synchronized void close() {
+    asker.shutdownNow();
+  }
+}

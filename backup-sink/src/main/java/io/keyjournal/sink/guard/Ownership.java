@@ -1,0 +1,98 @@
+package io.keyjournal.sink.guard;
+
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.sink.sql.Database;
+import io.keyjournal.sink.sql.JdbcUrl;
+import io.keyjournal.sink.sql.Sql;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+
+/**
+ * Which node writes a pool's vault. Every write checks it in its own transaction, so a node that
+ * was replaced can do no harm, and taking over too early costs only time.
+ */
+final class Ownership {
+  /** Another node writes now. */
+  static final class LostException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  /** The beat goes up with every transaction of the owner. */
+  record Status(String owner, long beat, Checkpoint checkpoint) {}
+
+  private final Database database;
+  private final String pool;
+  private final String self = UUID.randomUUID().toString();
+
+  Ownership(Database database, Pool pool) {
+    this.database = database;
+    this.pool = pool.name();
+  }
+
+  Status status() {
+    return database.query(
+        sql -> {
+          Optional<Status> status = read(sql);
+          if (status.isEmpty()) {
+            sql.update(
+                "INSERT INTO keyjournal_vault_progress (pool, owner, beat, checkpoint)"
+                    + " VALUES (?, '', 0, ?) ON CONFLICT (pool) DO NOTHING",
+                pool,
+                Json.write(Checkpoint.empty()));
+            status = read(sql);
+          }
+          return status.orElseThrow();
+        });
+  }
+
+  private Optional<Status> read(Sql sql) throws SQLException {
+    return sql.first(
+        "SELECT owner, beat, checkpoint FROM keyjournal_vault_progress WHERE pool = ?",
+        row ->
+            new Status(
+                row.getString(1), row.getLong(2), Json.read(row.getString(3), Checkpoint.class)),
+        pool);
+  }
+
+  boolean isOurs(Status status) {
+    return status.owner.equals(self);
+  }
+
+  /** Takes over, unless someone has written since the status was read. */
+  boolean take(Status seen) {
+    String statement =
+        "UPDATE keyjournal_vault_progress SET owner = ?, beat = beat + 1"
+            + " WHERE pool = ? AND beat = ?";
+    return database.query(sql -> sql.update(statement, self, pool, seen.beat)) == 1;
+  }
+
+  /** Runs work in one transaction with the checkpoint that it returns. */
+  Checkpoint commit(Database.Query<Checkpoint> work) {
+    AtomicReference<Checkpoint> reached = new AtomicReference<>();
+    database.transaction(
+        sql -> {
+          lock(sql);
+          reached.set(work.run(sql));
+          sql.update(
+              "UPDATE keyjournal_vault_progress SET checkpoint = ? WHERE pool = ?",
+              Json.write(Objects.requireNonNull(reached.get())),
+              pool);
+        });
+    return Objects.requireNonNull(reached.get());
+  }
+
+  private void lock(Sql sql) throws SQLException {
+    if (database.url() instanceof JdbcUrl.Postgres) {
+      // A node that froze or was cut off would otherwise hold the lock against its successor.
+      sql.update("SET LOCAL idle_in_transaction_session_timeout = '15s'");
+    }
+    String statement =
+        "UPDATE keyjournal_vault_progress SET beat = beat + 1 WHERE pool = ? AND owner = ?";
+    if (sql.update(statement, pool, self) != 1) {
+      throw new LostException();
+    }
+  }
+}
