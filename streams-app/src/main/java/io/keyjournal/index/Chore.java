@@ -16,7 +16,18 @@ public final class Chore implements AutoCloseable {
 
   /** Starts at once. */
   public Chore(String name, Duration pause, Runnable work) {
-    thread = new Thread(() -> repeat(name, pause, work), name);
+    this(name, pause, work, () -> {});
+  }
+
+  /** The thread runs {@code last} as it ends. */
+  public Chore(String name, Duration pause, Runnable work, Runnable last) {
+    thread =
+        new Thread(
+            () -> {
+              repeat(name, pause, work);
+              last.run();
+            },
+            name);
     thread.setDaemon(true);
     thread.start();
   }
@@ -41,6 +52,15 @@ public final class Chore implements AutoCloseable {
       } catch (InterruptedException closing) {
         return;
       }
+    }
+  }
+
+  /** An interrupt cancels the work. */
+  public static void sleep(long millis) {
+    try {
+      Thread.sleep(Math.max(0, millis));
+    } catch (InterruptedException e) {
+      throw CancelledException.interrupted();
     }
   }
 

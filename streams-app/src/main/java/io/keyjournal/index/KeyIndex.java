@@ -13,7 +13,6 @@ import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.Printable;
 import io.keyjournal.schemas.Server;
 import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.CancelledException;
 import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.schemas.operation.UnavailableException;
 import java.time.Duration;
@@ -109,7 +108,7 @@ public final class KeyIndex implements AutoCloseable {
         .orElseThrow();
   }
 
-  /** Hands over every selected entry once, in batches and in no order. */
+  /** Hands over every selected entry once, in batches: by partition, and in order within each. */
   public void forEach(Selection selection, Consumer<List<Entry>> batches) {
     Selection resolved = resolved(selection);
     for (int partition = 0; partition < cluster.partitions(); partition++) {
@@ -181,11 +180,7 @@ public final class KeyIndex implements AutoCloseable {
       if (calls.isShutdown() || System.nanoTime() - stalledSince > STALL_LIMIT.toNanos()) {
         throw obstacle;
       }
-      try {
-        Thread.sleep(10);
-      } catch (InterruptedException e) {
-        throw CancelledException.interrupted();
-      }
+      Chore.sleep(10);
     }
   }
 

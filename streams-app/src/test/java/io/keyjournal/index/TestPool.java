@@ -3,8 +3,10 @@ package io.keyjournal.index;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Selection;
+import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.journal.JournalReader;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Deadline;
 import io.keyjournal.schemas.Key;
@@ -17,12 +19,14 @@ import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.testkit.Scratch;
 import io.keyjournal.testkit.TestKafka;
+import io.keyjournal.testkit.TextClient;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A journal on a real Kafka, and the index nodes that a test starts on it. */
@@ -85,6 +89,33 @@ public final class TestPool implements AutoCloseable {
   public static Command set(String key, Server server, int ttl, int size) {
     long now = System.currentTimeMillis();
     return Command.set(Key.of(key), server.name(), Deadline.ofTtl(ttl, now), size, now, "shop");
+  }
+
+  /** Writes to a server and journals it, as an app with the library does. */
+  public void write(Server server, Stream<String> keys, int ttl, int size) {
+    List<Command> events = new ArrayList<>();
+    try (TextClient client = new TextClient(server)) {
+      keys.forEach(
+          key -> {
+            client.setQuietly(key, 7, ttl, new byte[size]);
+            events.add(set(key, server, ttl, size));
+          });
+      client.sync();
+    }
+    publish(events.stream());
+  }
+
+  /** The events that were journaled after a fence. */
+  public List<Event> eventsSince(Fence start) {
+    List<Event> events = new ArrayList<>();
+    try (JournalReader reader = journal.read(start)) {
+      reader.readTo(journal.end(), (partition, event) -> events.add(event), Progress.NONE);
+    }
+    return events;
+  }
+
+  public static Stream<String> named(String prefix, int count) {
+    return IntStream.range(0, count).mapToObj(i -> prefix + i);
   }
 
   /** Every page of a listing. */

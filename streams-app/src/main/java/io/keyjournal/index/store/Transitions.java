@@ -27,7 +27,9 @@ final class Transitions {
     // A source whose clock runs ahead must not shield its entries from what crawls see.
     long time = Math.min(event.time(), now);
     if (event instanceof Observation observation) {
-      return isOverruled(observation, old) ? old : observed(old, observation, server, time);
+      return old != null && isOverruled(observation, old)
+          ? explained(old, observation)
+          : observed(old, observation, server, time);
     }
     Command command = (Command) event;
     Entry held = old != null && old.state() == State.LIVE ? unlessExpired(old, time) : null;
@@ -52,10 +54,16 @@ final class Transitions {
         : changed(old, State.LIVE, LossCause.UNKNOWN, Deadline.PAST, time);
   }
 
-  private static boolean isOverruled(Observation observation, @Nullable Entry old) {
-    return old != null
-        && (observation.time() < old.asOf()
-            || (observation.time() == old.asOf() && old.state() == State.LIVE));
+  private static boolean isOverruled(Observation seen, Entry old) {
+    boolean isBack = old.state() == State.LOST && seen.finding() != Observation.Finding.LOST;
+    return seen.time() < old.asOf() || (seen.time() == old.asOf() && !isBack);
+  }
+
+  /** Late news of a loss can still give the cause that a crawl could not. */
+  private static Entry explained(Entry old, Observation late) {
+    return old.state() == State.LOST && old.cause() == LossCause.UNKNOWN
+        ? changed(old, State.LOST, late.cause(), old.deadline(), old.asOf())
+        : old;
   }
 
   private static @Nullable Entry observed(
@@ -66,10 +74,6 @@ final class Transitions {
     // Reconcile misses only what the index listed, whereas an eviction is news in itself.
     if (seen.source().equals(Sources.RECONCILE)) {
       return old == null ? null : lost(old, seen.cause(), time);
-    }
-    if (old != null && old.state() == State.LOST && old.deadline().isCloseTo(seen.deadline())) {
-      boolean explains = old.cause() == LossCause.UNKNOWN;
-      return explains ? changed(old, State.LOST, seen.cause(), old.deadline(), old.asOf()) : old;
     }
     return lost(found(old, seen, server, time), seen.cause(), time);
   }

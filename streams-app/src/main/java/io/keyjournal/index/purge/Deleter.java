@@ -1,0 +1,109 @@
+package io.keyjournal.index.purge;
+
+import io.keyjournal.index.Contact;
+import io.keyjournal.index.store.Sources;
+import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.wire.Outcome;
+import io.keyjournal.wire.RateLimit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Deletes one purge's keys, and journals each once its server has answered. Thread-safe. */
+final class Deleter {
+  private static final int MAX_STEP = 10_000;
+
+  private final String job;
+  private final boolean force;
+  private final KeyFilter guard;
+  private final boolean announced;
+  private final Publisher.Batch journal;
+  private final Progress progress;
+  private final RateLimit rate;
+  private final int step;
+  private final LongAdder deleted = new LongAdder();
+  private final LongAdder rejected = new LongAdder();
+
+  /** A purge is announced if a marker in the journal already stands for all of its keys. */
+  Deleter(
+      String job,
+      PurgeRequest request,
+      KeyFilter guard,
+      boolean announced,
+      Publisher.Batch journal,
+      Progress progress) {
+    this.job = job;
+    force = request.force();
+    this.guard = guard;
+    this.announced = announced;
+    this.journal = journal;
+    this.progress = progress;
+    rate = RateLimit.perSecond(request.rate());
+    // A slow purge still hears of a cancel, and shows progress, several times a second.
+    step = request.rate() == 0 ? MAX_STEP : (int) Math.min(MAX_STEP, request.rate() / 4 + 1);
+  }
+
+  void delete(Contact server, List<Key> matches) {
+    List<Key> keys = permitted(matches);
+    for (int from = 0; from < keys.size() && server.failure().isEmpty(); from += step) {
+      progress.stopIfCancelled();
+      deleteStep(server, keys.subList(from, Math.min(keys.size(), from + step)));
+    }
+  }
+
+  /** For keys that no server holds, but a backup or the vault may. */
+  void forget(List<Key> matches) {
+    journal(permitted(matches), "");
+  }
+
+  /** Guarded keys may have been written since the purge was checked. */
+  private List<Key> permitted(List<Key> keys) {
+    return force || guard.match().isEmpty()
+        ? keys
+        : keys.stream().filter(key -> !guard.matches(key)).toList();
+  }
+
+  private void deleteStep(Contact server, List<Key> keys) {
+    List<Key> guarded = announced ? List.of() : keys.stream().filter(guard::matches).toList();
+    if (!guarded.isEmpty()) {
+      // The vault must let go first, or the next miss would put the item back.
+      journal(guarded, "");
+      journal.await();
+    }
+    List<Key> gone = new ArrayList<>(keys.size());
+    Outcome.Handler handler = (key, outcome) -> note(key, outcome, gone);
+    try {
+      server.use(
+          connection -> {
+            connection.limit(rate);
+            keys.forEach(key -> connection.delete(key, handler));
+          });
+    } finally {
+      journal(gone, server.server().name());
+    }
+    progress.advance(keys.size());
+  }
+
+  private void note(Key key, Outcome outcome, List<Key> gone) {
+    if (outcome.isRejected()) {
+      rejected.increment();
+    } else {
+      gone.add(key);
+      deleted.add(outcome == Outcome.DONE ? 1 : 0);
+    }
+  }
+
+  private void journal(List<Key> keys, String server) {
+    long now = System.currentTimeMillis();
+    keys.forEach(key -> journal.add(Command.purge(key, server, job, now, Sources.PURGE)));
+  }
+
+  PurgeResult result(Target target) {
+    return new PurgeResult(
+        deleted.sum(), rejected.sum(), target.unreachable(), target.uncrawlable());
+  }
+}

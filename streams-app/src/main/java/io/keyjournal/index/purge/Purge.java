@@ -1,0 +1,202 @@
+package io.keyjournal.index.purge;
+
+import io.keyjournal.index.Contact;
+import io.keyjournal.index.KeyIndex;
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.entry.State;
+import io.keyjournal.index.store.Sources;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.Glob;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.wire.Connection;
+import io.keyjournal.wire.ConnectionSettings;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Deletes by pattern: first what the index lists, at once, and then what a crawl still finds,
+ * whoever wrote it. Running a purge again is safe. Thread-safe.
+ */
+public final class Purge {
+  private final KeyIndex index;
+  private final Journal journal;
+  private final ConnectionSettings settings;
+  private final KeyFilter guard;
+
+  /** The guard's filter is {@link KeyFilter#NONE} if no keys are guarded. */
+  public Purge(KeyIndex index, Journal journal, ConnectionSettings settings, KeyFilter guard) {
+    this.index = index;
+    this.journal = journal;
+    this.settings = settings;
+    this.guard = guard;
+  }
+
+  /** Counts the matches on the servers themselves, and changes nothing. */
+  public PurgePreview preview(PurgeRequest request, Progress progress) {
+    progress.phase("counting", Progress.UNKNOWN_TOTAL);
+    try (Target target = new Target(servers(request), settings)) {
+      MatchCounter total = new MatchCounter(guard);
+      Set<String> crawled = ConcurrentHashMap.newKeySet();
+      target
+          .onEach(server -> count(request, target, server, crawled, progress))
+          .forEach(total::addAll);
+      boolean allCrawled = crawled.size() == servers(request).size();
+      if (!allCrawled || mayMatchGuarded(request)) {
+        index.awaitCaughtUp(journal.end(), progress);
+        index.forEach(
+            request.selection().withState(allCrawled ? State.LOST : null),
+            entries -> countIndexed(entries, crawled, total, progress));
+      }
+      return total.preview(target.unreachable(), target.uncrawlable());
+    }
+  }
+
+  private MatchCounter count(
+      PurgeRequest request, Target target, Contact server, Set<String> crawled, Progress progress) {
+    MatchCounter counter = new MatchCounter(guard);
+    if (request.asksAboutWriters()) {
+      server.use(Connection::await);
+    } else if (target.crawl(
+        server,
+        request.selection().filter(),
+        progress,
+        keys -> {
+          keys.forEach(counter::add);
+          progress.advance(keys.size());
+        })) {
+      crawled.add(server.server().name());
+      return counter;
+    }
+    return new MatchCounter(guard);
+  }
+
+  private static void countIndexed(
+      List<Entry> entries, Set<String> crawled, MatchCounter total, Progress progress) {
+    progress.stopIfCancelled();
+    for (Entry entry : entries) {
+      if (entry.state() == State.LOST) {
+        total.addLost(entry.key());
+      } else if (!crawled.contains(entry.server())) {
+        total.add(entry.key());
+      }
+    }
+  }
+
+  /**
+   * Returns once the index shows the deletes.
+   *
+   * @throws KeyJournalException before anything is deleted, if more than the max match, or guarded
+   *     keys do without force
+   */
+  public PurgeResult run(String job, PurgeRequest request, Progress progress) {
+    long expected = check(request, progress);
+    boolean whole = !request.asksAboutWriters() && request.selection().server() == null;
+    return delete(job, request, servers(request), whole, expected, progress);
+  }
+
+  /** Ends a purge on the servers that {@link #run} could not reach, and leaves the rest alone. */
+  public PurgeResult finish(
+      String job, PurgeRequest request, List<Server> servers, Progress progress) {
+    return delete(job, request, servers, false, Progress.UNKNOWN_TOTAL, progress);
+  }
+
+  /** Returns the number of matches, if it had to count them. */
+  private long check(PurgeRequest request, Progress progress) {
+    boolean checksGuard = !request.force() && mayMatchGuarded(request);
+    if (request.max() == PurgeRequest.NO_MAX && !checksGuard && request.rate() == 0) {
+      return Progress.UNKNOWN_TOTAL;
+    }
+    PurgePreview preview = preview(request, progress);
+    if (preview.count() > request.max()) {
+      throw new KeyJournalException(
+          "nothing was deleted: %d keys match, and the max is %d"
+              .formatted(preview.count(), request.max()));
+    }
+    if (checksGuard && preview.guarded() > 0) {
+      throw new KeyJournalException(
+          "nothing was deleted: %d of the matching keys are guarded, and need --force"
+              .formatted(preview.guarded()));
+    }
+    return preview.count();
+  }
+
+  private boolean mayMatchGuarded(PurgeRequest request) {
+    return request.selection().filter().match().stream()
+        .anyMatch(one -> guard.match().stream().anyMatch(other -> mayOverlap(one, other)));
+  }
+
+  private static boolean mayOverlap(Glob one, Glob other) {
+    int shared = Math.min(one.prefix().length, other.prefix().length);
+    return Arrays.equals(one.prefix(), 0, shared, other.prefix(), 0, shared);
+  }
+
+  private List<Server> servers(PurgeRequest request) {
+    String only = request.selection().server();
+    return only == null ? index.config().servers().servers() : List.of(index.server(only));
+  }
+
+  /** A marker stands for every key that its filter matches, so only a whole purge has one. */
+  private PurgeResult delete(
+      String job,
+      PurgeRequest request,
+      List<Server> servers,
+      boolean whole,
+      long expected,
+      Progress progress) {
+    Publisher.Batch events = journal.publisher().batch();
+    Deleter deleter = new Deleter(job, request, guard, whole, events, progress);
+    KeyFilter filter = request.selection().filter();
+    progress.phase("deleting", expected);
+    index.awaitCaughtUp(journal.end(), progress);
+    if (whole) {
+      mark(job, filter, events);
+    }
+    try (Target target = new Target(servers, settings)) {
+      Selection listed = request.selection().withState(whole ? State.LIVE : null);
+      index.forEach(listed, entries -> deleteIndexed(entries, target, deleter));
+      if (!request.asksAboutWriters()) {
+        target.onEach(
+            server -> target.crawl(server, filter, progress, keys -> deleter.delete(server, keys)));
+      }
+      if (whole) {
+        // A snapshot that began after the first marker may hold items that went since.
+        mark(job, filter, events);
+      }
+      events.await();
+      index.awaitCaughtUp(journal.end(), progress);
+      return deleter.result(target);
+    }
+  }
+
+  private static void mark(String job, KeyFilter filter, Publisher.Batch events) {
+    events.add(new Marker.Purge(job, filter, System.currentTimeMillis(), Sources.PURGE));
+    events.await();
+  }
+
+  private static void deleteIndexed(List<Entry> entries, Target target, Deleter deleter) {
+    Map<Contact, List<Key>> live = new HashMap<>();
+    List<Key> lost = new ArrayList<>();
+    for (Entry entry : entries) {
+      Contact server = target.contact(entry.server());
+      if (server != null && entry.state() == State.LOST) {
+        lost.add(entry.key());
+      } else if (server != null) {
+        live.computeIfAbsent(server, s -> new ArrayList<>()).add(entry.key());
+      }
+    }
+    deleter.forget(lost);
+    live.forEach(deleter::delete);
+  }
+}

@@ -1,0 +1,86 @@
+package io.keyjournal.index.purge;
+
+import io.keyjournal.index.Contact;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.wire.ConnectionSettings;
+import io.keyjournal.wire.Crawl;
+import io.keyjournal.wire.CrawlForbiddenException;
+import io.keyjournal.wire.EachServer;
+import io.keyjournal.wire.EachServer.Unreachable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The servers of one purge or preview, and which of them have fallen short. */
+final class Target implements AutoCloseable {
+  private static final int BATCH = 10_000;
+
+  private final ConnectionSettings settings;
+  private final Map<String, Contact> contacts = new LinkedHashMap<>();
+  private final Set<Server> uncrawlable = ConcurrentHashMap.newKeySet();
+
+  Target(List<Server> servers, ConnectionSettings settings) {
+    this.settings = settings;
+    servers.forEach(server -> contacts.put(server.name(), new Contact(server, settings)));
+  }
+
+  /** Null for a server that is no part of this purge. */
+  @Nullable Contact contact(String server) {
+    return contacts.get(server);
+  }
+
+  /** Runs a task for all the servers at once. */
+  <T> List<T> onEach(Function<Contact, T> task) {
+    return EachServer.run(
+            contacts.values().stream().map(Contact::server).toList(),
+            server -> task.apply(contacts.get(server.name())))
+        .results();
+  }
+
+  /** Hands over a server's matching keys, and returns whether it listed all that it holds. */
+  boolean crawl(Contact contact, KeyFilter filter, Progress progress, Consumer<List<Key>> batches) {
+    try {
+      contact.attempt(() -> readCrawl(contact.server(), filter, progress, batches));
+      return contact.failure().isEmpty();
+    } catch (CrawlForbiddenException forbidden) {
+      uncrawlable.add(contact.server());
+      return false;
+    }
+  }
+
+  private void readCrawl(
+      Server server, KeyFilter filter, Progress progress, Consumer<List<Key>> batches) {
+    try (Crawl crawl = Crawl.start(server, settings, progress)) {
+      List<Key> keys = new ArrayList<>();
+      for (Crawl.Entry item = crawl.next(); item != null; item = crawl.next()) {
+        if (filter.matches(item.key()) && keys.add(item.key()) && keys.size() == BATCH) {
+          batches.accept(keys);
+          keys = new ArrayList<>();
+        }
+      }
+      batches.accept(keys);
+    }
+  }
+
+  List<Unreachable> unreachable() {
+    return contacts.values().stream().flatMap(contact -> contact.failure().stream()).toList();
+  }
+
+  List<Server> uncrawlable() {
+    return uncrawlable.stream().sorted().toList();
+  }
+
+  @Override
+  public void close() {
+    contacts.values().forEach(Contact::close);
+  }
+}

@@ -1,0 +1,240 @@
+package io.keyjournal.index.reconcile;
+
+import io.keyjournal.index.Chore;
+import io.keyjournal.index.Contact;
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.store.Sources;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Run;
+import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.schemas.event.Observation;
+import io.keyjournal.schemas.event.Observation.Finding;
+import io.keyjournal.wire.Connection;
+import io.keyjournal.wire.Crawl;
+import io.keyjournal.wire.Item;
+import io.keyjournal.wire.Miss;
+import io.keyjournal.wire.ServerStats;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Settles the differences between one server's crawl and the index. A crawl is old by the time it
+ * is compared, so each difference is put to the server again, and only its answer is journaled.
+ */
+final class Audit {
+  /** Time for the command that explains an absence to reach the journal. */
+  static final long CONFIRM_MILLIS = 2000;
+
+  /** This near its deadline, an item may have expired by the server's clock and not by ours. */
+  private static final long EXPIRY_MARGIN_MILLIS = 2500;
+
+  private static final int QUESTIONS_AT_ONCE = 5000;
+  private static final int MAX_UNCONFIRMED = 50_000;
+
+  /** At least one side is there. */
+  private record Difference(Key key, @Nullable Entry indexed, Crawl.@Nullable Entry crawled) {}
+
+  private record Absence(Entry entry, long time) {}
+
+  private final Contact contact;
+  private final Survey survey;
+  private final @Nullable Reading earlier;
+  private final LongSupplier journaledDeletes;
+  private final Consumer<Observation> journal;
+  private final List<Difference> differences = new ArrayList<>();
+  private final List<Entry> unconfirmed = new ArrayList<>();
+  private final List<Observation> findings = new ArrayList<>();
+  private long lastMissedAt;
+  private long added;
+  private long changed;
+  private long lost;
+
+  Audit(
+      Survey survey,
+      @Nullable Reading earlier,
+      LongSupplier journaledDeletes,
+      Consumer<Observation> journal) {
+    contact = survey.contact();
+    this.survey = survey;
+    this.earlier = earlier;
+    this.journaledDeletes = journaledDeletes;
+    this.journal = journal;
+    lastMissedAt = survey.endedAt();
+  }
+
+  void onlyCrawled(Crawl.Entry crawled) {
+    if (!isEnding(crawled.deadline())) {
+      ask(new Difference(crawled.key(), null, crawled));
+    }
+  }
+
+  void both(Entry indexed, Crawl.Entry crawled) {
+    // Older servers count an item's flags in its size.
+    int size = crawled.size() == indexed.size() + Integer.BYTES ? indexed.size() : crawled.size();
+    if (!agrees(indexed, crawled.deadline(), size, crawled.cas())) {
+      ask(new Difference(indexed.key(), indexed, crawled));
+    }
+  }
+
+  void onlyIndexed(Entry indexed) {
+    if (indexed.asOf() > survey.stats().readAt() || isEnding(indexed.deadline())) {
+      return;
+    }
+    if (survey.crawled()) {
+      unconfirmed.add(indexed);
+    } else {
+      ask(new Difference(indexed.key(), indexed, null));
+    }
+    if (unconfirmed.size() >= MAX_UNCONFIRMED) {
+      confirmLosses();
+    }
+  }
+
+  void finish() {
+    askAll();
+    confirmLosses();
+  }
+
+  private static boolean agrees(Entry indexed, Deadline deadline, int size, long cas) {
+    return indexed.certain()
+        && indexed.size() >= 0
+        && indexed.size() == size
+        && indexed.deadline().isCloseTo(deadline)
+        && (indexed.cas() == 0 || indexed.cas() == cas);
+  }
+
+  private static boolean isEnding(Deadline deadline) {
+    return deadline.hasPassed(System.currentTimeMillis() + EXPIRY_MARGIN_MILLIS);
+  }
+
+  private void ask(Difference difference) {
+    differences.add(difference);
+    if (differences.size() >= QUESTIONS_AT_ONCE) {
+      askAll();
+    }
+  }
+
+  private void askAll() {
+    if (!differences.isEmpty()) {
+      contact.use(server -> differences.forEach(difference -> askAbout(server, difference)));
+      differences.clear();
+      journalFindings();
+    }
+  }
+
+  private void askAbout(Connection server, Difference difference) {
+    long time = System.currentTimeMillis();
+    Run run = server.opened().run();
+    server.inspect(
+        difference.key,
+        new Item.Handler() {
+          @Override
+          public void found(Item item) {
+            Crawl.Entry held =
+                new Crawl.Entry(item.key(), item.deadline(), item.cas(), item.size());
+            seen(difference.indexed, held, run, time);
+          }
+
+          @Override
+          public void missed(Key key, Miss why) {
+            if (why == Miss.UNADDRESSABLE && difference.crawled != null) {
+              ServerStats then = survey.stats();
+              seen(difference.indexed, difference.crawled, then.run(), then.readAt());
+            } else if (why == Miss.ABSENT && difference.indexed != null) {
+              unconfirmed.add(difference.indexed);
+              lastMissedAt = System.currentTimeMillis();
+            }
+          }
+        });
+  }
+
+  private void seen(@Nullable Entry indexed, Crawl.Entry held, Run run, long time) {
+    if (indexed == null) {
+      added++;
+    } else if (agrees(indexed, held.deadline(), held.size(), held.cas())) {
+      return;
+    } else {
+      changed++;
+    }
+    findings.add(observation(Finding.SEEN, held, run, LossCause.UNKNOWN, time));
+  }
+
+  private void confirmLosses() {
+    if (unconfirmed.isEmpty()) {
+      return;
+    }
+    Chore.sleep(lastMissedAt + CONFIRM_MILLIS - System.currentTimeMillis());
+    List<Absence> absences = new ArrayList<>();
+    List<ServerStats> afterwards = new ArrayList<>();
+    contact.use(
+        server -> {
+          unconfirmed.forEach(entry -> confirm(server, entry, absences));
+          afterwards.add(server.stats());
+        });
+    unconfirmed.clear();
+    if (!afterwards.isEmpty() && !absences.isEmpty()) {
+      journalLosses(absences, afterwards.get(0));
+    }
+  }
+
+  private void confirm(Connection server, Entry entry, List<Absence> absences) {
+    long time = System.currentTimeMillis();
+    server.inspect(
+        entry.key(),
+        Absences.handler(
+            survey.crawled(),
+            () -> {
+              if (!isEnding(entry.deadline())) {
+                absences.add(new Absence(entry, time));
+              }
+            }));
+  }
+
+  private void journalLosses(List<Absence> absences, ServerStats stats) {
+    lost += absences.size();
+    Inquest inquest = new Inquest(earlier, new Reading(stats, journaledDeletes.getAsLong()), lost);
+    for (Absence absence : absences) {
+      Entry entry = absence.entry;
+      Inquest.Verdict verdict = inquest.on(entry, absence.time);
+      Crawl.Entry gone = new Crawl.Entry(entry.key(), entry.deadline(), 0, entry.size());
+      findings.add(observation(Finding.LOST, gone, stats.run(), verdict.cause(), verdict.time()));
+    }
+    journalFindings();
+  }
+
+  private Observation observation(
+      Finding finding, Crawl.Entry item, Run run, LossCause cause, long time) {
+    return new Observation(
+        finding,
+        item.key(),
+        survey.name(),
+        item.deadline(),
+        item.size(),
+        run,
+        item.cas(),
+        cause,
+        time,
+        Sources.RECONCILE);
+  }
+
+  private void journalFindings() {
+    findings.forEach(journal);
+    findings.clear();
+  }
+
+  long added() {
+    return added;
+  }
+
+  long changed() {
+    return changed;
+  }
+
+  long lost() {
+    return lost;
+  }
+}

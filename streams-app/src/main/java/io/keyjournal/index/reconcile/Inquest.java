@@ -1,0 +1,54 @@
+package io.keyjournal.index.reconcile;
+
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.wire.ServerStats;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells from a server's counters why items are missing. A restore brings back an item whose loss
+ * has a cause, so an item that any client may have deleted gets none.
+ *
+ * @param earlier as this node's last whole reconcile of the server began, if there was one
+ * @param missing how many items have been missed since then
+ */
+record Inquest(@Nullable Reading earlier, Reading now, long missing) {
+
+  /** The time is when the item went, as nearly as is known. */
+  record Verdict(LossCause cause, long time) {}
+
+  Verdict on(Entry entry, long missedAt) {
+    ServerStats stats = now.stats();
+    Reading before = earlier != null && earlier.stats().run().equals(stats.run()) ? earlier : null;
+    if (before == null && entry.asOf() < startedBy()) {
+      return wiped(LossCause.RESTART, entry, Wipes.start(stats), missedAt);
+    }
+    boolean flushed =
+        before == null ? Wipes.wasFlushed(stats) : Wipes.wasFlushedSince(before.stats(), stats);
+    if (flushed && entry.asOf() < Wipes.flush(stats).latest()) {
+      return wiped(LossCause.FLUSH, entry, Wipes.flush(stats), missedAt);
+    }
+    return new Verdict(onlyEvicted(before) ? LossCause.EVICTED : LossCause.UNKNOWN, missedAt);
+  }
+
+  /** Without having seen another run, only a start that is surely later than an item is blamed. */
+  private long startedBy() {
+    Wipes.Span start = Wipes.start(now.stats());
+    return earlier == null ? start.earliest() : Math.max(start.latest(), earlier.stats().readAt());
+  }
+
+  private static Verdict wiped(LossCause cause, Entry entry, Wipes.Span wipe, long missedAt) {
+    return new Verdict(cause, Math.min(missedAt, Math.max(wipe.earliest(), entry.asOf() + 1)));
+  }
+
+  private boolean onlyEvicted(@Nullable Reading before) {
+    ServerStats stats = now.stats();
+    if (before == null) {
+      return stats.evictions() >= missing && stats.deletes() == 0;
+    }
+    long deletes = stats.deletes() - before.stats().deletes();
+    return stats.evictions() - before.stats().evictions() >= missing
+        && deletes >= 0
+        && deletes <= now.journaledDeletes() - before.journaledDeletes();
+  }
+}

@@ -1,0 +1,46 @@
+package io.keyjournal.index.reconcile;
+
+import io.keyjournal.index.Chore;
+import io.keyjournal.index.KeyIndex;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.wire.ConnectionSettings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Makes the index agree with the servers, by journaling the differences. Keep one on each node: it
+ * remembers each server's counters from one run to the next, which tell why items went. Runs take
+ * turns.
+ */
+public final class Reconcile {
+  private final KeyIndex index;
+  private final Journal journal;
+  private final ConnectionSettings settings;
+  private final Lock turn = new ReentrantLock();
+  private final Map<String, Reading> readings = new HashMap<>();
+
+  public Reconcile(KeyIndex index, Journal journal, ConnectionSettings settings) {
+    this.index = index;
+    this.journal = journal;
+    this.settings = settings;
+  }
+
+  /** Returns once the index shows what was found. */
+  public ReconcileResult run(List<Server> servers, Progress progress) {
+    List<Server> listed = servers.stream().map(server -> index.server(server.name())).toList();
+    while (!turn.tryLock()) {
+      progress.stopIfCancelled();
+      Chore.sleep(50);
+    }
+    try (Round round = new Round(index, journal, settings, listed, progress)) {
+      return round.run(readings);
+    } finally {
+      turn.unlock();
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.keyjournal.index.reconcile;
+
+import io.keyjournal.index.KeyIndex;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.Progress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Reconciles ahead of the schedule when the index is known to be behind the truth. */
+final class Repairs {
+  private static final Duration MIN_PAUSE = Duration.ofSeconds(30);
+
+  /** Keeps a cause that comes back again and again from taking much of a core. */
+  private static final int PAUSE_PER_WORK = 10;
+
+  private final KeyIndex index;
+  private final Reconcile reconcile;
+  private final Set<Server> wanted = ConcurrentHashMap.newKeySet();
+  private volatile boolean urgent;
+  private long pausedUntil = System.nanoTime();
+  private long gapsSeen = -1;
+
+  Repairs(KeyIndex index, Reconcile reconcile) {
+    this.index = index;
+    this.reconcile = reconcile;
+  }
+
+  void request(Server server) {
+    wanted.add(server);
+  }
+
+  void requestNow(Server server) {
+    request(server);
+    urgent = true;
+  }
+
+  /** Called often, by one thread. */
+  void runIfDue() {
+    requestAfterGaps();
+    if (wanted.isEmpty() || (!urgent && System.nanoTime() - pausedUntil < 0)) {
+      return;
+    }
+    urgent = false;
+    List<Server> servers = List.copyOf(wanted);
+    servers.forEach(wanted::remove);
+    long start = System.nanoTime();
+    try {
+      reconcile.run(servers, Progress.NONE);
+    } catch (RuntimeException e) {
+      wanted.addAll(servers);
+      throw e;
+    } finally {
+      long end = System.nanoTime();
+      pausedUntil = end + Math.max(MIN_PAUSE.toNanos(), PAUSE_PER_WORK * (end - start));
+    }
+  }
+
+  private void requestAfterGaps() {
+    long gaps = index.history().gaps().count();
+    if (gapsSeen >= 0 && gaps > gapsSeen) {
+      index.config().servers().servers().stream().filter(index::looksAfter).forEach(this::request);
+    }
+    gapsSeen = gaps;
+  }
+}

@@ -1,0 +1,205 @@
+package io.keyjournal.index.reconcile;
+
+import io.keyjournal.index.Contact;
+import io.keyjournal.index.KeyIndex;
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.wire.ConnectionSettings;
+import io.keyjournal.wire.Crawl;
+import io.keyjournal.wire.CrawlForbiddenException;
+import io.keyjournal.wire.EachServer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToLongFunction;
+
+/** One reconcile: crawls the servers, sorts what they list, and walks it beside the index. */
+final class Round implements AutoCloseable {
+  private static final int SORT_RUN = 100_000;
+  private static final int PROGRESS_STEP = 10_000;
+
+  private final KeyIndex index;
+  private final Journal journal;
+  private final ConnectionSettings settings;
+  private final Progress progress;
+  private final int partitions;
+  private final List<Server> servers;
+  private final List<Contact> contacts;
+  private final Map<String, Integer> places = new HashMap<>();
+  private final Map<Integer, Survey> surveys = new ConcurrentHashMap<>();
+  private final Map<Integer, Audit> audits = new HashMap<>();
+  private final SortedSightings sightings;
+  private long compared;
+
+  Round(
+      KeyIndex index,
+      Journal journal,
+      ConnectionSettings settings,
+      List<Server> servers,
+      Progress progress) {
+    this.index = index;
+    this.journal = journal;
+    this.settings = settings;
+    this.progress = progress;
+    partitions = journal.end().partitions();
+    this.servers = servers.stream().distinct().sorted().toList();
+    contacts = this.servers.stream().map(server -> new Contact(server, settings)).toList();
+    this.servers.forEach(server -> places.put(server.name(), places.size()));
+    sightings = new SortedSightings(index.config().directory(), SORT_RUN);
+  }
+
+  /** The readings are those of the last round, and are replaced by this one's. */
+  ReconcileResult run(Map<String, Reading> readings) {
+    progress.phase("crawling", Progress.UNKNOWN_TOTAL);
+    catchUp();
+    Map<String, Long> deletesBefore = index.history().deletes();
+    EachServer.run(servers, server -> survey(servers.indexOf(server)));
+    sightings.endRun();
+    catchUp();
+    Publisher.Batch findings = journal.publisher().batch();
+    surveys.forEach(
+        (place, survey) ->
+            audits.put(
+                place,
+                new Audit(
+                    survey,
+                    readings.get(survey.name()),
+                    () -> journaledDeletes(survey),
+                    findings::add)));
+    compareWithIndex();
+    findings.await();
+    catchUp();
+    for (Survey survey : surveys.values()) {
+      if (survey.contact().failure().isEmpty()) {
+        long deletes = deletesBefore.getOrDefault(survey.name(), 0L);
+        readings.put(survey.name(), new Reading(survey.stats(), deletes));
+      }
+    }
+    return result();
+  }
+
+  private void catchUp() {
+    index.awaitCaughtUp(journal.end(), progress);
+  }
+
+  private long journaledDeletes(Survey survey) {
+    catchUp();
+    return index.history().deletes().getOrDefault(survey.name(), 0L);
+  }
+
+  private Contact survey(int place) {
+    Contact contact = contacts.get(place);
+    String name = contact.server().name();
+    try {
+      contact.attempt(() -> crawl(place, name, contact));
+    } catch (CrawlForbiddenException forbidden) {
+      contact.use(
+          server -> surveys.put(place, new Survey(name, contact, server.opened(), false, 0, 0)));
+    }
+    return contact;
+  }
+
+  private void crawl(int place, String name, Contact contact) {
+    try (Crawl crawl = Crawl.start(contact.server(), settings, progress)) {
+      long items = 0;
+      for (Crawl.Entry item = crawl.next(); item != null; item = crawl.next()) {
+        sightings.add(new Sighting(Journal.partitionOf(item.key(), partitions), place, item));
+        step(++items);
+      }
+      long now = System.currentTimeMillis();
+      surveys.put(place, new Survey(name, contact, crawl.stats(), true, items, now));
+    }
+  }
+
+  private void step(long count) {
+    if (count % PROGRESS_STEP == 0) {
+      progress.stopIfCancelled();
+      progress.advance(PROGRESS_STEP);
+    }
+  }
+
+  private void compareWithIndex() {
+    progress.phase("comparing", crawled());
+    if (audits.isEmpty()) {
+      return;
+    }
+    Selection live = Selection.of(KeyFilter.ALL);
+    index.forEach(
+        servers.size() == 1 ? live.withServer(servers.get(0).name()) : live,
+        entries -> {
+          progress.stopIfCancelled();
+          entries.forEach(this::compare);
+        });
+    for (Sighting rest = sightings.peek(); rest != null; rest = sightings.peek()) {
+      takeUnindexed(rest);
+    }
+    audits.values().forEach(Audit::finish);
+    progress.advance(compared % PROGRESS_STEP);
+  }
+
+  private void compare(Entry entry) {
+    Integer place = places.get(entry.server());
+    Audit audit = audits.get(place);
+    if (place == null || audit == null) {
+      return;
+    }
+    int partition = Journal.partitionOf(entry.key(), partitions);
+    Sighting next = sightings.peek();
+    while (next != null && next.compareTo(partition, entry.key(), place) < 0) {
+      takeUnindexed(next);
+      next = sightings.peek();
+    }
+    if (next != null && next.compareTo(partition, entry.key(), place) == 0) {
+      audit.both(entry, next.item());
+      sightings.skip();
+      step(++compared);
+    } else {
+      audit.onlyIndexed(entry);
+    }
+  }
+
+  /** A crawl that broke off has no audit, and what it listed is passed over. */
+  private void takeUnindexed(Sighting sighting) {
+    Audit audit = audits.get(sighting.server());
+    if (audit != null) {
+      audit.onlyCrawled(sighting.item());
+    }
+    sightings.skip();
+    step(++compared);
+  }
+
+  private long crawled() {
+    return surveys.values().stream().mapToLong(Survey::items).sum();
+  }
+
+  private ReconcileResult result() {
+    List<Server> uncrawlable = new ArrayList<>();
+    surveys.values().stream()
+        .filter(survey -> !survey.crawled())
+        .forEach(survey -> uncrawlable.add(survey.contact().server()));
+    return new ReconcileResult(
+        crawled(),
+        total(Audit::added),
+        total(Audit::changed),
+        total(Audit::lost),
+        contacts.stream().flatMap(contact -> contact.failure().stream()).toList(),
+        uncrawlable);
+  }
+
+  private long total(ToLongFunction<Audit> count) {
+    return audits.values().stream().mapToLong(count).sum();
+  }
+
+  @Override
+  public void close() {
+    contacts.forEach(Contact::close);
+    sightings.close();
+  }
+}

@@ -1,0 +1,103 @@
+package io.keyjournal.index.reconcile;
+
+import io.keyjournal.index.Chore;
+import io.keyjournal.index.KeyIndex;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.wire.ConnectionSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/**
+ * Watches the servers between reconciles, and journals their evictions, restarts and flushes. Run
+ * one on every node: each follows the health of all servers, and journals for those that {@link
+ * KeyIndex#looksAfter} gives it.
+ */
+public final class Watcher implements AutoCloseable {
+  private static final Duration EVERY = Duration.ofMillis(500);
+  private static final int MAX_UNSETTLED_WIPES = 100;
+
+  /** How far apart two parties may date one wipe. */
+  private static final long SAME_WIPE_MILLIS = 1500;
+
+  /** From the earliest time of a flush until the library, if it was the one, has journaled it. */
+  private static final long FLUSH_WAIT_MILLIS = 4000;
+
+  private final KeyIndex index;
+  private final Journal journal;
+  private final Repairs repairs;
+  private final List<Pulse> pulses = new ArrayList<>();
+  private final List<Chore> chores = new ArrayList<>();
+
+  private Watcher(KeyIndex index, Journal journal, Reconcile reconcile) {
+    this.index = index;
+    this.journal = journal;
+    repairs = new Repairs(index, reconcile);
+  }
+
+  /** The index need not be ready yet. */
+  public static Watcher start(
+      KeyIndex index, Journal journal, ConnectionSettings settings, Reconcile reconcile) {
+    Watcher watcher = new Watcher(index, journal, reconcile);
+    index.config().servers().servers().forEach(server -> watcher.watch(server, settings));
+    watcher.chores.add(new Chore("index-repairs", EVERY, watcher.repairs::runIfDue));
+    return watcher;
+  }
+
+  private void watch(Server server, ConnectionSettings settings) {
+    Queue<Marker.Wipe> wipes = new LinkedBlockingQueue<>(MAX_UNSETTLED_WIPES);
+    Evictions evictions = new Evictions(server, settings, () -> repairs.request(server));
+    Pulse pulse = new Pulse(server, settings, evictions::isListening, wipes::offer);
+    pulses.add(pulse);
+    chores.add(new Chore("index-pulse " + server, EVERY, pulse::take, pulse::close));
+    chores.add(
+        new Chore(
+            "index-evictions " + server,
+            EVERY,
+            () -> evictions.listen(() -> index.looksAfter(server), () -> pulse.health().stats())));
+    chores.add(
+        new Chore(
+            "index-losses " + server,
+            EVERY,
+            () -> {
+              while (!wipes.isEmpty() && settle(server, wipes.element())) {
+                wipes.remove();
+              }
+              evictions.journalConfirmed(journal::publisher);
+            }));
+  }
+
+  /** False while the wipe must be kept: the node on duty may die before it has journaled it. */
+  private boolean settle(Server server, Marker.Wipe wipe) {
+    boolean restart = wipe.cause() == LossCause.RESTART;
+    if (!restart && System.currentTimeMillis() < wipe.time() + FLUSH_WAIT_MILLIS) {
+      return false;
+    }
+    long lastJournaled = index.history().wipes().getOrDefault(server.name(), 0L);
+    boolean journaled = lastJournaled >= wipe.time() - SAME_WIPE_MILLIS;
+    if (!index.looksAfter(server)) {
+      return journaled;
+    }
+    if (restart || !journaled) {
+      journal.publisher().publish(wipe);
+    }
+    // The marker spares the items of the last second or two, which only the server can judge.
+    repairs.requestNow(server);
+    return true;
+  }
+
+  /** Of every server, in the configured order. */
+  public List<ServerHealth> health() {
+    return pulses.stream().map(Pulse::health).toList();
+  }
+
+  @Override
+  public void close() {
+    chores.forEach(Chore::close);
+  }
+}

@@ -1,0 +1,252 @@
+package io.keyjournal.index.purge;
+
+import static io.keyjournal.index.TestPool.keys;
+import static io.keyjournal.index.TestPool.named;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.index.KeyIndex;
+import io.keyjournal.index.TestPool;
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.purge.PurgePreview.PrefixCount;
+import io.keyjournal.journal.Fence;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Glob;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Run;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.event.Event;
+import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.event.Observation;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.testkit.TcpProxy;
+import io.keyjournal.testkit.TextClient;
+import io.keyjournal.wire.ConnectionSettings;
+import io.keyjournal.wire.EachServer.Unreachable;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class PurgeTest {
+  private static LocalMemcached first;
+  private static LocalMemcached second;
+  private static TcpProxy network;
+  private static Server a;
+  private static Server b;
+  private static TestPool pool;
+  private static KeyIndex index;
+  private static Purge purge;
+
+  @BeforeAll
+  static void start() {
+    first = LocalMemcached.start();
+    second = LocalMemcached.start();
+    network = new TcpProxy(second.server());
+    a = first.server();
+    b = network.server();
+    pool = new TestPool();
+    index = pool.start(a, b);
+    purge = new Purge(index, pool.journal, ConnectionSettings.DEFAULT, KeyFilter.of("session:*"));
+  }
+
+  @AfterAll
+  static void stop() {
+    pool.close();
+    network.close();
+    first.close();
+    second.close();
+  }
+
+  private static PurgeRequest request(String glob) {
+    return PurgeRequest.of(Selection.of(glob));
+  }
+
+  private static PurgeResult run(PurgeRequest request) {
+    return purge.run("job-1", request, Progress.NONE);
+  }
+
+  private static void writeUnjournaled(Server server, Stream<String> keys) {
+    try (TextClient client = new TextClient(server)) {
+      keys.forEach(key -> client.set(key, 0, "x"));
+    }
+  }
+
+  private static List<String> held(Server server, Stream<String> keys) {
+    try (TextClient client = new TextClient(server)) {
+      return keys.filter(key -> client.get(key).isPresent()).toList();
+    }
+  }
+
+  private static void journalEviction(String key) {
+    long later = System.currentTimeMillis() + 1;
+    pool.publish(
+        Stream.of(
+            new Observation(
+                Observation.Finding.LOST,
+                Key.of(key),
+                a.name(),
+                Deadline.NEVER,
+                1,
+                new Run(1, 1),
+                0,
+                LossCause.EVICTED,
+                later,
+                "test")));
+  }
+
+  private static List<Command> deletes(List<Event> events) {
+    return events.stream().filter(Command.class::isInstance).map(Command.class::cast).toList();
+  }
+
+  @Test
+  void takesEveryMatchWhoeverWroteItAndNothingElse() {
+    pool.write(a, named("Shop.", 300), 0, 1);
+    writeUnjournaled(b, Stream.concat(named("Shop.", 200), named("Shopping:", 50)));
+    writeUnjournaled(a, Stream.of("Sho", "shop.1", "xShop.1"));
+    journalEviction("Shop.evicted");
+
+    PurgePreview preview = purge.preview(request("Shop*"), Progress.NONE);
+    assertThat(preview.count()).isEqualTo(550);
+    assertThat(preview.prefixes())
+        .containsExactly(
+            new PrefixCount(Key.of("Shop."), 500), new PrefixCount(Key.of("Shopping:"), 50));
+    assertThat(preview.sample()).hasSize(20).startsWith(Key.of("Shop.0"), Key.of("Shop.1"));
+    Fence start = pool.journal.end();
+
+    assertThat(run(request("Shop*"))).isEqualTo(new PurgeResult(550, 0, List.of(), List.of()));
+
+    assertThat(held(a, named("Shop.", 300))).isEmpty();
+    assertThat(held(b, Stream.concat(named("Shop.", 200), named("Shopping:", 50)))).isEmpty();
+    assertThat(held(a, Stream.of("Sho", "shop.1", "xShop.1"))).hasSize(3);
+    assertThat(keys(index, Selection.of("Shop*").withState(null))).isEmpty();
+    List<Event> events = pool.eventsSince(start);
+    assertThat(events).filteredOn(Marker.Purge.class::isInstance).hasSize(2 * start.partitions());
+    assertThat(deletes(events)).hasSize(550).allMatch(delete -> delete.job().equals("job-1"));
+    assertThat(run(request("Shop*")).deleted()).isZero();
+  }
+
+  @Test
+  void awkwardKeysGoOneByOne() {
+    List<String> awkward = List.of("a*b", "a+b", "a%2Bb", "x/y#z", "clé", "<b>x</b>");
+    writeUnjournaled(a, awkward.stream());
+
+    for (int i = 0; i < awkward.size(); i++) {
+      assertThat(run(request(Glob.quote(awkward.get(i)))).deleted()).isEqualTo(1);
+      assertThat(held(a, awkward.stream())).isEqualTo(awkward.subList(i + 1, awkward.size()));
+    }
+  }
+
+  @Test
+  void aMaxOrAGuardStopsItBeforeAnythingIsDeletedOrJournaled() {
+    writeUnjournaled(a, Stream.concat(named("max:", 11), named("session:a", 3)));
+    journalEviction("session:lost");
+    Fence start = pool.journal.end();
+
+    assertThatThrownBy(() -> run(new PurgeRequest(Selection.of("max:*"), 10, 0, false)))
+        .hasMessageContaining("11 keys match");
+    assertThatThrownBy(() -> run(request("*:a?"))).hasMessageContaining("3 of the matching");
+    assertThatThrownBy(() -> run(request("session:lost"))).hasMessageContaining("--force");
+
+    assertThat(pool.journal.end()).isEqualTo(start);
+    assertThat(run(new PurgeRequest(Selection.of("*ax:*"), 11, 0, false)).deleted()).isEqualTo(11);
+    assertThat(run(new PurgeRequest(Selection.of("*:a?"), 3, 0, true)).deleted()).isEqualTo(3);
+  }
+
+  @Test
+  void aNarrowedPurgeJournalsItsKeysAndNoMarker() {
+    writeUnjournaled(a, Stream.of("n:old", "n:bad", "n:other", "n:foreign", "session:bad"));
+    pool.publish(
+        Stream.of(
+            Command.set(Key.of("n:old"), a.name(), Deadline.NEVER, 1, 1000, "web"),
+            Command.set(Key.of("n:bad"), a.name(), Deadline.NEVER, 1, 3000, "web"),
+            Command.set(Key.of("n:lost"), a.name(), Deadline.NEVER, 1, 3000, "web"),
+            Command.set(Key.of("session:bad"), a.name(), Deadline.NEVER, 1, 3000, "web"),
+            Command.set(Key.of("n:other"), a.name(), Deadline.NEVER, 1, 3000, "batch")));
+    journalEviction("n:lost");
+    Fence start = pool.journal.end();
+    Selection bad = Selection.of("*").withSource("web").withWrittenAfter(Instant.ofEpochSecond(2));
+    PurgeRequest request = new PurgeRequest(bad, PurgeRequest.NO_MAX, 0, true);
+
+    assertThat(purge.preview(request, Progress.NONE).sample())
+        .containsExactly(Key.of("n:bad"), Key.of("session:bad"));
+    assertThat(run(request).deleted()).isEqualTo(2);
+
+    assertThat(held(a, Stream.of("n:old", "n:bad", "n:other", "n:foreign", "session:bad")))
+        .containsExactly("n:old", "n:other", "n:foreign");
+    List<Event> events = pool.eventsSince(start);
+    assertThat(events).allMatch(Command.class::isInstance);
+    assertThat(deletes(events))
+        .as("a guarded key is journaled before its delete, too")
+        .extracting(delete -> delete.key().toString())
+        .containsExactlyInAnyOrder("n:bad", "n:lost", "session:bad", "session:bad");
+  }
+
+  @Test
+  void withAServerDownItIsPartialAndFinishesThereAlone() {
+    pool.write(a, named("down:", 10), 0, 1);
+    pool.write(b, named("down:b", 20), 0, 1);
+    writeUnjournaled(b, named("down:php", 5));
+    network.cut();
+    PurgeResult partial;
+    try {
+      assertThat(purge.preview(request("down:*"), Progress.NONE))
+          .matches(preview -> preview.partial() && preview.count() == 30);
+      partial = run(request("down:*"));
+    } finally {
+      network.heal();
+    }
+    assertThat(partial.deleted()).isEqualTo(10);
+    assertThat(partial.unreachable()).extracting(Unreachable::server).containsExactly(b);
+    assertThat(index.count(Selection.of("down:*"))).isEqualTo(20);
+    pool.write(a, Stream.of("down:since"), 0, 1);
+
+    PurgeResult rest = purge.finish("job-1", request("down:*"), List.of(b), Progress.NONE);
+
+    assertThat(rest).isEqualTo(new PurgeResult(25, 0, List.of(), List.of()));
+    assertThat(keys(index, Selection.of("down:*"))).containsExactly("down:since");
+  }
+
+  @Test
+  void aSlowPurgeCanBeCancelledAndLeavesTheIndexTrue() {
+    pool.write(a, named("slow:", 400), 0, 1);
+    AtomicLong deleted = new AtomicLong();
+    Progress cancelsAfterOneStep =
+        new Progress() {
+          private boolean deleting;
+
+          @Override
+          public void phase(String name, long total) {
+            deleting = name.equals("deleting");
+          }
+
+          @Override
+          public void advance(long steps) {
+            deleted.addAndGet(deleting ? steps : 0);
+          }
+
+          @Override
+          public boolean isCancelled() {
+            return deleted.get() > 0;
+          }
+        };
+    PurgeRequest slow = new PurgeRequest(Selection.of("slow:*"), PurgeRequest.NO_MAX, 40, false);
+
+    assertThatThrownBy(() -> purge.run("job-2", slow, cancelsAfterOneStep))
+        .isInstanceOf(CancelledException.class);
+
+    pool.journal.publisher().flush();
+    pool.catchUp(index);
+    assertThat(held(a, named("slow:", 400)))
+        .hasSize(389)
+        .containsExactlyInAnyOrderElementsOf(keys(index, Selection.of("slow:*")));
+  }
+}

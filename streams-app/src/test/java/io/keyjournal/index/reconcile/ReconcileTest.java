@@ -1,0 +1,162 @@
+package io.keyjournal.index.reconcile;
+
+import static io.keyjournal.index.TestPool.keys;
+import static io.keyjournal.index.TestPool.list;
+import static io.keyjournal.index.TestPool.named;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.index.KeyIndex;
+import io.keyjournal.index.TestPool;
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.entry.State;
+import io.keyjournal.journal.Fence;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.testkit.TextClient;
+import io.keyjournal.wire.ConnectionSettings;
+import io.keyjournal.wire.EachServer.Unreachable;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ReconcileTest {
+  private static final Selection ALL = Selection.of("*");
+  private static final Selection LOST = ALL.withState(State.LOST);
+
+  private final TestPool pool = new TestPool();
+  private List<LocalMemcached> servers = List.of();
+  private KeyIndex index;
+  private Reconcile reconcile;
+
+  private void start(LocalMemcached... started) {
+    servers = List.of(started);
+    index = pool.start(servers.stream().map(LocalMemcached::server).toArray(Server[]::new));
+    reconcile = new Reconcile(index, pool.journal, ConnectionSettings.DEFAULT);
+  }
+
+  private ReconcileResult reconcile() {
+    return reconcile.run(index.config().servers().servers(), Progress.NONE);
+  }
+
+  @AfterEach
+  void stop() {
+    pool.close();
+    servers.forEach(LocalMemcached::close);
+  }
+
+  @Test
+  void findsOtherClientsKeysAndChangesAndThenFallsSilent() {
+    LocalMemcached a = LocalMemcached.start();
+    LocalMemcached b = LocalMemcached.start();
+    start(a, b);
+    long in45Days = System.currentTimeMillis() / 1000 + Duration.ofDays(45).toSeconds();
+    pool.write(a.server(), named("app:", 300), 3600, 10);
+    try (TextClient onA = new TextClient(a.server());
+        TextClient onB = new TextClient(b.server())) {
+      named("php:", 2000).forEach(key -> onA.set(key, 9, 0, new byte[20]));
+      named("php:", 500).forEach(key -> onB.set(key, 2_592_000, "x"));
+      onB.set("far", in45Days, "x");
+
+      assertThat(reconcile())
+          .isEqualTo(new ReconcileResult(2801, 2501, 0, 0, List.of(), List.of()));
+      assertThat(index.count(Selection.of("php:*"))).isEqualTo(2500);
+      assertThat(index.copies(Key.of("php:1999")))
+          .extracting(Entry::size, Entry::deadline, Entry::journaled)
+          .containsExactly(tuple(20, Deadline.NEVER, false));
+      assertThat(newest("far").deadline().isCloseTo(new Deadline(in45Days * 1000))).isTrue();
+      Fence quiet = pool.journal.end();
+      reconcile();
+      assertThat(pool.journal.end()).isEqualTo(quiet);
+
+      onA.set("php:1999", 9, 0, new byte[20]);
+      onA.set("app:1", 3600, "another size");
+      onA.ask("touch app:2 0");
+    }
+
+    assertThat(reconcile().changed()).isEqualTo(3);
+    assertThat(newest("php:1999").writes()).isEqualTo(2);
+    assertThat(newest("app:1").journaled()).isFalse();
+    assertThat(newest("app:2").source()).isEqualTo("shop");
+    assertThat(newest("app:2").deadline()).isEqualTo(Deadline.NEVER);
+  }
+
+  private Entry newest(String key) {
+    return index.newest(Key.of(key)).orElseThrow();
+  }
+
+  @Test
+  void losesOnlyWhatWentUnexplainedFromAServerThatAnswers() {
+    LocalMemcached up = LocalMemcached.start();
+    LocalMemcached down = LocalMemcached.start();
+    LocalMemcached noCrawls = LocalMemcached.start("-X");
+    start(up, down, noCrawls);
+    pool.write(up.server(), Stream.of("kept", "logout", "foreign-delete"), 3600, 1);
+    pool.write(up.server(), Stream.of("expires"), 1, 1);
+    pool.write(up.server(), Stream.of("in-1970"), 3600, 1);
+    pool.write(up.server(), Stream.of("in-1970"), 2_592_001, 1);
+    pool.write(down.server(), Stream.of("out-of-reach"), 3600, 1);
+    pool.write(noCrawls.server(), Stream.of("x-kept", "x-gone"), 0, 1);
+    try (TextClient client = new TextClient(up.server());
+        TextClient other = new TextClient(noCrawls.server())) {
+      client.delete("logout");
+      client.delete("foreign-delete");
+      other.delete("x-gone");
+    }
+    long now = System.currentTimeMillis();
+    pool.publish(Stream.of(Command.delete(Key.of("logout"), up.address(), now, "shop")));
+    down.kill();
+
+    ReconcileResult result = reconcile();
+
+    assertThat(result.partial()).isTrue();
+    assertThat(result.unreachable()).extracting(Unreachable::server).containsExactly(down.server());
+    assertThat(result.uncrawlable()).containsExactly(noCrawls.server());
+    assertThat(keys(index, ALL)).containsExactly("kept", "out-of-reach", "x-kept");
+    assertThat(list(index, LOST, 10))
+        .extracting(entry -> entry.key().toString(), Entry::cause)
+        .containsExactly(
+            tuple("foreign-delete", LossCause.UNKNOWN), tuple("x-gone", LossCause.UNKNOWN));
+    assertThat(newest("foreign-delete").lifeLeft().orElseThrow())
+        .isBetween(Duration.ofMinutes(55), Duration.ofMinutes(60));
+  }
+
+  @Test
+  void namesTheCauseOfLossesThatNoWatcherSaw() {
+    LocalMemcached restarted = LocalMemcached.start();
+    LocalMemcached flushed = LocalMemcached.start();
+    LocalMemcached full = LocalMemcached.start("-m", "2", "-I", "512k");
+    start(restarted, flushed, full);
+    reconcile();
+    pool.write(restarted.server(), named("r:", 50), 0, 1);
+    pool.write(flushed.server(), named("f:", 30), 0, 1);
+    pool.write(full.server(), named("e:", 400), 0, 10_000);
+    restarted.restart();
+    long evicted;
+    try (TextClient client = new TextClient(flushed.server());
+        TextClient other = new TextClient(full.server())) {
+      client.ask("flush_all");
+      evicted = other.stat("evictions");
+      assertThat(other.delete("e:399")).isTrue();
+    }
+    long now = System.currentTimeMillis();
+    pool.publish(Stream.of(Command.delete(Key.of("e:399"), full.address(), now, "shop")));
+
+    assertThat(reconcile().lost()).isEqualTo(80 + evicted);
+
+    assertThat(evicted).isPositive();
+    assertThat(index.history().lossesByCause())
+        .containsEntry(LossCause.RESTART, 50L)
+        .containsEntry(LossCause.FLUSH, 30L)
+        .containsEntry(LossCause.EVICTED, evicted)
+        .containsEntry(LossCause.UNKNOWN, 0L);
+  }
+}
