@@ -6,11 +6,9 @@ import io.keyjournal.schemas.operation.PrivateFiles;
 import io.keyjournal.server.cluster.Role;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** One role's private directory, locked against a second process for as long as it is open. */
@@ -49,19 +47,6 @@ final class DataDirectory implements AutoCloseable {
 
   Path path() {
     return path;
-  }
-
-  /** A name that outlives restarts, so that Kafka hands the node its work back without a wait. */
-  String nodeId() {
-    Path file = path.resolve("node-id");
-    try {
-      if (Files.notExists(file) || Files.size(file) == 0) {
-        Files.writeString(file, UUID.randomUUID().toString());
-      }
-      return Files.readString(file).strip();
-    } catch (IOException e) {
-      throw new KeyJournalException("cannot use " + file + ": " + Causes.describe(e), e);
-    }
   }
 
   @Override

@@ -1,92 +1,131 @@
 package io.keyjournal.server;
 
 import io.keyjournal.embedded.EmbeddedKafka;
-import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.server.api.Health;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.KeyJournalException;
 import io.keyjournal.server.cluster.Role;
 import io.keyjournal.server.config.Config;
-import io.keyjournal.server.http.Listener;
-import io.keyjournal.server.http.Route;
-import io.keyjournal.server.http.Router;
-import io.keyjournal.server.http.WebServer;
-import io.keyjournal.server.routes.EventRoutes;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.keyjournal.server.config.KafkaSettings;
 import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.EnumSet;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A running node. If starting fails, all that was started is stopped again. */
 public final class Service implements AutoCloseable {
-  private final Parts parts = new Parts();
-  private final CompletableFuture<Void> stopped = new CompletableFuture<>();
-  private final URI url;
-  private final String kafka;
+  private static final Logger LOG = LoggerFactory.getLogger(Service.class);
+  private static final Duration READY_POLL = Duration.ofMillis(25);
+  private static final Duration EXPLAIN_EVERY = Duration.ofSeconds(30);
 
-  private Service(Config config, Set<Role> roles, boolean embedded) {
+  private final Parts front = new Parts();
+  private final Parts parts = new Parts();
+  private final Probes probes = new Probes();
+  private final CountDownLatch stopped = new CountDownLatch(1);
+  private final Node node;
+  private volatile @Nullable KeyJournalException failure;
+
+  private Service(Config config, Set<Role> roles, Function<Parts, String> brokers) {
     try {
-      config.requireServers();
-      roles.forEach(role -> parts.add(new DataDirectory(config.data(), role)));
-      Listener listener = parts.add(new Listener(config));
-      url = listener.url();
-      kafka =
-          embedded
-              ? parts
-                  .add(
-                      EmbeddedKafka.start(
-                          config.data().resolve("kafka"), config.kafka().embeddedPort()))
-                  .address()
-              : config
-                  .kafka()
-                  .brokers()
-                  .orElseThrow(() -> new BadInputException("serve needs --kafka"));
-      Journal journal = parts.add(new Journal(config.kafka().journal(kafka, config.pool())));
-      journal.ensureTopic(config.kafka().partitions(), config.kafka().retention());
-      Router router = new Router();
-      router.json(Route.HEALTH, call -> new Health("ok"));
-      router.json(Route.READY, call -> new Health("ready"));
-      new EventRoutes(journal, config.servers()).addTo(router);
-      parts.add(
-          new WebServer(listener, router, new PrometheusMeterRegistry(PrometheusConfig.DEFAULT)));
+      node =
+          new Startup(config, roles, parts, probes)
+              .run(() -> brokers.apply(parts), front, this::fail);
+      probes.started();
     } catch (RuntimeException e) {
+      front.close();
       parts.close();
       throw e;
     }
   }
 
-  /** Starts an embedded Kafka and both roles. */
+  /** Starts both roles, on an embedded Kafka unless the configuration names brokers. */
   public static Service up(Config config) {
-    return new Service(config, EnumSet.allOf(Role.class), true);
+    KafkaSettings kafka = config.kafka();
+    Path directory = config.data().resolve("kafka");
+    return new Service(
+        config,
+        EnumSet.allOf(Role.class),
+        parts ->
+            kafka
+                .brokers()
+                .orElseGet(
+                    () ->
+                        parts.add(EmbeddedKafka.start(directory, kafka.embeddedPort())).address()));
   }
 
   /** Starts one role on the Kafka that the configuration names. */
   public static Service serve(Config config, Role role) {
-    return new Service(config, EnumSet.of(role), false);
+    String brokers =
+        config
+            .kafka()
+            .brokers()
+            .orElseThrow(
+                () ->
+                    new BadInputException("serve needs Kafka: give --kafka, or set kafka.brokers"));
+    return new Service(config, EnumSet.of(role), parts -> brokers);
   }
 
   public URI url() {
-    return url;
+    return node.url();
   }
 
   /** The brokers that apps journal to. */
   public String kafka() {
-    return kafka;
+    return node.journal().config().kafka();
   }
 
   /** Returns once {@code /readyz} passes; throws if the service fails or is closed first. */
-  public void awaitReady() {}
+  public void awaitReady() {
+    Instant explainAt = Instant.now().plus(EXPLAIN_EVERY);
+    for (Optional<String> why = probes.obstacle(); why.isPresent(); why = probes.obstacle()) {
+      if (hasStopped(READY_POLL)) {
+        throw new CancelledException();
+      }
+      if (Instant.now().isAfter(explainAt)) {
+        LOG.warn("not ready yet: {}", why.get());
+        explainAt = Instant.now().plus(EXPLAIN_EVERY);
+      }
+    }
+  }
 
   /** Returns once the service is closed; throws if it fails for good before that. */
   public void awaitStop() {
-    stopped.join();
+    hasStopped(Duration.ofMillis(Long.MAX_VALUE));
+  }
+
+  private boolean hasStopped(Duration wait) {
+    try {
+      boolean over = stopped.await(wait.toMillis(), TimeUnit.MILLISECONDS);
+      if (failure != null) {
+        throw failure;
+      }
+      return over;
+    } catch (InterruptedException e) {
+      throw CancelledException.interrupted();
+    }
+  }
+
+  private void fail(KeyJournalException cause) {
+    failure = cause;
+    probes.stopping();
+    stopped.countDown();
   }
 
   /** Stops cleanly; running jobs go on after the next start. Any thread may call it, and again. */
   @Override
   public void close() {
+    probes.stopping();
+    front.close();
     parts.close();
-    stopped.complete(null);
+    stopped.countDown();
   }
 }

@@ -28,8 +28,6 @@ public record AppEvent(
     @JsonProperty("touch")
     TOUCH,
     @JsonProperty("delete")
-    DELETE,
-    @JsonProperty("intent")
-    INTENT
+    DELETE
   }
 }

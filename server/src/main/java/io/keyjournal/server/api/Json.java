@@ -6,22 +6,27 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import io.keyjournal.schemas.operation.BadInputException;
 import io.keyjournal.schemas.operation.KeyJournalException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 
 /** Writes and reads the records of this package. */
 public final class Json {
+
   private static final JsonMapper MAPPER =
       JsonMapper.builder()
-          .addModule(new JavaTimeModule())
-          .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
+          .addModule(
+              new SimpleModule()
+                  .addSerializer(Instant.class, ToStringSerializer.instance)
+                  .addDeserializer(Instant.class, new Rfc3339()))
           .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .build();
 
@@ -52,8 +57,13 @@ public final class Json {
 
   /** Reads what a caller sent. A misspelt field is refused, as ignoring it could widen a purge. */
   public static <T> T readRequest(byte[] json, Class<T> type) {
+    // In an object, "match": "a*" stands for a list of one.
+    ObjectReader reader =
+        type.isArray()
+            ? MAPPER.reader()
+            : MAPPER.reader(DeserializationFeature.ACCEPT_SINGLE_VALUE_AS_ARRAY);
     try {
-      return read(json, type, MAPPER.reader());
+      return read(json, type, reader);
     } catch (IOException e) {
       throw new BadInputException(JsonErrors.describe(e), e);
     }

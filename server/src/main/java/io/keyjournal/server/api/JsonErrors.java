@@ -2,6 +2,7 @@ package io.keyjournal.server.api;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
@@ -29,6 +30,9 @@ final class JsonErrors {
       JsonSubTypes types = wrong.getBaseType().getRawClass().getAnnotation(JsonSubTypes.class);
       return "'type' must be one of "
           + Arrays.stream(types.value()).map(JsonSubTypes.Type::name).toList();
+    }
+    if (failure.getCause() instanceof JsonParseException syntax) {
+      return describe(syntax);
     }
     if (failure instanceof JsonMappingException mapping) {
       String where = mapping.getPath().isEmpty() ? "the body" : "'" + path(mapping) + "'";

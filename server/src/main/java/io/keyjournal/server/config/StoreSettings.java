@@ -1,9 +1,9 @@
 package io.keyjournal.server.config;
 
+import io.keyjournal.sink.retention.RetentionPolicy;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.OptionalInt;
 
 /**
  * Where snapshots go, and how long a service keeps them.
@@ -14,21 +14,28 @@ public record StoreSettings(
     Optional<Secret> location,
     Optional<URI> s3Endpoint,
     Optional<String> s3Region,
-    OptionalInt keepLast,
-    Optional<Duration> keepFor) {
+    Optional<RetentionPolicy> retention) {
 
   static StoreSettings read(Values values) {
     return new StoreSettings(
         values.secret(Setting.STORE),
         Urls.read(values, Setting.S3_ENDPOINT),
         values.optional(Setting.S3_REGION),
-        values.optional(Setting.RETENTION_KEEP_LAST).isEmpty()
-            ? OptionalInt.empty()
-            : OptionalInt.of(values.integer(Setting.RETENTION_KEEP_LAST, 1, 1_000_000)),
-        values.optional(Setting.RETENTION_KEEP_FOR).isEmpty()
-            ? Optional.empty()
-            : Optional.of(
-                values.duration(
-                    Setting.RETENTION_KEEP_FOR, Duration.ofSeconds(1), Duration.ofDays(36_500))));
+        retention(values));
+  }
+
+  private static Optional<RetentionPolicy> retention(Values values) {
+    boolean byCount = values.optional(Setting.RETENTION_KEEP_LAST).isPresent();
+    boolean byAge = values.optional(Setting.RETENTION_KEEP_FOR).isPresent();
+    if (!byCount && !byAge) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new RetentionPolicy(
+            byCount ? values.integer(Setting.RETENTION_KEEP_LAST, 1, 1_000_000) : 1,
+            byAge
+                ? values.duration(
+                    Setting.RETENTION_KEEP_FOR, Duration.ofSeconds(1), Duration.ofDays(36_500))
+                : Duration.ZERO));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.javalin.http.Context;
 import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.server.api.Caller;
 import io.keyjournal.server.config.Config;
 import io.keyjournal.server.config.HttpSettings;
@@ -71,6 +72,10 @@ final class Access {
       return anonymous;
     }
     checkOrigin(context);
+    String pool = context.header(NodeClient.POOL_HEADER);
+    if (pool != null && !pool.equals(anonymous.pool())) {
+      throw new UnavailableException("this address now belongs to a node of another pool");
+    }
     if (grants.isEmpty()) {
       return anonymous;
     }

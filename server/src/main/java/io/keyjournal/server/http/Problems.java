@@ -15,6 +15,7 @@ import org.slf4j.LoggerFactory;
 
 /** Turns every failure into an RFC 9457 answer. */
 final class Problems {
+  static final String CONTENT_TYPE = "application/problem+json";
   private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
   private static final int MAX_DETAIL = 1000;
 
@@ -46,12 +47,14 @@ final class Problems {
     String brief = detail.length() > MAX_DETAIL ? detail.substring(0, MAX_DETAIL) + "…" : detail;
     Problem problem =
         new Problem("about:blank", HttpStatus.getMessage(status), status, brief, parameter);
-    Map<String, String> headers =
-        switch (status) {
-          case 401 -> Map.of("WWW-Authenticate", "Bearer");
-          case 429, 503 -> Map.of("Retry-After", "1");
-          default -> Map.of();
-        };
-    return new Reply(status, "application/problem+json", Json.bytes(problem), headers);
+    return new Reply(status, CONTENT_TYPE, Json.bytes(problem), headers(status));
+  }
+
+  static Map<String, String> headers(int status) {
+    return switch (status) {
+      case 401 -> Map.of("WWW-Authenticate", "Bearer");
+      case 503 -> Map.of("Retry-After", "1");
+      default -> Map.of();
+    };
   }
 }

@@ -5,19 +5,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.Causes;
 import io.keyjournal.server.api.Keyed;
 import java.io.ByteArrayOutputStream;
 import java.net.URLEncoder;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** A request's query. Values are percent-encoded bytes, so a {@code +} is a plus and no space. */
 public final class Query {
@@ -80,33 +85,56 @@ public final class Query {
     return one(name, parser).orElseThrow(() -> Refusal.ofParameter(name, "is required"));
   }
 
-  public int limit(int fallback, int max) {
+  public Optional<Integer> number(String name, int min, int max) {
     return one(
-            "limit",
-            text -> {
-              int limit = text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
-              if (limit < 1 || limit > max) {
-                throw new BadInputException("must be a whole number from 1 to " + max);
-              }
-              return limit;
-            })
-        .orElse(fallback);
+        name,
+        text -> {
+          int number = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
+          if (number < min || number > max) {
+            throw new BadInputException("must be a whole number from " + min + " to " + max);
+          }
+          return number;
+        });
   }
 
-  /** The bytes that {@code name} gives, or its twin that ends in {@code Base64}. */
-  public Optional<byte[]> bytes(String name) {
+  /** The constant whose name the parameter gives in lower case. */
+  public <E extends Enum<E>> Optional<E> choice(String name, Class<E> type) {
+    Map<String, E> choices = new LinkedHashMap<>();
+    for (E constant : type.getEnumConstants()) {
+      choices.put(constant.name().toLowerCase(Locale.ROOT), constant);
+    }
+    return one(
+        name,
+        text ->
+            Optional.ofNullable(choices.get(text))
+                .orElseThrow(() -> new BadInputException("must be one of " + choices.keySet())));
+  }
+
+  public Optional<Instant> time(String name) {
+    return one(
+        name,
+        text -> {
+          try {
+            return OffsetDateTime.parse(text).toInstant();
+          } catch (DateTimeParseException e) {
+            throw new BadInputException("must be a time such as 2030-01-31T12:00:00Z");
+          }
+        });
+  }
+
+  /** The key, or start of one, that {@code name} gives, or its twin that ends in {@code Base64}. */
+  public Optional<Key> keyBytes(String name) {
     String twin = name + "Base64";
     Optional<byte[]> plain = single(name);
     Optional<byte[]> decoded = one(twin, text -> Keyed.decode(twin, text));
     if (plain.isPresent() && decoded.isPresent()) {
       throw Refusal.ofParameter(twin, "give either this or " + name);
     }
-    return plain.or(() -> decoded);
+    return plain.or(() -> decoded).map(bytes -> parse(name, () -> Key.wrap(bytes)));
   }
 
   public Key key() {
-    byte[] bytes = bytes("key").orElseThrow(() -> Refusal.ofParameter("key", "is required"));
-    return parse("key", () -> Key.wrap(bytes));
+    return keyBytes("key").orElseThrow(() -> Refusal.ofParameter("key", "is required"));
   }
 
   private List<byte[]> given(String name) {
@@ -129,11 +157,19 @@ public final class Query {
     return text;
   }
 
-  private static <T> T parse(String name, Supplier<T> parser) {
+  /** Lays any bad input that the parser finds at the parameter's door. */
+  public static <T> T parse(String name, Supplier<T> parser) {
     try {
       return parser.get();
     } catch (BadInputException e) {
-      throw Refusal.ofParameter(name, Causes.describe(e));
+      throw Refusal.ofParameter(name, String.valueOf(e.getMessage()));
     }
+  }
+
+  /** The query with its question mark, encoded anew, for passing on to another node. */
+  String encoded() {
+    return values.entrySet().stream()
+        .flatMap(entry -> entry.getValue().stream().map(raw -> entry.getKey() + "=" + encode(raw)))
+        .collect(Collectors.joining("&", "?", ""));
   }
 }

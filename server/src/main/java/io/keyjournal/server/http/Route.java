@@ -24,7 +24,7 @@ public enum Route {
   NAMESPACE_BUMP("POST /v1/namespaces/bump", ADMIN, null, "name"),
   SUBMIT_JOB("POST /v1/jobs", ADMIN, null, ""),
   JOBS("GET /v1/jobs", READ, null, "type limit"),
-  JOB("GET /v1/jobs/{id}", READ, null, ""),
+  JOB("GET /v1/jobs/{id}", READ, null, "wait"),
   CANCEL_JOB("DELETE /v1/jobs/{id}", ADMIN, null, ""),
   SNAPSHOTS("GET /v1/snapshots", READ, Role.SINK, ""),
   GUARDED("GET /v1/guarded", APP, Role.SINK, "key keyBase64"),
@@ -35,7 +35,9 @@ public enum Route {
   READY("GET /readyz", NONE, null, ""),
   OPENAPI("GET /openapi.json", NONE, null, ""),
   /** One index node's question to another about the partitions that it holds. */
-  SHARD("POST /internal/v1/index", ADMIN, null, "");
+  SHARD("POST /internal/v1/index", ADMIN, Role.INDEX, ""),
+  /** A sink's request for a page of the index's keys. */
+  LISTING("POST /internal/v1/keys", ADMIN, Role.INDEX, "");
 
   private static final String SELECTION = "match exclude state server writtenAfter source";
 

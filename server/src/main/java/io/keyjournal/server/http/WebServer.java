@@ -11,6 +11,7 @@ import io.micrometer.core.instrument.Tags;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -46,14 +47,14 @@ public final class WebServer implements AutoCloseable {
   private final Javalin javalin;
 
   /** Starts answering on a socket that is already bound. */
-  public WebServer(Listener listener, Router router, MeterRegistry meters) {
+  public WebServer(Listener listener, Set<Route> routes, Router router, MeterRegistry meters) {
     access = listener.access();
     this.router = router;
     this.meters = meters;
-    javalin = Javalin.create(config -> configure(config, listener)).start();
+    javalin = Javalin.create(config -> configure(config, listener, routes)).start();
   }
 
-  private void configure(JavalinConfig config, Listener listener) {
+  private void configure(JavalinConfig config, Listener listener, Set<Route> routes) {
     config.startup.showJavalinBanner = false;
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
@@ -61,7 +62,8 @@ public final class WebServer implements AutoCloseable {
     config.http.compressionStrategy = CompressionStrategy.NONE;
     config.jetty.addConnector((server, http) -> connector(server, http, listener));
     config.jetty.modifyServer(server -> server.setErrorHandler(new MalformedRequests()));
-    if (WebServer.class.getResource(CONSOLE + "/index.html") != null) {
+    if (routes.contains(Route.CALLER)
+        && WebServer.class.getResource(CONSOLE + "/index.html") != null) {
       config.staticFiles.add(
           files -> {
             files.directory = CONSOLE;
@@ -73,7 +75,7 @@ public final class WebServer implements AutoCloseable {
           SECURITY_HEADERS.forEach(context::header);
           access.checkHost(context);
         });
-    for (Route route : Route.values()) {
+    for (Route route : routes) {
       config.routes.addHttpHandler(
           HandlerType.findOrCreate(route.method), route.path, context -> handle(route, context));
     }

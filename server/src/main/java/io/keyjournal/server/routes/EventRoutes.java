@@ -73,7 +73,7 @@ public final class EventRoutes {
     return new Command(
         op,
         event.toKey(),
-        op == Command.Op.INTENT ? "" : server(event.server()),
+        server(event.server()),
         deadline(op, event.ttl(), now),
         requireNonNullElse(event.size(), KeyEvent.UNKNOWN_SIZE),
         true,
@@ -93,7 +93,7 @@ public final class EventRoutes {
   }
 
   private static Deadline deadline(Command.Op op, @Nullable Integer ttl, long now) {
-    if (op == Command.Op.DELETE || op == Command.Op.INTENT) {
+    if (op == Command.Op.DELETE) {
       return Deadline.PAST;
     }
     if (op == Command.Op.TOUCH && ttl == null) {

@@ -1,0 +1,53 @@
+package io.keyjournal.server;
+
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.server.api.Health;
+import io.keyjournal.server.http.Route;
+import io.keyjournal.server.http.Router;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code /healthz} and {@code /readyz} say, and why. */
+final class Probes {
+  private final List<Supplier<Optional<String>>> obstacles = new CopyOnWriteArrayList<>();
+  private volatile @Nullable String phase = "the service is starting";
+
+  void addTo(Router router) {
+    router.json(Route.HEALTH, call -> new Health("ok"));
+    router.json(
+        Route.READY,
+        call -> {
+          Optional<String> obstacle = obstacle();
+          if (obstacle.isPresent()) {
+            throw new UnavailableException(obstacle.get());
+          }
+          return new Health("ready");
+        });
+  }
+
+  /** Adds a check, which gives the reason why the node is not ready, if there is one. */
+  void require(Supplier<Optional<String>> obstacle) {
+    obstacles.add(obstacle);
+  }
+
+  void require(BooleanSupplier condition, String otherwise) {
+    require(() -> condition.getAsBoolean() ? Optional.empty() : Optional.of(otherwise));
+  }
+
+  void started() {
+    phase = null;
+  }
+
+  void stopping() {
+    phase = "the service is stopping";
+  }
+
+  Optional<String> obstacle() {
+    return Optional.ofNullable(phase)
+        .or(() -> obstacles.stream().flatMap(check -> check.get().stream()).findFirst());
+  }
+}

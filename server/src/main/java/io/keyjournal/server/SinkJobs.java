@@ -1,0 +1,90 @@
+package io.keyjournal.server;
+
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.server.api.Job;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.api.JobResult;
+import io.keyjournal.server.api.Taken;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.jobs.Scope;
+import io.keyjournal.server.jobs.Worker;
+import io.keyjournal.server.operations.Backups;
+import io.keyjournal.server.routes.KeyListing;
+import io.keyjournal.sink.retention.Retention;
+import io.keyjournal.sink.retention.RetentionPolicy;
+import io.keyjournal.sink.snapshot.KeyLister;
+import io.keyjournal.sink.store.SnapshotId;
+import java.time.Clock;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs snapshots, restores and checks as jobs. */
+final class SinkJobs implements Worker {
+  private static final Logger LOG = LoggerFactory.getLogger(SinkJobs.class);
+
+  private final Config config;
+  private final Backups backups;
+  private final Scope scope;
+  private final KeyLister index;
+  private final Runnable storeChanged;
+
+  SinkJobs(Config config, Backups backups, KeyListing listing, Runnable storeChanged) {
+    this.config = config;
+    this.backups = backups;
+    this.storeChanged = storeChanged;
+    scope = new Scope(config);
+    index =
+        (server, filter, action) ->
+            listing.forEach(filter, Optional.of(server), entry -> action.accept(entry.toKey()));
+  }
+
+  @Override
+  public JobResult run(Job job, Progress progress) {
+    JobRequest request = job.request();
+    // The node that took the request may be configured otherwise than this one.
+    scope.check(request);
+    if (request instanceof JobRequest.Restore restore) {
+      return backups.restore(scope.withoutRetired(restore, backups.list()), progress);
+    }
+    if (request instanceof JobRequest.Verify verify) {
+      return backups.verify(verify, progress);
+    }
+    try {
+      Taken taken =
+          backups.snapshot(
+              (JobRequest.Snapshot) request,
+              Optional.of(snapshotId(job)),
+              Optional.of(index),
+              progress);
+      return config.store().retention().map(policy -> prune(policy, taken, progress)).orElse(taken);
+    } finally {
+      storeChanged.run();
+    }
+  }
+
+  /** The same for every attempt at a job, which for a schedule is made at its time slot. */
+  private SnapshotId snapshotId(Job job) {
+    int suffix = (config.pool() + "/" + job.id()).hashCode();
+    return SnapshotId.at(job.createdAt(), HexFormat.of().toHexDigits(suffix));
+  }
+
+  /** The snapshot stands whether or not the old ones can be removed. */
+  private Taken prune(RetentionPolicy policy, Taken taken, Progress progress) {
+    try {
+      List<SnapshotId> removed =
+          new Retention(backups.store(), Clock.systemUTC())
+              .run(new Retention.Request(config.pool(), policy, false), progress)
+              .removed();
+      return removed.isEmpty()
+          ? taken
+          : taken.withNote("retention removed " + removed.size() + " old snapshots");
+    } catch (KeyJournalException e) {
+      LOG.warn("retention stopped: {}", e.getMessage());
+      return taken.withNote("retention stopped: " + e.getMessage());
+    }
+  }
+}

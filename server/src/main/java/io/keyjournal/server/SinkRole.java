@@ -1,0 +1,88 @@
+package io.keyjournal.server;
+
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.server.api.KeyEntry;
+import io.keyjournal.server.cluster.Loop;
+import io.keyjournal.server.cluster.Role;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.http.Route;
+import io.keyjournal.server.metrics.StoreWatch;
+import io.keyjournal.server.metrics.VaultWatch;
+import io.keyjournal.server.operations.Backups;
+import io.keyjournal.server.routes.GuardRoutes;
+import io.keyjournal.server.routes.KeyListing;
+import io.keyjournal.server.schedule.Refill;
+import io.keyjournal.server.schedule.Schedule;
+import io.keyjournal.sink.guard.IndexedKeys;
+import io.keyjournal.sink.guard.Vault;
+import io.keyjournal.sink.guard.VaultConfig;
+import io.keyjournal.sink.sql.JdbcUrl;
+import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.sink.store.Stores;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/** Wires up a sink: the store with its jobs and schedules, and the guard's vault. */
+final class SinkRole {
+  private static final Duration RESTART_WATCH = Duration.ofSeconds(1);
+
+  private SinkRole() {}
+
+  /** The configured store, or else a directory beside the node's other files. */
+  static SnapshotStore openStore(Config config) {
+    return Backups.openStore(config)
+        .orElseGet(
+            () -> Stores.open(config.data().toAbsolutePath().resolve("snapshots").toString()));
+  }
+
+  static void start(Node node, SnapshotStore store, Path directory, KeyListing index) {
+    Config config = node.config();
+    Backups backups = new Backups(config, Optional.of(node.journal()), store);
+    node.router().json(Route.SNAPSHOTS, call -> backups.list());
+    StoreWatch watch = node.parts().add(new StoreWatch(backups::list, config.servers()));
+    node.metrics().add(watch::report);
+    GuardRoutes.addTo(
+        node.router(),
+        config,
+        config.guard().isOn() ? Optional.of(startVault(node, directory, index)) : Optional.empty());
+    node.work(
+        Role.SINK,
+        new SinkJobs(config, backups, index, watch::refresh),
+        Schedule.of(config.schedules()));
+    if (config.schedules().refillOnRestart()) {
+      node.parts().add(new Loop("refill", RESTART_WATCH, new Refill(node.board(), config)::look));
+    }
+  }
+
+  private static VaultWatch startVault(Node node, Path directory, KeyListing index) {
+    Config config = node.config();
+    JdbcUrl database =
+        config
+            .guard()
+            .vault()
+            .map(url -> JdbcUrl.parse(url.reveal()))
+            .orElseGet(() -> new JdbcUrl.Sqlite(directory.resolve("vault.db")));
+    VaultConfig settings =
+        new VaultConfig(database, config.guard().keys(), config.directory(), config.memcached());
+    IndexedKeys keys =
+        (filter, action) ->
+            index.forEach(filter, Optional.empty(), entry -> action.accept(indexed(entry)));
+    Vault vault = node.parts().add(Vault.start(node.journal(), settings, keys, Clock.systemUTC()));
+    node.probes().require(vault::isReady, "the vault does not hear from its database or Kafka");
+    VaultWatch watch = node.parts().add(new VaultWatch(vault));
+    node.metrics().add(watch::report);
+    return watch;
+  }
+
+  private static IndexedKeys.Entry indexed(KeyEntry entry) {
+    Instant expiry = entry.expiresAt();
+    return new IndexedKeys.Entry(
+        entry.toKey(),
+        entry.server(),
+        expiry == null ? Deadline.NEVER : new Deadline(expiry.toEpochMilli()),
+        entry.writtenAt() != null);
+  }
+}

@@ -1,0 +1,138 @@
+package io.keyjournal.server.jobs;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.server.api.Job;
+import io.keyjournal.server.api.JobResult;
+import io.keyjournal.server.api.JobType;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One run of one job on this node. */
+final class Attempt implements Progress {
+  private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
+  private static final int MAX_ATTEMPTS = 10;
+
+  private final JobBoard board;
+  private final Worker worker;
+  private final Notes job;
+  private final Note.Running start;
+  private final AtomicReference<Job.@Nullable Step> step = new AtomicReference<>();
+  private Job.@Nullable Step reported;
+  private volatile boolean cancelled;
+  private volatile boolean abandoned;
+
+  Attempt(JobBoard board, Worker worker, Notes job, String node) {
+    this.board = board;
+    this.worker = worker;
+    this.job = job;
+    start = new Note.Running(node, job.view().attempts() + 1, board.now(), null);
+  }
+
+  JobType type() {
+    return job.type();
+  }
+
+  void cancel() {
+    cancelled = true;
+  }
+
+  /** Stops the work and leaves the job unfinished, for whichever node is picked next. */
+  void abandon() {
+    abandoned = true;
+  }
+
+  /** Tells the other nodes how far the job has come, if that has changed. For one thread. */
+  void report() {
+    Job.Step now = step.get();
+    if (!job.isWaiting() && !abandoned && !Objects.equals(now, reported)) {
+      board.write(job.id(), new Note.Running(start.node(), start.attempt(), start.since(), now));
+      reported = now;
+    }
+  }
+
+  void run() {
+    try {
+      if (job.cancelled() == null && !job.isWaiting()) {
+        board.write(job.id(), start);
+      }
+      // Writing caught the board up, so a cancel or another node's ending is known by now.
+      board.notes(job.id()).filter(Notes::isOpen).flatMap(this::work).ifPresent(this::end);
+    } catch (KeyJournalException e) {
+      LOG.debug("the job {} is left for later: {}", job.id(), e.getMessage());
+    }
+  }
+
+  /** How the job ended; empty if it is to be tried again. */
+  private Optional<Note.Ended> work(Notes latest) {
+    JobResult before = latest.view().result();
+    if (latest.cancelled() != null) {
+      return ended(Job.State.CANCELLED, before, null);
+    }
+    if (start.attempt() > MAX_ATTEMPTS && !latest.isWaiting()) {
+      return ended(Job.State.FAILED, null, "its node stopped " + MAX_ATTEMPTS + " times");
+    }
+    try {
+      JobResult result = worker.run(latest.view(), this);
+      if (result.failure().isPresent()) {
+        return ended(Job.State.FAILED, result, result.failure().get());
+      }
+      return result.equals(before)
+          ? Optional.empty()
+          : ended(result.partial() ? Job.State.PARTIAL : Job.State.DONE, result, null);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      if (cancelled) {
+        return ended(Job.State.CANCELLED, before, null);
+      }
+      if (abandoned || latest.isWaiting()) {
+        return Optional.empty();
+      }
+      if (!(e instanceof KeyJournalException)) {
+        LOG.error("the job {} met a fault", job.id(), e);
+      }
+      return ended(Job.State.FAILED, null, Causes.describe(e));
+    }
+  }
+
+  private Optional<Note.Ended> ended(
+      Job.State state, @Nullable JobResult result, @Nullable String error) {
+    return Optional.of(new Note.Ended(state, board.now(), result, error));
+  }
+
+  /** Keeps trying through an outage of Kafka, since a job with no ending would run again. */
+  private void end(Note.Ended ending) {
+    Failsafe.with(
+            RetryPolicy.builder()
+                .handleIf(failure -> failure instanceof UnavailableException && !abandoned)
+                .withDelay(Duration.ofSeconds(1))
+                .withMaxAttempts(-1)
+                .build())
+        .run(() -> board.write(job.id(), ending));
+    JobLog.ended(job.submitted(), job.id(), ending);
+  }
+
+  @Override
+  public void phase(String name, long total) {
+    step.set(new Job.Step(name, 0, total == UNKNOWN_TOTAL ? null : total));
+  }
+
+  @Override
+  public void advance(long steps) {
+    step.updateAndGet(
+        now -> now == null ? null : new Job.Step(now.phase(), now.done() + steps, now.total()));
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return cancelled || abandoned;
+  }
+}

@@ -1,0 +1,129 @@
+package io.keyjournal.server.jobs;
+
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.journal.KafkaFailures;
+import io.keyjournal.journal.TopicSpec;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.server.api.Json;
+import io.keyjournal.server.cluster.Consumers;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The topic of notes on jobs. It has one partition, so every node sees them in one order. */
+final class JobTopic implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(JobTopic.class);
+  private static final Pattern KEY = Pattern.compile("v1/(.+)/(SUBMITTED|RUNNING|CANCELLED|ENDED)");
+
+  /** Hears each note, or null when one is removed. */
+  interface Handler {
+    void accept(String job, Note.Kind kind, @Nullable Note note);
+  }
+
+  private final Journal journal;
+  private final TopicPartition partition;
+  private final KafkaProducer<String, byte[]> producer;
+  private final KafkaConsumer<String, byte[]> consumer;
+
+  JobTopic(Journal journal) {
+    this.journal = journal;
+    JournalConfig config = journal.config();
+    partition = new TopicPartition(config.pool().kafkaName("jobs"), 0);
+    Map<String, String> settings =
+        Map.of(
+            TopicConfig.CLEANUP_POLICY_CONFIG,
+            TopicConfig.CLEANUP_POLICY_COMPACT,
+            // Only closed segments are compacted, and a node reads the whole topic as it starts.
+            TopicConfig.SEGMENT_BYTES_CONFIG,
+            Integer.toString(4 << 20));
+    journal.topics().ensure(new TopicSpec(partition.topic(), 1, settings));
+    int timeout = (int) config.timeout().toMillis();
+    Map<String, Object> properties = config.clientProperties(Map.of());
+    properties.putAll(
+        Map.of(
+            ProducerConfig.ACKS_CONFIG, "all",
+            ProducerConfig.LINGER_MS_CONFIG, 0,
+            ProducerConfig.MAX_BLOCK_MS_CONFIG, timeout,
+            ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, timeout,
+            ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, timeout));
+    producer = new KafkaProducer<>(properties, new StringSerializer(), new ByteArraySerializer());
+    consumer = Consumers.open(config, Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 500));
+    consumer.assign(List.of(partition));
+  }
+
+  String name() {
+    return partition.topic();
+  }
+
+  /** Returns the offset after the note once Kafka has it. A null note removes the one before. */
+  long write(String job, Note.Kind kind, @Nullable Note note) {
+    ProducerRecord<String, byte[]> record =
+        new ProducerRecord<>(
+            name(), 0, "v1/" + job + "/" + kind, note == null ? null : Json.bytes(note));
+    try {
+      return KafkaFailures.await(journal.config(), producer.send(record)).offset() + 1;
+    } catch (KafkaException e) {
+      throw KafkaFailures.explain(journal.config(), e);
+    }
+  }
+
+  long end() {
+    return KafkaFailures.await(
+            journal.config(),
+            journal
+                .admin()
+                .listOffsets(Map.of(partition, OffsetSpec.latest()))
+                .partitionResult(partition))
+        .offset();
+  }
+
+  /** Delivers the next notes, and returns the offset after them if there were any. One thread. */
+  OptionalLong poll(Handler handler) {
+    OptionalLong next = OptionalLong.empty();
+    for (ConsumerRecord<String, byte[]> record : consumer.poll(Duration.ofMillis(200))) {
+      try {
+        deliver(record, handler);
+      } catch (KeyJournalException e) {
+        LOG.warn("the record at offset {} of {} is unreadable", record.offset(), name());
+      }
+      next = OptionalLong.of(record.offset() + 1);
+    }
+    return next;
+  }
+
+  private static void deliver(ConsumerRecord<String, byte[]> record, Handler handler) {
+    Matcher key = KEY.matcher(String.valueOf(record.key()));
+    if (!key.matches()) {
+      throw new KeyJournalException("not a note of version 1");
+    }
+    Note.Kind kind = Note.Kind.valueOf(key.group(2));
+    handler.accept(
+        key.group(1), kind, record.value() == null ? null : Json.read(record.value(), kind.type));
+  }
+
+  @Override
+  public void close() {
+    producer.close(Duration.ZERO);
+    consumer.close(CloseOptions.timeout(Duration.ZERO));
+  }
+}

@@ -1,0 +1,15 @@
+package io.keyjournal.server.jobs;
+
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.server.api.Job;
+import io.keyjournal.server.api.JobResult;
+
+/** Does one role's jobs. */
+@FunctionalInterface
+public interface Worker {
+  /**
+   * Runs a job, perhaps not for the first time. A job that is {@code waiting} has its result so
+   * far, and gets the same one back while nothing more can be done.
+   */
+  JobResult run(Job job, Progress progress);
+}

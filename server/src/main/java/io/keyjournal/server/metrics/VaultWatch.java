@@ -1,0 +1,82 @@
+package io.keyjournal.server.metrics;
+
+import io.keyjournal.server.api.Guard;
+import io.keyjournal.server.cluster.Loop;
+import io.keyjournal.sink.guard.Vault;
+import io.keyjournal.sink.guard.VaultCounts;
+import io.keyjournal.sink.guard.VaultMetrics;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Counts the vault's keys now and then, which is too slow to do for a request. */
+public final class VaultWatch implements AutoCloseable {
+  private static final Duration PAUSE = Duration.ofSeconds(1);
+  private static final int IDLE_FOR_EACH_BUSY = 50;
+
+  private final Vault vault;
+  private final Loop loop;
+  private volatile Guard.@Nullable Keys counts;
+  private long dueAt = System.nanoTime();
+
+  public VaultWatch(Vault vault) {
+    this.vault = vault;
+    loop = new Loop("vault-watch", PAUSE, this::count);
+  }
+
+  /** The longer a count takes the rarer it is, so that it stays a small share of the load. */
+  private void count() {
+    long start = System.nanoTime();
+    if (!vault.isReady()) {
+      counts = null;
+    } else if (start - dueAt >= 0) {
+      VaultCounts now = vault.counts();
+      counts = new Guard.Keys(now.protectedKeys(), now.pendingKeys(), now.unprotectedKeys());
+      dueAt = start + (System.nanoTime() - start) * IDLE_FOR_EACH_BUSY;
+    }
+  }
+
+  public Vault vault() {
+    return vault;
+  }
+
+  public Optional<Guard.Keys> counts() {
+    return Optional.ofNullable(counts);
+  }
+
+  public void report(Samples samples) {
+    VaultMetrics now = vault.metrics();
+    samples.gauge(
+        "vault_up", "Whether the vault hears from its database and Kafka", vault.isReady());
+    samples.gauge("vault_lag_events", "Events that the vault has yet to apply", now.lagEvents());
+    samples.counter("vault_copied", "Values that this node read into the vault", now.copied());
+    Map.of("hit", now.hits(), "miss", now.misses(), "doubt", now.doubts())
+        .forEach(
+            (outcome, count) ->
+                samples
+                    .with("outcome", outcome)
+                    .counter("vault_lookups", "Lookups on this node", count));
+    counts()
+        .map(
+            n ->
+                Map.of(
+                    "protected",
+                    n.inVault(),
+                    "pending",
+                    n.pending(),
+                    "unprotected",
+                    n.unprotected()))
+        .orElse(Map.of())
+        .forEach(
+            (state, count) ->
+                samples
+                    .with("state", state)
+                    .gauge("guarded_keys", "Keys that match the guard", count));
+  }
+
+  @Override
+  public void close() {
+    loop.close();
+  }
+}

@@ -1,0 +1,47 @@
+package io.keyjournal.server.operations;
+
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.NamespaceVersion;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.server.api.Bumped;
+import io.keyjournal.server.api.Location;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.wire.Connection;
+import io.keyjournal.wire.EachServer;
+import io.keyjournal.wire.Locate;
+import java.util.Optional;
+
+/** The operations that go straight to a pool's servers. */
+public final class Operations {
+  private Operations() {}
+
+  public static Location locate(Config config, Key key) {
+    return Results.of(Locate.run(key, config.requireServers(), config.memcached()));
+  }
+
+  /** Invalidates a namespace by deleting its version from every server. */
+  public static Bumped bump(Config config, Optional<Journal> journal, String namespace) {
+    Key key = NamespaceVersion.keyOf(namespace);
+    EachServer<Server> done =
+        EachServer.run(
+            config.requireServers(),
+            server -> {
+              try (Connection connection = Connection.open(server, config.memcached())) {
+                connection.delete(key, (unused, outcome) -> {});
+                connection.await();
+              }
+              return server;
+            });
+    if (journal.isPresent()) {
+      Publisher.Batch batch = journal.get().publisher().batch();
+      long now = System.currentTimeMillis();
+      done.results().forEach(s -> batch.add(Command.delete(key, s.name(), now, "keyjournal")));
+      batch.await();
+    }
+    return new Bumped(
+        namespace, Results.unreachable(done.unreachable()), !done.unreachable().isEmpty());
+  }
+}

@@ -1,0 +1,60 @@
+package io.keyjournal.server.operations;
+
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.sink.restore.Placement;
+import io.keyjournal.sink.restore.RestoreRequest;
+import io.keyjournal.sink.snapshot.SnapshotRequest;
+import io.keyjournal.sink.store.SnapshotId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the API's requests into those of the operations, refusing whatever is malformed. */
+public final class Requests {
+  private Requests() {}
+
+  public static SnapshotRequest snapshot(
+      JobRequest.Snapshot request, List<Server> servers, Optional<SnapshotId> id) {
+    return new SnapshotRequest(
+        servers,
+        KeyFilter.parse(request.match(), request.exclude()),
+        request.incremental(),
+        id,
+        request.rate());
+  }
+
+  public static RestoreRequest restore(JobRequest.Restore request, Config config) {
+    Map<Server, Server> map = new LinkedHashMap<>();
+    request.map().forEach((from, to) -> map.put(Server.parse(from), Server.parse(to)));
+    return new RestoreRequest(
+        id(request.snapshot()),
+        servers(request.server()),
+        KeyFilter.parse(request.match(), request.exclude()),
+        map,
+        Optional.ofNullable(request.rehash()).map(rehash -> placement(rehash, config)),
+        request.acceptGaps(),
+        request.asTaken(),
+        request.dryRun(),
+        Optional.ofNullable(request.ignorePurge()),
+        request.rate());
+  }
+
+  private static Placement placement(JobRequest.Rehash rehash, Config config) {
+    return Locators.placement(
+        rehash.locator(),
+        rehash.servers().isEmpty() ? config.requireServers() : servers(rehash.servers()));
+  }
+
+  public static Optional<SnapshotId> id(@Nullable String text) {
+    return Optional.ofNullable(text).map(SnapshotId::new);
+  }
+
+  private static List<Server> servers(List<String> names) {
+    return names.stream().map(Server::parse).distinct().toList();
+  }
+}

@@ -1,0 +1,54 @@
+package io.keyjournal.server.routes;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.server.api.Guard;
+import io.keyjournal.server.api.GuardedValue;
+import io.keyjournal.server.api.Keyed;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.http.Refusal;
+import io.keyjournal.server.http.Route;
+import io.keyjournal.server.http.Router;
+import io.keyjournal.server.metrics.VaultWatch;
+import io.keyjournal.server.operations.Results;
+import io.keyjournal.wire.Item;
+import java.util.Base64;
+import java.util.Optional;
+
+/** Serves the vault's values, and says what is guarded. */
+public final class GuardRoutes {
+  private GuardRoutes() {}
+
+  /** Without a vault nothing is guarded, so every key is a miss. */
+  public static void addTo(Router router, Config config, Optional<VaultWatch> watch) {
+    KeyFilter keys = config.guard().keys();
+    router.json(
+        Route.GUARD,
+        call ->
+            new Guard(
+                config.pool().name(),
+                Results.texts(keys.match()),
+                Results.texts(keys.exclude()),
+                watch.flatMap(VaultWatch::counts).orElse(null)));
+    router.json(
+        Route.GUARDED,
+        call -> {
+          Key key = call.query().key();
+          return watch
+              .flatMap(present -> present.vault().find(key))
+              .map(GuardRoutes::value)
+              .orElseThrow(() -> new Refusal(404, "the vault has no value for this key"));
+        });
+  }
+
+  private static GuardedValue value(Item item) {
+    long now = System.currentTimeMillis();
+    return new GuardedValue(
+        Keyed.text(item.key()),
+        Keyed.base64(item.key()),
+        Base64.getEncoder().encodeToString(item.value()),
+        Integer.toUnsignedLong(item.flags()),
+        item.deadline().toTtl(now / 1000, now),
+        item.deadline().instant().orElse(null));
+  }
+}

@@ -1,0 +1,66 @@
+package io.keyjournal.server.routes;
+
+import io.keyjournal.index.Page;
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.State;
+import io.keyjournal.index.tally.Group;
+import io.keyjournal.index.tally.Tally;
+import io.keyjournal.schemas.event.KeyEvent;
+import io.keyjournal.server.api.KeyEntry;
+import io.keyjournal.server.api.KeyPage;
+import io.keyjournal.server.api.Keyed;
+import io.keyjournal.server.api.Prefix;
+import io.keyjournal.server.api.Totals;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+
+/** Puts the index's records into the API's. */
+public final class IndexViews {
+  private IndexViews() {}
+
+  public static List<KeyEntry> entries(List<Entry> entries) {
+    return entries.stream().map(IndexViews::entry).toList();
+  }
+
+  static KeyPage page(Page page) {
+    return new KeyPage(entries(page.entries()), page.next().orElse(null));
+  }
+
+  static KeyEntry entry(Entry entry) {
+    boolean lost = entry.state() == State.LOST;
+    return new KeyEntry(
+        Keyed.text(entry.key()),
+        Keyed.base64(entry.key()),
+        entry.server(),
+        lost ? "lost" : "live",
+        entry.deadline().instant().orElse(null),
+        entry.size() == KeyEvent.UNKNOWN_SIZE ? null : entry.size(),
+        Instant.ofEpochMilli(entry.asOf()),
+        entry.journaled() ? Instant.ofEpochMilli(entry.writtenAt()) : null,
+        entry.journaled() ? entry.source() : null,
+        entry.writes(),
+        entry.certain(),
+        lost ? entry.cause().name().toLowerCase(Locale.ROOT) : null,
+        lost ? entry.lifeLeft().map(Duration::toSeconds).orElse(null) : null);
+  }
+
+  static Totals totals(Tally tally) {
+    return new Totals(tally.keys(), tally.bytes(), tally.lost(), tally.journaledShare());
+  }
+
+  public static List<Prefix> prefixes(List<Group> groups) {
+    return groups.stream()
+        .map(
+            group ->
+                new Prefix(
+                    Keyed.text(group.prefix()),
+                    Keyed.base64(group.prefix()),
+                    group.tally().keys(),
+                    group.tally().bytes(),
+                    group.tally().lost(),
+                    group.tally().journaledShare()))
+        .toList();
+  }
+}

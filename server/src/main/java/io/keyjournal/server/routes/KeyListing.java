@@ -1,0 +1,73 @@
+package io.keyjournal.server.routes;
+
+import io.keyjournal.index.KeyIndex;
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.server.api.Json;
+import io.keyjournal.server.api.KeyEntry;
+import io.keyjournal.server.api.KeyPage;
+import io.keyjournal.server.cluster.Peers;
+import io.keyjournal.server.http.NodeClient;
+import io.keyjournal.server.http.Route;
+import io.keyjournal.server.http.Router;
+import io.keyjournal.server.operations.Results;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** How a sink reads the index's live keys, whether the index is in its process or not. */
+public final class KeyListing {
+  /** One page's worth of asking. */
+  public record Request(
+      List<String> match, List<String> exclude, @Nullable String server, @Nullable String cursor) {}
+
+  private final Function<Request, KeyPage> pages;
+
+  private KeyListing(Function<Request, KeyPage> pages) {
+    this.pages = pages;
+  }
+
+  /** Lists from this process's index, and lets other nodes do so too. */
+  public static KeyListing local(KeyIndex index, Journal journal, Router router) {
+    KeyListing listing = new KeyListing(request -> page(index, journal, request));
+    router.json(Route.LISTING, call -> listing.pages.apply(call.body(Request.class)));
+    return listing;
+  }
+
+  public static KeyListing remote(NodeClient client, Peers peers) {
+    return new KeyListing(
+        request ->
+            Json.read(client.askAny(peers, Route.LISTING, Json.bytes(request)), KeyPage.class));
+  }
+
+  private static KeyPage page(KeyIndex index, Journal journal, Request request) {
+    if (request.cursor() == null) {
+      index.awaitCaughtUp(journal.end(), Progress.NONE);
+    }
+    Selection selection =
+        Selection.of(KeyFilter.parse(request.match(), request.exclude()))
+            .withServer(request.server());
+    return IndexViews.page(index.page(selection, request.cursor(), KeyIndex.MAX_LIMIT));
+  }
+
+  /** Delivers every live match that the journal knew of when the call began, or throws. */
+  public void forEach(KeyFilter filter, Optional<Server> server, Consumer<KeyEntry> action) {
+    String cursor = null;
+    do {
+      KeyPage page =
+          pages.apply(
+              new Request(
+                  Results.texts(filter.match()),
+                  Results.texts(filter.exclude()),
+                  server.map(Server::name).orElse(null),
+                  cursor));
+      page.keys().forEach(action);
+      cursor = page.next();
+    } while (cursor != null);
+  }
+}

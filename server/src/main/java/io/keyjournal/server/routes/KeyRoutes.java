@@ -1,0 +1,80 @@
+package io.keyjournal.server.routes;
+
+import io.keyjournal.index.KeyIndex;
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.entry.State;
+import io.keyjournal.index.tally.Branch;
+import io.keyjournal.schemas.Glob;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.server.api.Count;
+import io.keyjournal.server.api.KeyEntry;
+import io.keyjournal.server.api.KeyPage;
+import io.keyjournal.server.api.PrefixLevel;
+import io.keyjournal.server.http.Query;
+import io.keyjournal.server.http.Refusal;
+import io.keyjournal.server.http.Route;
+import io.keyjournal.server.http.Router;
+import java.time.Instant;
+import java.util.List;
+
+/** Lists, counts and looks up the index's keys. */
+public final class KeyRoutes {
+  private static final int DEFAULT_LIMIT = 100;
+
+  private final KeyIndex index;
+
+  public KeyRoutes(KeyIndex index) {
+    this.index = index;
+  }
+
+  public void addTo(Router router) {
+    router.json(Route.KEYS, call -> page(call.query()));
+    router.json(Route.COUNT, call -> new Count(index.count(selection(call.query()))));
+    router.json(Route.KEY, call -> newest(call.query().key()));
+    router.json(Route.PREFIXES, call -> level(call.query()));
+  }
+
+  private KeyPage page(Query query) {
+    Selection selection = selection(query);
+    int limit = limit(query);
+    String cursor = query.one("cursor", text -> text).orElse(null);
+    // All else has been checked by now, so only the cursor can be at fault.
+    return IndexViews.page(Query.parse("cursor", () -> index.page(selection, cursor, limit)));
+  }
+
+  private KeyEntry newest(Key key) {
+    Entry entry =
+        index.newest(key).orElseThrow(() -> new Refusal(404, "the index has no such key"));
+    return IndexViews.entry(entry);
+  }
+
+  private PrefixLevel level(Query query) {
+    Branch branch =
+        index.children(selection(query), query.keyBytes("prefix").orElse(null), limit(query));
+    return new PrefixLevel(
+        Instant.ofEpochMilli(branch.countedAt()),
+        IndexViews.totals(branch.total()),
+        IndexViews.prefixes(branch.groups()),
+        branch.moreGroups(),
+        IndexViews.entries(branch.leaves()),
+        branch.leafCount());
+  }
+
+  private static int limit(Query query) {
+    return query.number("limit", 1, KeyIndex.MAX_LIMIT).orElse(DEFAULT_LIMIT);
+  }
+
+  private Selection selection(Query query) {
+    List<Glob> match = query.all("match", Glob::parse);
+    return Selection.of(
+            new KeyFilter(
+                match.isEmpty() ? List.of(Glob.ALL) : match, query.all("exclude", Glob::parse)))
+        .withState(query.choice("state", State.class).orElse(State.LIVE))
+        .withServer(query.one("server", index::server).map(Server::name).orElse(null))
+        .withWrittenAfter(query.time("writtenAfter").orElse(null))
+        .withSource(query.one("source", text -> text).orElse(null));
+  }
+}

@@ -1,0 +1,28 @@
+package io.keyjournal.server.routes;
+
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.NamespaceVersion;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.http.Query;
+import io.keyjournal.server.http.Route;
+import io.keyjournal.server.http.Router;
+import io.keyjournal.server.jobs.JobLog;
+import io.keyjournal.server.operations.Operations;
+import java.util.Optional;
+
+/** The routes that go straight to the pool's servers. */
+public final class ServerRoutes {
+  private ServerRoutes() {}
+
+  public static void addTo(Router router, Config config, Journal journal) {
+    router.json(Route.LOCATE, call -> Operations.locate(config, call.query().key()));
+    router.json(
+        Route.NAMESPACE_BUMP,
+        call -> {
+          String name = call.query().required("name", text -> text);
+          Query.parse("name", () -> NamespaceVersion.keyOf(name));
+          JobLog.asked("a namespace bump", call.who());
+          return Operations.bump(config, Optional.of(journal), name);
+        });
+  }
+}

@@ -1,0 +1,52 @@
+package io.keyjournal.server.schedule;
+
+import io.keyjournal.schemas.Run;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.jobs.JobBoard;
+import io.keyjournal.wire.Connection;
+import io.keyjournal.wire.EachServer;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Asks for a restore of each server that it sees restart. For one thread. */
+public final class Refill {
+  private record Sighting(Server server, Run run) {}
+
+  private final JobBoard board;
+  private final Config config;
+  private final Map<Server, Run> runs = new HashMap<>();
+
+  public Refill(JobBoard board, Config config) {
+    this.board = board;
+    this.config = config;
+  }
+
+  public void look() {
+    for (Sighting now : EachServer.run(config.servers(), this::ask).results()) {
+      Run before = runs.get(now.server);
+      // While an earlier refill runs, the restart stays news, and is taken up after it.
+      if (before == null || before.equals(now.run) || refill(now.server, now.run)) {
+        runs.put(now.server, now.run);
+      }
+    }
+  }
+
+  private Sighting ask(Server server) {
+    try (Connection connection = Connection.open(server, config.memcached())) {
+      return new Sighting(server, connection.opened().run());
+    }
+  }
+
+  /** Every sink sees the same run, and so asks for the same job. */
+  private boolean refill(Server server, Run run) {
+    return board.submitOnce(
+        "refill-%08x-%d-%d".formatted(server.name().hashCode(), run.pid(), run.startedAt()),
+        Schedule.restore(config.schedules(), List.of(server), Map.of()),
+        "the restart of " + server,
+        Instant.now().truncatedTo(ChronoUnit.MILLIS));
+  }
+}

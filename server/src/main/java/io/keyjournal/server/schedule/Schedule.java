@@ -1,0 +1,109 @@
+package io.keyjournal.server.schedule;
+
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.config.ScheduleSettings;
+import io.keyjournal.server.operations.Results;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * A job that is asked for at set moments.
+ *
+ * @param next gives the first slot after a moment
+ */
+public record Schedule(String name, JobRequest request, Function<Instant, Optional<Instant>> next) {
+  private static final DateTimeFormatter SLOT =
+      DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  /** Slots are multiples of the period, so that nodes agree on them whenever each one started. */
+  public static Schedule every(Duration period, String name, JobRequest request) {
+    long millis = period.toMillis();
+    return new Schedule(
+        name,
+        request,
+        after -> Optional.of(Instant.ofEpochMilli((after.toEpochMilli() / millis + 1) * millis)));
+  }
+
+  /** A sink's schedules. */
+  public static List<Schedule> of(ScheduleSettings settings) {
+    List<Schedule> schedules = new ArrayList<>();
+    settings
+        .snapshot()
+        .ifPresent(
+            at -> schedules.add(new Schedule("snapshot", snapshot(settings, false), at::next)));
+    settings
+        .increment()
+        .ifPresent(
+            at -> schedules.add(new Schedule("increment", snapshot(settings, true), at::next)));
+    settings
+        .verify()
+        .ifPresent(
+            at -> schedules.add(new Schedule("verify", new JobRequest.Verify(null), at::next)));
+    settings
+        .restore()
+        .ifPresent(
+            at ->
+                schedules.add(
+                    new Schedule(
+                        "restore",
+                        restore(settings, settings.restoreMap().keySet(), settings.restoreMap()),
+                        at::next)));
+    return schedules;
+  }
+
+  private static JobRequest snapshot(ScheduleSettings settings, boolean incremental) {
+    KeyFilter keys = settings.keys();
+    return new JobRequest.Snapshot(
+        Results.texts(keys.match()), Results.texts(keys.exclude()), incremental, settings.rate());
+  }
+
+  static JobRequest restore(
+      ScheduleSettings settings, Collection<Server> servers, Map<Server, Server> map) {
+    Map<String, String> names = new LinkedHashMap<>();
+    map.forEach((from, to) -> names.put(from.name(), to.name()));
+    KeyFilter keys = settings.keys();
+    return new JobRequest.Restore(
+        null,
+        Results.texts(servers),
+        Results.texts(keys.match()),
+        Results.texts(keys.exclude()),
+        names,
+        null,
+        null,
+        false,
+        false,
+        false,
+        settings.rate());
+  }
+
+  String jobId(Instant slot) {
+    return name + "-" + SLOT.format(slot);
+  }
+
+  String requester() {
+    return "the " + name + " schedule";
+  }
+
+  /** The last slot that lies after one moment and not after another. */
+  Optional<Instant> latestSlot(Instant after, Instant until) {
+    Optional<Instant> latest = Optional.empty();
+    for (Optional<Instant> slot = next.apply(after);
+        slot.isPresent() && !slot.get().isAfter(until);
+        slot = next.apply(slot.get())) {
+      latest = slot;
+    }
+    return latest;
+  }
+}
