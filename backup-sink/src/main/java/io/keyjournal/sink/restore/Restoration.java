@@ -10,8 +10,10 @@ import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.SnapshotId;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +41,7 @@ final class Restoration implements AutoCloseable {
       Group group = groupOf(chain.snapshot(), targets, survey);
       List<Server> its = targets.getOrDefault(chain.server(), List.of());
       Routes routes =
-          new Routes(chain.part(), its, request.placement(), survey, group.history, job.site());
+          new Routes(chain, its, request.placement(), survey, group.history, job.site());
       Lane lane = new Lane(job, chain, routes, group.history);
       group.lanes.add(lane);
       lanes.add(lane);
@@ -168,12 +170,11 @@ final class Restoration implements AutoCloseable {
   }
 
   /** Why the journal may not know of every delete since these snapshots. */
-  List<String> doubts() {
-    return groups.stream()
-        .flatMap(
-            group ->
-                group.history.doubt().map(why -> Restorer.warning(group.snapshot, why)).stream())
-        .toList();
+  Map<SnapshotId, String> doubts() {
+    Map<SnapshotId, String> doubts = new LinkedHashMap<>();
+    groups.forEach(
+        group -> group.history.doubt().ifPresent(why -> doubts.put(group.snapshot.id(), why)));
+    return doubts;
   }
 
   @Override

@@ -11,12 +11,14 @@ import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.sink.store.Unreachable;
 import io.keyjournal.wire.RateLimit;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,12 +54,12 @@ public final class Restorer {
     List<Chain> chains = selection.chains();
     List<RestoreResult.Source> sources = chains.stream().map(this::source).toList();
     Map<Server, List<Server>> routing = Routes.targets(selection, request, site);
-    List<String> notes = new ArrayList<>(selection.notes());
+    Map<SnapshotId, String> doubts = new LinkedHashMap<>();
     if (!request.asTaken()) {
       chains.stream()
           .map(Chain::snapshot)
           .distinct()
-          .forEach(s -> requireVouched(s, request, notes));
+          .forEach(s -> requireVouched(s, request, doubts));
     }
     progress.phase("checking bytes", chains.stream().mapToLong(Chain::bytes).sum());
     Lanes.run(chains, progress, (chain, lane) -> chain.verify(store, lane));
@@ -79,10 +81,14 @@ public final class Restorer {
         findConflicts(chains, routing, conflicts, progress);
       }
       restoration.run(linger, progress);
-      notes.addAll(restoration.doubts());
+      restoration.doubts().forEach(doubts::putIfAbsent);
     }
     List<Unreachable> unreachable =
         Stream.concat(selection.absent().stream(), targets.unreachable().stream()).toList();
+    List<String> notes = new ArrayList<>(selection.notes());
+    doubts.forEach(
+        (id, why) ->
+            notes.add("snapshot " + id + " may hold values that were deleted since: " + why));
     return tally.result(request.dryRun(), sources, unreachable, notes);
   }
 
@@ -109,7 +115,8 @@ public final class Restorer {
         chain.server(), chain.snapshot().id(), takenAt, age, chain.part().partial());
   }
 
-  private void requireVouched(Manifest snapshot, RestoreRequest request, List<String> notes) {
+  private void requireVouched(
+      Manifest snapshot, RestoreRequest request, Map<SnapshotId, String> doubts) {
     if (snapshot.fence().isEmpty()) {
       return;
     }
@@ -120,17 +127,13 @@ public final class Restorer {
     if (doubt.isPresent() && !request.acceptGaps()) {
       throw refusal(snapshot, doubt.get());
     }
-    doubt.ifPresent(why -> notes.add(warning(snapshot, why)));
+    doubt.ifPresent(why -> doubts.put(snapshot.id(), why));
   }
 
   static KeyJournalException refusal(Manifest snapshot, String doubt) {
     return new KeyJournalException(
         "snapshot %s may bring deleted values back: %s; --accept-gaps restores it even so, honouring all that the journal knows"
             .formatted(snapshot.id(), doubt));
-  }
-
-  static String warning(Manifest snapshot, String doubt) {
-    return "snapshot " + snapshot.id() + " may hold values that were deleted since: " + doubt;
   }
 
   /** A Kafka that lacks the pool's topic is no journal. */

@@ -1,8 +1,9 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.schemas.Deadline;
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.Server;
-import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.Chain;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.ServerStats;
 
@@ -18,18 +19,33 @@ final class Route {
   /** The target is the very process that the items were read from. */
   private final boolean sameRun;
 
-  private final boolean flushedByHand;
+  /** By when the target's last flush since the snapshot had struck, on our clock; or 0. */
+  private final long flushedBy;
 
-  Route(Part source, Server target, boolean sameServer, ServerStats stats, History history) {
+  Route(Chain source, Server target, boolean sameRun, ServerStats stats, History history) {
     this.target = target;
     this.stats = stats;
     this.history = history;
     commands = history.commands();
     onSource = history.on(source.server());
     onTarget = history.on(target);
-    sameRun = sameServer && stats.run().equals(source.run());
+    this.sameRun = sameRun;
+    flushedBy = wasFlushedSince(source) ? onOurClock(stats.flushedAt() + 1) : 0;
+  }
+
+  /** A delayed flush is counted when it is asked for, which may be long before it strikes. */
+  private boolean wasFlushedSince(Chain source) {
+    if (stats.flushedAt() == 0 || stats.flushedAt() > stats.time()) {
+      return false;
+    }
     // A count that has gone back to 0 was reset, and tells of no flush.
-    flushedByHand = stats.flushes() > 0 && (!sameRun || stats.flushes() != source.flushes());
+    return !sameRun
+        || (stats.flushes() > 0 && stats.flushes() != source.part().flushes())
+        || onOurClock(stats.flushedAt() - 1) > source.snapshot().startedAt().toEpochMilli();
+  }
+
+  private long onOurClock(long serverTime) {
+    return Deadline.ofServerTime(serverTime, stats.time(), stats.readAt()).epochMillis();
   }
 
   Server target() {
@@ -76,9 +92,8 @@ final class Route {
               && onSource.state(key) == Sightings.State.LOST_UNEXPLAINED)) {
         return false;
       }
-      // A restart explains nothing about a key that was put back after it.
-      return flushedByHand
-          || commands.undoneAt(key) > onTarget.time(key)
+      // A loss explains nothing about a key that was put back after it.
+      return Math.max(flushedBy, commands.undoneAt(key)) > onTarget.time(key)
           || (!sameRun && state != Sightings.State.HELD);
     }
   }
@@ -100,7 +115,7 @@ final class Route {
       if (onTarget.wasRestored(held)) {
         return true;
       }
-      long runBegan = stats.readAt() - (stats.time() - stats.run().startedAt()) * 1000;
+      long runBegan = onOurClock(stats.run().startedAt());
       return !commands.lastSetGave(held, runBegan)
           && (!sameRun || isSupersededByCommand(held.key()));
     }

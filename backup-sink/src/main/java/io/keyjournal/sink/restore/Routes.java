@@ -6,7 +6,6 @@ import io.keyjournal.schemas.ServerDirectory;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;
-import io.keyjournal.sink.store.Part;
 import io.keyjournal.wire.ServerStats;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,7 +22,7 @@ final class Routes {
   private final @Nullable Route only;
 
   Routes(
-      Part source,
+      Chain source,
       List<Server> targets,
       Optional<Placement> placement,
       Survey survey,
@@ -36,7 +35,8 @@ final class Routes {
       if (stats != null) {
         // Pods that start together have the same pid and start time, so the run alone proves
         // nothing.
-        boolean same = stats.run().equals(source.run()) && itself.find(target.name()).isPresent();
+        boolean same =
+            stats.run().equals(source.part().run()) && itself.find(target.name()).isPresent();
         routes.put(target, new Route(source, target, same, stats, history));
       }
     }

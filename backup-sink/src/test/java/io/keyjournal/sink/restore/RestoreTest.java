@@ -1,0 +1,363 @@
+package io.keyjournal.sink.restore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.NamespaceVersion;
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.sink.restore.Rig.Cache;
+import io.keyjournal.sink.site.Site;
+import io.keyjournal.sink.snapshot.SnapshotResult;
+import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.Unreachable;
+import io.keyjournal.testkit.TextClient;
+import io.keyjournal.wire.Outcome;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Restores with no journal. */
+class RestoreTest {
+  @AutoClose private final Rig rig = new Rig();
+  private final Cache cache = rig.cache();
+
+  @Test
+  void bytesFlagsAndKeysComeBackExactly() {
+    byte[] awkward = new byte[256 + 9];
+    IntStream.range(0, 256).forEach(i -> awkward[i] = (byte) i);
+    System.arraycopy("\r\nEND\r\n\r\n".getBytes(UTF_8), 0, awkward, 256, 9);
+    List<String> keys = List.of("a+b", "a%2Bb", "x/y#z", "clé", "<b>x</b>", "a*b", "k".repeat(250));
+    cache.put(keys.toArray(String[]::new));
+    cache.foreign().set("awkward", 4_294_967_295L, 0, awkward);
+    cache.foreign().set("empty", 9, 0, new byte[0]);
+    cache.foreign().set("not-gzip", 2, 0, new byte[] {1, 2, 3});
+    cache.foreign().ask("ms YSBiCg== 2 b F7\r\nhi");
+    rig.snapshot(cache);
+    cache.restart();
+
+    assertThat(rig.restore().restored()).isEqualTo(11);
+
+    assertItem("awkward", 4_294_967_295L, awkward);
+    assertItem("empty", 9, new byte[0]);
+    assertItem("not-gzip", 2, new byte[] {1, 2, 3});
+    assertItem("YSBiCg== b", 7, "hi".getBytes(UTF_8));
+    keys.forEach(key -> assertItem(key, 0, ("value of " + key).getBytes(UTF_8)));
+  }
+
+  private void assertItem(String key, long flags, byte[] value) {
+    TextClient.Item item = cache.foreign().get(key).orElseThrow();
+    assertThat(item.value()).isEqualTo(value);
+    assertThat(item.flags()).isEqualTo(flags);
+  }
+
+  @Test
+  void deadlinesHold() {
+    long in45Days = Rig.now() / 1000 + 45 * 86_400;
+    cache.put("cfg:a", "1970", "negative");
+    cache.foreign().set("hour", 3600, "v");
+    cache.foreign().set("30-days", 2_592_000, "v");
+    cache.foreign().set("45-days", in45Days, "v");
+    cache.foreign().set("1970", 2_592_001, "v");
+    cache.foreign().set("negative", -1, "v");
+    Map<String, long[]> before = new HashMap<>();
+    Stream.of("hour", "30-days", "45-days").forEach(key -> before.put(key, expiry(key)));
+    rig.snapshot(cache);
+    cache.restart();
+
+    rig.restore();
+
+    assertThat(cache.contents()).containsOnlyKeys("cfg:a", "hour", "30-days", "45-days");
+    assertThat(cache.ttl("cfg:a")).isEqualTo(-1);
+    before.forEach(
+        (key, was) -> {
+          long[] is = expiry(key);
+          assertThat(is[0]).isLessThanOrEqualTo(was[1] + 2000);
+          assertThat(is[1]).isGreaterThanOrEqualTo(was[0] - 2000);
+        });
+  }
+
+  /** The earliest and the latest moment at which the key may expire. */
+  private long[] expiry(String key) {
+    long asked = Rig.now();
+    long ttl = cache.ttl(key);
+    return new long[] {asked + (ttl - 1) * 1000, Rig.now() + ttl * 1000};
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void countsTheGoodTheExpiredAndTheTooLarge(boolean dryRun) {
+    Cache roomy = rig.cache("-I", "4m").put("good").fill("large", 1, 2_000_000);
+    roomy.foreign().set("brief", 600, "v");
+    rig.snapshot(roomy);
+    rig.clock.advance(Duration.ofHours(1));
+
+    RestoreResult result =
+        rig.restore(
+            RestoreRequest.builder().map(Map.of(roomy.server(), cache.server())).dryRun(dryRun));
+
+    assertThat(List.of(result.restored(), result.expired(), result.rejected())).containsOnly(1L);
+    assertThat(result.rejections())
+        .containsExactly(
+            new RestoreResult.Rejection(
+                Key.of("large0"), cache.server(), Outcome.TOO_LARGE.problem()));
+    assertThat(result.partial()).isTrue();
+    assertThat(result.sources().get(0).age()).isGreaterThanOrEqualTo(Duration.ofHours(1));
+    assertThat(cache.contents().keySet()).isEqualTo(dryRun ? Set.of() : Set.of("good"));
+  }
+
+  @Test
+  void liveDataWinsAndASecondRunChangesNothing() {
+    rig.snapshot(cache.put("a", "b"));
+    cache.restart();
+    cache.foreign().set("a", 0, "newer");
+
+    RestoreResult first = rig.restore();
+    RestoreResult second = rig.restore();
+
+    assertThat(List.of(first.restored(), first.present())).containsExactly(1L, 1L);
+    assertThat(List.of(second.restored(), second.present())).containsExactly(0L, 2L);
+    assertThat(cache.contents()).isEqualTo(Map.of("a", "newer", "b", "value of b"));
+  }
+
+  @Test
+  void aKeyMissingFromAHealthyServerStaysOutUnlessAskedFor() {
+    cache.foreign().ask("flush_all");
+    rig.snapshot(cache.put("kept", "logged-out"));
+    cache.foreign().delete("logged-out");
+
+    RestoreResult result = rig.restore();
+
+    assertThat(List.of(result.restored(), result.present(), result.unexplained()))
+        .containsExactly(0L, 1L, 1L);
+    assertThat(result.notes()).singleElement().asString().contains("--as-taken");
+    assertThat(result.partial()).isFalse();
+    assertThat(rig.restore(RestoreRequest.builder().asTaken(true)).restored()).isEqualTo(1);
+  }
+
+  @Test
+  void aFlushByHandIsUndoneOnlyOnceItHasStruck() {
+    rig.snapshot(cache.put("a", "b"));
+    cache.foreign().delete("a");
+    cache.foreign().ask("flush_all 3000");
+    assertThat(rig.restore().unexplained()).isEqualTo(1);
+
+    cache.foreign().ask("flush_all");
+    assertThat(rig.restore().restored()).isEqualTo(2);
+  }
+
+  @Test
+  void aPhpSessionThatWasDestroyedStaysEnded() throws Exception {
+    Php php = new Php(cache.server());
+    php.inSession("alice", "$_SESSION['cart'] = 3;");
+    php.inSession("bob", "$_SESSION['cart'] = 5;");
+    rig.snapshot(cache);
+    php.inSession("alice", "session_destroy();");
+
+    assertThat(rig.restore().unexplained()).isEqualTo(1);
+    assertThat(php.inSession("alice", "echo $_SESSION['cart'] ?? 'none'; session_abort();"))
+        .isEqualTo("none");
+
+    rig.snapshot(cache);
+    cache.restart();
+    rig.restore();
+    assertThat(php.inSession("bob", "echo $_SESSION['cart'];")).isEqualTo("5");
+  }
+
+  @Test
+  void eachItemReturnsToItsOwnServer() {
+    Cache other = rig.cache().put("only-there");
+    other.foreign().set("both", 0, "there");
+    rig.snapshot(cache.put("both", "only-here"), other);
+    cache.restart();
+    other.restart();
+
+    rig.restore(RestoreRequest.builder().servers(List.of(other.server())));
+    assertThat(cache.contents()).isEmpty();
+    rig.restore(
+        RestoreRequest.builder().filter(KeyFilter.parse(List.of("*o*"), List.of("only-*"))));
+
+    assertThat(cache.contents()).isEqualTo(Map.of("both", "value of both"));
+    assertThat(other.contents())
+        .isEqualTo(Map.of("both", "there", "only-there", "value of only-there"));
+  }
+
+  @Test
+  void rehashesOntoALargerPoolLeavingOutKeysWithTwoValues() {
+    Cache second = rig.cache().put("a2", "b2", "same");
+    Cache third = rig.cache();
+    second.foreign().set("stale", 0, "older");
+    rig.snapshot(cache.put("a1", "c1", "same", "stale"), second);
+    List<Server> pool = List.of(cache.server(), second.server(), third.server());
+    Placement byFirstLetter =
+        new Placement() {
+          @Override
+          public List<Server> servers() {
+            return pool;
+          }
+
+          @Override
+          public Server locate(Key key) {
+            return pool.get(Math.min(2, key.bytes()[0] - 'a'));
+          }
+        };
+
+    RestoreResult result = rig.restore(RestoreRequest.builder().placement(byFirstLetter));
+
+    assertThat(cache.contents()).containsKeys("a1", "a2");
+    assertThat(third.contents()).containsOnlyKeys("c1", "same");
+    assertThat(List.of(result.restored(), result.present(), result.superseded()))
+        .containsExactly(3L, 3L, 2L);
+  }
+
+  @Test
+  void aMistypedServerIsRefusedBeforeAnythingIsWritten() {
+    Cache other = rig.cache();
+    rig.snapshot(cache.put("a"));
+    cache.restart();
+
+    assertThatThrownBy(
+            () -> rig.restore(RestoreRequest.builder().map(Map.of(other.server(), other.server()))))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining(other.name());
+    assertThatThrownBy(() -> rig.restore(RestoreRequest.builder().servers(List.of(other.server()))))
+        .isInstanceOf(BadInputException.class);
+    assertThat(cache.contents()).isEmpty();
+  }
+
+  @Test
+  void anotherSpellingOfTheSameServerIsNoOtherServer() {
+    rig.snapshot(cache.put("logged-out"));
+    cache.foreign().delete("logged-out");
+    Server respelled = new Server("localhost", cache.server().port());
+
+    assertThat(
+            rig.restore(RestoreRequest.builder().map(Map.of(cache.server(), respelled)))
+                .unexplained())
+        .isEqualTo(1);
+  }
+
+  @Test
+  void takesEachServersLatestSnapshotThatIsNotCold() {
+    Cache other = rig.cache();
+    SnapshotResult good = rig.snapshot(cache.put("a", "b", "c"), other.put("x"));
+    cache.restart();
+    SnapshotResult cold = rig.snapshot(cache.put("d"), other.put("y"));
+    other.restart();
+
+    RestoreResult result = rig.restore();
+
+    assertThat(cold.snapshot().parts()).extracting(Part::cold).containsExactly(true, false);
+    assertThat(result.sources())
+        .extracting(RestoreResult.Source::server, RestoreResult.Source::snapshot)
+        .containsExactlyInAnyOrder(
+            tuple(cache.server(), good.id()), tuple(other.server(), cold.id()));
+    assertThat(cache.contents()).containsOnlyKeys("a", "b", "c", "d");
+    assertThat(other.contents()).containsOnlyKeys("x", "y");
+    assertThat(rig.snapshot(cache, other).snapshot().cold()).isFalse();
+  }
+
+  @Test
+  void passesOverALaterSnapshotOfOtherKeys() {
+    rig.snapshot(cache.put("page:1", "session:1"));
+    rig.snapshot(Rig.requestOf(cache).withFilter(KeyFilter.of("session:*")));
+    cache.restart();
+
+    assertThat(rig.restore(RestoreRequest.builder().filter(KeyFilter.of("page:*"))).restored())
+        .isEqualTo(1);
+  }
+
+  @Test
+  void aServerThatIsDownMakesTheResultPartial() {
+    Cache other = rig.cache().put("x");
+    rig.snapshot(cache.put("a"), other);
+    cache.restart();
+    other.memcached.kill();
+
+    RestoreResult result = rig.restore();
+
+    assertThat(result.restored()).isEqualTo(1);
+    assertThat(result.unreachable())
+        .extracting(Unreachable::server)
+        .containsExactly(other.server());
+    assertThat(result.partial()).isTrue();
+    cache.memcached.kill();
+    assertThatThrownBy(rig::restore).isInstanceOf(UnavailableException.class);
+  }
+
+  @Test
+  void aServerThatDiesMidwayMakesTheResultPartial() {
+    rig.snapshot(cache.fill("k", 20_000, 10));
+    cache.restart();
+    Progress killing =
+        Rig.afterItems(
+            1000,
+            () -> {
+              cache.memcached.kill();
+              return false;
+            });
+
+    assertThat(rig.restore(RestoreRequest.builder(), killing).unreachable()).hasSize(1);
+  }
+
+  @Test
+  void aPartialSnapshotGivesAPartialRestore() {
+    Cache down = rig.cache();
+    down.memcached.kill();
+    rig.snapshot(cache.put("a"), down);
+
+    assertThat(rig.restore().partial()).isTrue();
+    assertThat(rig.restore(RestoreRequest.builder().servers(List.of(cache.server()))).partial())
+        .isFalse();
+  }
+
+  @Test
+  void saysWhenTheTargetEvictedWhatWasPutIn() {
+    Cache small = rig.cache("-m", "2", "-I", "512k", "-o", "slab_chunk_max=16384");
+    rig.snapshot(cache.fill("k", 5000, 1000));
+
+    RestoreResult result =
+        rig.restore(RestoreRequest.builder().map(Map.of(cache.server(), small.server())));
+
+    assertThat(result.evicted())
+        .isPositive()
+        .isEqualTo(result.restored() - small.contents().size());
+    assertThat(result.notes()).anyMatch(note -> note.contains("too small"));
+    assertThat(result.partial()).isTrue();
+  }
+
+  @Test
+  void aNamespaceVersionNeverComesBack() {
+    cache.foreign().set("namespace:shop", 0, "1798769850");
+    cache.foreign().set(NamespaceVersion.keyOf("shop/eu").toString(), 0, NamespaceVersion.draw());
+    rig.snapshot(cache);
+    cache.restart();
+
+    assertThat(rig.restore(RestoreRequest.builder().asTaken(true)).superseded()).isEqualTo(2);
+    assertThat(cache.contents()).isEmpty();
+  }
+
+  @Test
+  void anEmptyStoreOrAnotherPoolIsNamed() {
+    rig.snapshot(cache);
+    rig.site = Site.of(new Pool("other"));
+
+    assertThatThrownBy(rig::restore)
+        .hasMessage("there is no snapshot of the pool 'other' in " + rig.directory);
+  }
+}

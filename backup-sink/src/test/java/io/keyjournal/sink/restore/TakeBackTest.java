@@ -1,0 +1,192 @@
+package io.keyjournal.sink.restore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.sink.restore.Rig.Cache;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Events that race a restore. */
+class TakeBackTest {
+  @AutoClose private final Rig rig = new Rig().withJournal();
+  private final Cache cache = rig.cache();
+
+  private RestoreResult restoreAndThen(Runnable late) {
+    return rig.restore(RestoreRequest.builder(), Rig.atPhase("following the journal", late));
+  }
+
+  private Command delete(String key) {
+    return Command.delete(Key.of(key), cache.name(), Rig.now(), "app");
+  }
+
+  @Test
+  void eventsThatComeAfterTheAddTakeItBack() {
+    rig.snapshot(cache.put("deleted", "overwritten", "page:1", "ended", "shortened", "kept"));
+    cache.restart();
+
+    RestoreResult result =
+        restoreAndThen(
+            () -> {
+              assertThat(cache.contents()).hasSize(6);
+              rig.publish(delete("deleted"));
+              rig.publish(cache.setEvent("overwritten", 0, "VALUE OF OVERWRITTEN"));
+              rig.publish(new Marker.Purge("job", KeyFilter.of("page:*"), Rig.now(), "index"));
+              rig.publish(Command.touch(Key.of("ended"), "", Deadline.PAST, Rig.now(), "app"));
+              rig.publish(
+                  Command.touch(
+                      Key.of("shortened"), "", Deadline.ofTtl(900, Rig.now()), Rig.now(), "app"));
+            });
+
+    assertThat(cache.contents()).containsOnlyKeys("kept", "shortened");
+    assertThat(cache.ttl("shortened")).isBetween(1L, 902L);
+    assertThat(List.of(result.restored(), result.superseded(), result.takenBack()))
+        .containsOnly(3L);
+  }
+
+  @Test
+  void followsForTwoSecondsAfterTheLastAdd() {
+    rig.snapshot(cache.put("a"));
+    cache.restart();
+    AtomicLong lastAdd = new AtomicLong();
+
+    new Restorer(rig.site, rig.store)
+        .run(
+            RestoreRequest.builder().build(),
+            Rig.atPhase("following the journal", () -> lastAdd.set(System.nanoTime())));
+
+    assertThat(Duration.ofNanos(System.nanoTime() - lastAdd.get()))
+        .isGreaterThanOrEqualTo(Duration.ofSeconds(2));
+  }
+
+  @Test
+  void whatAnAppWritesMeanwhileStaysEvenIfItIsTheSameBytes() {
+    rig.snapshot(cache.put("same", "different"));
+    cache.restart();
+
+    RestoreResult result =
+        restoreAndThen(
+            () -> {
+              cache.appSet("same", 0, "value of same");
+              cache.appSet("different", 0, "new");
+            });
+
+    assertThat(result.takenBack()).isZero();
+    assertThat(cache.contents()).isEqualTo(Map.of("same", "value of same", "different", "new"));
+  }
+
+  @Test
+  void aRerunTakesBackWhatAKilledRestoreLeftAndNothingElse() {
+    rig.snapshot(cache.put("ghost", "overwritten-ghost", "other-flags", "other-bytes", "refilled"));
+    Stream.of("ghost", "other-flags", "other-bytes").forEach(cache::appDelete);
+    cache.appSet("overwritten-ghost", 0, "new");
+    cache.restart();
+    cache.put("ghost", "overwritten-ghost");
+    cache.foreign().set("other-flags", 1, 0, "value of other-flags".getBytes(UTF_8));
+    cache.foreign().set("other-bytes", 0, "VALUE OF OTHER-BYTES");
+    cache.appSet("refilled", 0, "value of refilled");
+
+    assertThat(rig.restore(RestoreRequest.builder().dryRun(true)).takenBack()).isZero();
+    assertThat(rig.restore().takenBack()).isEqualTo(2);
+
+    assertThat(cache.contents()).containsOnlyKeys("other-flags", "other-bytes", "refilled");
+  }
+
+  @Test
+  void aWriteThatWasJournaledJustAfterTheFenceIsNotDeleted() {
+    rig.snapshot(cache.put("raced"));
+    rig.publish(
+        new Command(
+            Command.Op.UPDATE,
+            Key.of("raced"),
+            cache.name(),
+            Deadline.NEVER,
+            -1,
+            true,
+            "",
+            Rig.now(),
+            "app"));
+
+    rig.restore();
+
+    assertThat(cache.contents()).containsOnlyKeys("raced");
+  }
+
+  @Test
+  void aCancelledRestoreStillTakesBack() {
+    rig.snapshot(cache.fill("k", 3000, 10));
+    cache.restart();
+    Progress cancelling =
+        Rig.afterItems(
+            500,
+            () -> {
+              rig.publish(new Marker.Purge("job", KeyFilter.ALL, Rig.now(), "index"));
+              return true;
+            });
+
+    assertThatThrownBy(() -> rig.restore(RestoreRequest.builder(), cancelling))
+        .isInstanceOf(CancelledException.class);
+
+    assertThat(cache.foreign().stat("total_items")).isPositive();
+    assertThat(cache.contents()).isEmpty();
+  }
+
+  @Test
+  void aGapDuringTheRestoreFailsIt() {
+    rig.snapshot(cache.put("a"));
+    cache.restart();
+
+    assertThatThrownBy(
+            () ->
+                restoreAndThen(
+                    () -> rig.publish(new Marker.Gap("a full buffer", 1, 0, Rig.now(), "app"))))
+        .hasMessageContainingAll("after restoring 1 items", "a full buffer", "--accept-gaps");
+  }
+
+  @Test
+  void deletesThatRaceALongRestoreAllWin() {
+    rig.snapshot(cache.fill("k", 4000, 10));
+    cache.restart();
+    CompletableFuture<Void> started = new CompletableFuture<>();
+    CompletableFuture<Void> app =
+        started.thenRunAsync(
+            () -> {
+              Publisher.Batch batch = rig.journal().publisher().batch();
+              for (int i = 0; i < 4000; i += 2) {
+                cache.foreign().delete("k" + i);
+                batch.add(delete("k" + i));
+              }
+              batch.await();
+            });
+    Progress racing =
+        Rig.atPhases(
+            Map.of(
+                "restoring items",
+                () -> started.complete(null),
+                "following the journal",
+                app::join));
+
+    rig.restore(RestoreRequest.builder().rate(30_000), racing);
+
+    assertThat(cache.contents().keySet())
+        .isEqualTo(
+            IntStream.range(0, 2000).mapToObj(i -> "k" + (2 * i + 1)).collect(Collectors.toSet()));
+  }
+}

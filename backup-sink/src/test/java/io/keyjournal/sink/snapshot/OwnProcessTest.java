@@ -1,0 +1,170 @@
+package io.keyjournal.sink.snapshot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyjournal.embedded.Child;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.sink.restore.RestoreRequest;
+import io.keyjournal.sink.restore.Restorer;
+import io.keyjournal.sink.restore.Rig;
+import io.keyjournal.sink.restore.Rig.Cache;
+import io.keyjournal.sink.site.Site;
+import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.sink.store.file.DirectoryBlobs;
+import io.keyjournal.sink.store.file.FileSnapshotStore;
+import io.keyjournal.sink.verify.Verifier;
+import io.keyjournal.testkit.Jvm;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/**
+ * What only a process of its own can show: a kill, a full disk, a small heap, the classes loaded.
+ */
+class OwnProcessTest {
+  /** By hand: {@code -Dkeyjournal.items=10000000 -Dkeyjournal.heap=256m}. */
+  private static final int ITEMS = Integer.getInteger("keyjournal.items", 300_000);
+
+  private static final String HEAP = "-Xmx" + System.getProperty("keyjournal.heap", "32m");
+
+  @AutoClose private final Rig rig = new Rig();
+  private final Cache cache = rig.cache("-m", "4096", "-I", "2m");
+
+  /** Arguments: the operation, the pool, the store, the server, and Kafka or nothing. */
+  static final class Main {
+    public static void main(String[] arguments) {
+      Site site = Site.of(new Pool(arguments[1]));
+      if (arguments[4].isEmpty()) {
+        run(site, arguments);
+        return;
+      }
+      try (Journal journal = new Journal(JournalConfig.of(arguments[4], site.pool()))) {
+        run(site.withJournal(journal), arguments);
+      }
+    }
+
+    private static void run(Site site, String[] arguments) {
+      SnapshotStore store = new FileSnapshotStore(new DirectoryBlobs(Path.of(arguments[2])));
+      SnapshotRequest full = SnapshotRequest.of(List.of(Server.parse(arguments[3])));
+      Snapshotter snapshotter = new Snapshotter(site, store);
+      System.out.println(
+          switch (arguments[0]) {
+            case "snapshot" -> "items=" + snapshotter.run(full, Progress.NONE).items();
+            case "increment" ->
+                "items=" + snapshotter.run(full.asIncrement(), Progress.NONE).items();
+            case "hang" -> snapshotter.run(full, Rig.afterItems(15_000, Main::hang));
+            default ->
+                new Restorer(site, store).run(RestoreRequest.builder().build(), Progress.NONE);
+          });
+    }
+
+    private static boolean hang() {
+      System.out.println("hanging");
+      return new CompletableFuture<Boolean>().completeOnTimeout(true, 4, TimeUnit.MINUTES).join();
+    }
+  }
+
+  private ProcessBuilder command(String operation, String... options) {
+    List<String> jvm =
+        new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", HEAP));
+    jvm.addAll(List.of(options));
+    String kafka = rig.site.journal().map(journal -> journal.config().kafka()).orElse("");
+    return Jvm.command(
+        jvm,
+        Main.class,
+        List.of(operation, rig.site.pool().name(), rig.directory.toString(), cache.name(), kafka));
+  }
+
+  private static String output(ProcessBuilder command) throws InterruptedException {
+    try (Child child = Child.start("keyjournal", command)) {
+      child.process().waitFor();
+      return child.output();
+    }
+  }
+
+  @Test
+  void aRunningSnapshotIsLeftAloneAndAKilledOnesRemainsAreCleared() {
+    SnapshotId earlier = rig.snapshot(cache.fill("k", 20_000, 300)).id();
+    List<Path> before = rig.files();
+    try (Child child = Child.start("snapshot", command("hang"))) {
+      child.await(() -> child.output().contains("hanging"));
+      List<Path> during = rig.files();
+      rig.store.clearRemains();
+      assertThat(rig.files()).isEqualTo(during).hasSizeGreaterThan(before.size() + 1);
+    }
+    assertThat(
+            new Verifier(rig.store)
+                .run(rig.site.pool(), Optional.empty(), Progress.NONE)
+                .orThrow()
+                .whole())
+        .containsExactly(earlier);
+
+    rig.store.delete(rig.snapshot(cache).id());
+
+    assertThat(rig.files()).isEqualTo(before);
+    assertThat(rig.directory.toFile().list()).hasSize(1);
+  }
+
+  @Test
+  void aFullDiskFailsTheSnapshotAndLeavesTheEarlierOnes() throws InterruptedException {
+    rig.snapshot(cache.put("a"));
+    List<Path> before = rig.files();
+    cache.fill("large", 30, 500_000);
+    ProcessBuilder limited = command("snapshot");
+    limited.command().addAll(0, List.of("sh", "-c", "ulimit -f 8000; exec \"$@\"", "sh"));
+
+    assertThat(output(limited)).contains("cannot write to " + rig.directory + ": ");
+    assertThat(rig.files()).isEqualTo(before);
+  }
+
+  @Test
+  void largeValuesNeedLittleHeapAndNoKafkaClass() throws InterruptedException {
+    cache.fill("large", 60, 1 << 20);
+    byte[] last = cache.foreign().get("large59").orElseThrow().value();
+
+    assertThat(output(command("snapshot", "-verbose:class")))
+        .contains("items=60")
+        .doesNotContain("org.apache.kafka");
+    cache.restart();
+    assertThat(output(command("restore", "-verbose:class")))
+        .contains("restored=60")
+        .doesNotContain("org.apache.kafka");
+
+    assertThat(cache.foreign().get("large59").orElseThrow().value()).isEqualTo(last);
+  }
+
+  @Test
+  @Timeout(value = 20, unit = TimeUnit.MINUTES)
+  void manyItemsNeedLittleHeap() throws InterruptedException {
+    rig.withJournal();
+    String prefix = "session:0123456789abcdef0123:";
+    cache.fill(prefix, ITEMS, 20);
+    assertThat(output(command("snapshot"))).contains("items=" + ITEMS);
+    cache.put(prefix + 0);
+    assertThat(output(command("increment")).lines()).contains("items=1");
+    Publisher.Batch deletes = rig.journal().publisher().batch();
+    for (int i = 0; i < ITEMS / 2; i++) {
+      deletes.add(Command.delete(Key.of(prefix + i), cache.name(), Rig.now(), "app"));
+    }
+    deletes.await();
+    cache.restart();
+
+    assertThat(output(command("restore")))
+        .contains("restored=" + ITEMS / 2, "superseded=" + ITEMS / 2);
+    assertThat(cache.foreign().stat("curr_items")).isEqualTo(ITEMS / 2);
+  }
+}

@@ -1,0 +1,179 @@
+package io.keyjournal.sink.snapshot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Lease;
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.sink.restore.Rig;
+import io.keyjournal.sink.restore.Rig.Cache;
+import io.keyjournal.sink.site.Site;
+import io.keyjournal.sink.site.Writers;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.sink.store.Unreachable;
+import io.keyjournal.testkit.TestKafka;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class SnapshotTest {
+  @AutoClose private final Rig rig = new Rig();
+  private final Cache cache = rig.cache();
+
+  private SnapshotResult run(SnapshotRequest request, Progress progress) {
+    return new Snapshotter(rig.site, rig.store).run(request, progress);
+  }
+
+  @Test
+  void theManifestSaysWhatWasTakenAndTheLruIsLeftAlone() {
+    rig.withJournal();
+    cache.foreign().ask("flush_all");
+    cache.appSet("session:1", 0, "v");
+    cache.put("session:skip", "page:1");
+    cache.foreign().set("session:lease", Lease.FLAGS, 600, Lease.newValue());
+    KeyFilter filter = KeyFilter.parse(List.of("session:*"), List.of("*skip"));
+
+    SnapshotResult result = rig.snapshot(Rig.requestOf(cache).withFilter(filter));
+
+    Manifest listed = rig.store.list().get(result.id());
+    assertThat(listed).isEqualTo(result.snapshot());
+    assertThat(listed.fence()).contains(rig.journal().end());
+    assertThat(listed.filter()).isEqualTo(filter);
+    assertThat(listed.parts())
+        .extracting(Part::run, Part::flushes)
+        .containsExactly(tuple(cache.run(), 1L));
+    assertThat(List.of(result.items(), result.vanished())).containsOnly(1L);
+    assertThat(cache.foreign().ask("mg session:1 h u")).isEqualTo("HD h0");
+  }
+
+  @Test
+  void createsTheJournalsTopic() {
+    try (Journal journal = new Journal(JournalConfig.of(TestKafka.address(), rig.site.pool()))) {
+      rig.site = rig.site.withJournal(journal);
+
+      assertThat(rig.snapshot(cache).snapshot().fence()).contains(journal.end());
+    }
+  }
+
+  @Test
+  void aServerThatDiesMidwayLeavesNoPartOfItself() {
+    Cache dying = rig.cache().fill("k", 40_000, 500);
+    Progress killing =
+        Rig.afterItems(
+            5000,
+            () -> {
+              dying.memcached.kill();
+              return false;
+            });
+
+    SnapshotResult result = run(Rig.requestOf(cache.put("a"), dying), killing);
+
+    assertThat(result.partial()).isTrue();
+    assertThat(result.items()).isEqualTo(1);
+    assertThat(result.unreachable())
+        .extracting(Unreachable::server)
+        .containsExactly(dying.server());
+    assertThat(rig.files()).hasSize(2);
+  }
+
+  @Test
+  void withNoServerThereIsNoSnapshot() {
+    cache.memcached.kill();
+
+    assertThatThrownBy(() -> rig.snapshot(cache))
+        .isInstanceOf(UnavailableException.class)
+        .hasMessageContaining(cache.name());
+    assertThat(rig.files()).isEmpty();
+  }
+
+  @Test
+  void aCancelledSnapshotLeavesNothing() {
+    cache.fill("k", 20_000, 500);
+
+    assertThatThrownBy(() -> run(Rig.requestOf(cache), Rig.afterItems(10_000, () -> true)))
+        .isInstanceOf(CancelledException.class);
+    assertThat(rig.directory).isEmptyDirectory();
+  }
+
+  @Test
+  void aTimeSlotIsTakenOnceHoweverOftenItRuns() {
+    SnapshotRequest slot =
+        Rig.requestOf(cache.put("a")).withId(SnapshotId.at(Instant.EPOCH, "hourly"));
+    AtomicReference<SnapshotResult> rival = new AtomicReference<>();
+
+    SnapshotResult loser =
+        run(slot, Rig.atPhase("reading items", () -> rival.set(rig.snapshot(slot))));
+    cache.put("b");
+    SnapshotResult later = rig.snapshot(slot);
+
+    assertThat(List.of(loser.snapshot(), later.snapshot())).containsOnly(rival.get().snapshot());
+    assertThat(later.id()).hasToString("19700101T000000Z-hourly");
+    assertThat(rig.files()).hasSize(2);
+    rig.site = Site.of(new Pool("other"));
+    assertThatThrownBy(() -> rig.snapshot(slot)).isInstanceOf(BadInputException.class);
+  }
+
+  @Test
+  void aClockThatWasSetBackDoesNotMakeAnOlderSnapshotTheLatest() {
+    rig.snapshot(cache);
+    rig.clock.advance(Duration.ofHours(-1));
+
+    SnapshotId second = rig.snapshot(cache).id();
+
+    assertThat(rig.store.list().newestFirst().get(0).id()).isEqualTo(second);
+  }
+
+  @Test
+  void aSnapshotOfSomeKeysOfARestartedServerIsColdToo() {
+    rig.snapshot(cache.put("a", "b", "c"));
+    SnapshotRequest some = Rig.requestOf(cache).withFilter(KeyFilter.of("a"));
+    cache.restart();
+
+    assertThat(rig.snapshot(some).snapshot().cold()).isTrue();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void whereCrawlsAreForbiddenTheIndexListsTheKeys(Writers writers) {
+    Cache closed = rig.cache("-X").put("indexed", "unknown");
+    KeyLister index =
+        (server, filter, action) -> Stream.of("indexed", "gone").map(Key::of).forEach(action);
+
+    SnapshotResult result =
+        new Snapshotter(rig.site.withWriters(writers), rig.store, Optional.of(index))
+            .run(Rig.requestOf(closed), Progress.NONE);
+
+    assertThat(List.of(result.items(), result.vanished())).containsOnly(1L);
+    assertThat(result.partial()).isEqualTo(writers == Writers.MIXED);
+    assertThatThrownBy(() -> rig.snapshot(closed)).hasMessageContainingAll("-X", "--url");
+  }
+
+  @Test
+  void keepsToItsRate() {
+    cache.fill("k", 300, 1);
+    long start = System.nanoTime();
+
+    rig.snapshot(
+        new SnapshotRequest(List.of(cache.server()), KeyFilter.ALL, false, Optional.empty(), 1000));
+
+    assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(250));
+  }
+}
