@@ -2,6 +2,7 @@ package io.keyjournal.journal;
 
 import io.keyjournal.schemas.Pool;
 import io.keyjournal.schemas.event.EventCodec;
+import io.keyjournal.schemas.event.SchemaRegistry;
 import io.keyjournal.schemas.operation.BadInputException;
 import java.net.URI;
 import java.time.Duration;
@@ -38,6 +39,7 @@ public record JournalConfig(
     }
     kafka = String.join(",", brokers);
     clientSettings = Map.copyOf(clientSettings);
+    schemaRegistry.ifPresent(SchemaRegistry::checkUrl);
   }
 
   public static JournalConfig of(String kafka, Pool pool) {
@@ -62,7 +64,9 @@ public record JournalConfig(
 
   /** A new codec for this journal's records. */
   public EventCodec codec() {
-    return new EventCodec();
+    return schemaRegistry
+        .map(url -> new EventCodec(new SchemaRegistry(url, topic() + "-value", timeout)))
+        .orElseGet(EventCodec::new);
   }
 
   /** Properties for a Kafka client: the given defaults, overridden by the user's settings. */

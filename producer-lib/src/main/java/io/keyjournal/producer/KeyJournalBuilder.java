@@ -7,6 +7,7 @@ import io.keyjournal.producer.outbox.Outbox;
 import io.keyjournal.schemas.Glob;
 import io.keyjournal.schemas.KeyFilter;
 import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.event.SchemaRegistry;
 import io.keyjournal.schemas.operation.BadInputException;
 import java.net.URI;
 import java.time.Duration;
@@ -77,7 +78,8 @@ public final class KeyJournalBuilder {
 
   /** Frames events for a Schema Registry. Put {@code user:password@} in the URL for basic auth. */
   public KeyJournalBuilder schemaRegistry(URI url) {
-    schemaRegistry = requireHttp(url, "the Schema Registry");
+    SchemaRegistry.checkUrl(url);
+    schemaRegistry = url;
     return this;
   }
 
@@ -114,7 +116,9 @@ public final class KeyJournalBuilder {
    * @param service any node of the keyjournal service
    */
   public KeyJournalBuilder guard(String glob, URI service) {
-    requireHttp(service, "the sink");
+    require(
+        service.getHost() != null && String.valueOf(service.getScheme()).matches("https?"),
+        "the sink's URL must be http://HOST:PORT or https://HOST:PORT");
     require(
         service.getRawUserInfo() == null && service.getRawQuery() == null,
         "the sink's URL takes no user or query; give its token with token()");
@@ -166,13 +170,6 @@ public final class KeyJournalBuilder {
         Optional.ofNullable(sink)
             .map(url -> new GuardSettings(pool, guarded, url, token, guardTimeout, writeThrough)),
         closeTimeout);
-  }
-
-  private static URI requireHttp(URI url, String what) {
-    require(
-        url.getHost() != null && String.valueOf(url.getScheme()).matches("https?"),
-        "the URL of " + what + " must be http://HOST:PORT or https://HOST:PORT");
-    return url;
   }
 
   private static void require(boolean condition, String otherwise) {

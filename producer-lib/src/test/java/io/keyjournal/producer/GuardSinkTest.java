@@ -1,0 +1,104 @@
+package io.keyjournal.producer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.testkit.TcpProxy;
+import io.keyjournal.testkit.TextClient;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.utils.Protocol;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class GuardSinkTest {
+  @AutoClose private final Site site = new Site();
+  private final ScriptedSink sink;
+  private final TcpProxy network;
+  private final URI url;
+
+  GuardSinkTest() throws IOException {
+    sink = site.own(new ScriptedSink(site.pool));
+    network = site.own(new TcpProxy(sink.address));
+    url = URI.create("http://" + network.server() + "/");
+    sink.hold("session:1", "cart");
+  }
+
+  private KeyJournalBuilder guarding(String glob) {
+    return site.library().guard(glob, url).guardTimeout(Site.PATIENCE);
+  }
+
+  @Test
+  void checksItsTokenPatternsAndPoolAtTheStart() throws Exception {
+    sink.token = "right";
+    assertThatThrownBy(guarding("session:*")::build).hasMessageEndingWith("needs a token");
+    assertThatThrownBy(guarding("session:*").token("hunter2")::build)
+        .hasMessageEndingWith("refuses the token");
+    assertThatThrownBy(guarding("sess*").token("right")::build)
+        .isInstanceOf(BadInputException.class)
+        .hasMessageEndingWith("guards [session:*], which does not cover sess*");
+    assertThatThrownBy(guarding("session:*").token("right").pool("other")::build)
+        .hasMessageEndingWith("not 'other'");
+
+    KeyJournal narrower = site.own(guarding("session:?").token("right\n").build());
+    assertThat(site.attach(narrower, Protocol.Text).<String>get("session:1")).isEqualTo("cart");
+  }
+
+  @Test
+  void aSinkThatIsDownMakesCountedMissesUntilItIsBack() throws Exception {
+    network.cut();
+    KeyJournal journal = site.own(guarding("session:*").build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+
+    assertThat(cache.<String>get("session:1")).isNull();
+    assertThat(cache.set("session:2", 0, "writes need only Kafka")).isTrue();
+    assertThat(journal.stats().inDoubt()).isEqualTo(1);
+    assertThat(site.stranger().get("session:1")).isEmpty();
+
+    network.heal();
+    assertThat(cache.<String>get("session:1")).isEqualTo("cart");
+  }
+
+  @Test
+  void aSinkOfAnotherPoolThatComesUpLaterIsNotBelieved() throws Exception {
+    network.cut();
+    KeyJournal journal = site.own(guarding("session:*").pool("other").build());
+    network.heal();
+    assertThat(site.attach(journal, Protocol.Text).<String>get("session:1")).isNull();
+    assertThat(sink.lookups).hasValue(0);
+  }
+
+  @Test
+  void aSinkThatHangsCostsOneTimeout() throws Exception {
+    KeyJournal journal =
+        site.own(guarding("session:*").guardTimeout(Duration.ofMillis(700)).build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+    TextClient stranger = site.stranger();
+    network.stall();
+    assertThat(cache.<String>get("session:1")).isNull();
+    long leases = stranger.stat("cmd_set");
+
+    for (int i = 0; i < 100; i++) {
+      assertThat(cache.<String>get("session:1")).isNull();
+    }
+
+    assertThat(stranger.stat("cmd_set")).isEqualTo(leases);
+    assertThat(journal.stats().inDoubt()).isEqualTo(101);
+    network.heal();
+    await().atMost(Site.PATIENCE).until(() -> "cart".equals(cache.get("session:1")));
+  }
+
+  @Test
+  void aGuardedKeyIsJournaledThoughExcludedAndAVersionIsNeverGuarded() throws Exception {
+    KeyJournal journal = site.own(guarding("session:*").exclude("*1").build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+    cache.set("session:1", 0, "v");
+    cache.delete("session:keyjournal.ns1.Shop");
+    assertThat(site.newSummaries(journal))
+        .containsExactly("INTENT session:1", "SET session:1", "DELETE session:keyjournal.ns1.Shop");
+  }
+}
