@@ -173,6 +173,11 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <systemPropertyVariables>
+            <!-- Jazzer shares this JVM with the other tests, so it may touch only what it fuzzes. -->
+            <jazzer.instrumentation_includes>io.keyjournal.sink.dump.DumpReader</jazzer.instrumentation_includes>
+            <jazzer.custom_hook_includes>io.keyjournal.sink.dump.DumpReader</jazzer.custom_hook_includes>
+          </systemPropertyVariables>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
           </environmentVariables>

@@ -58,11 +58,18 @@ public final class Database implements AutoCloseable {
   public void transaction(Change work) {
     query(
         sql -> {
-          // The pool rolls back what is uncommitted when the connection returns to it.
-          sql.connection().setAutoCommit(false);
-          work.run(sql);
-          sql.connection().commit();
-          return true;
+          try {
+            sql.connection().setAutoCommit(false);
+            work.run(sql);
+            // This commits. Unlike commit(), it does not take SQLite's lock for a next transaction.
+            sql.connection().setAutoCommit(true);
+            return true;
+          } catch (SQLException e) {
+            // On a full disk SQLite rolls back by itself, and its driver then begins no more
+            // transactions on that connection.
+            pool().evictConnection(sql.connection());
+            throw e;
+          }
         });
   }
 

@@ -2,6 +2,7 @@ package io.keyjournal.sink.store.s3;
 
 import io.keyjournal.schemas.operation.BadInputException;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -33,17 +34,29 @@ public record S3Address(
     for (String pair : address.group(3) == null ? new String[0] : address.group(3).split("&", 0)) {
       Matcher parameter = ENDPOINT.matcher(pair);
       if (parameter.matches()) {
-        endpoint = Optional.of(URI.create(parameter.group(1)));
+        endpoint = Optional.of(endpoint(parameter.group(1)));
       } else if (parameter.usePattern(REGION).matches()) {
         region = Optional.of(parameter.group(1));
       } else {
-        throw new BadInputException(
-            "an S3 store takes only the parameters endpoint=http(s)://HOST:PORT and region=NAME");
+        throw wrongParameter();
       }
     }
     String path = address.group(2) == null ? "" : address.group(2);
     String prefix = (path + "/").replaceAll("/+", "/").replaceFirst("^/", "");
     return new S3Address(address.group(1), prefix, endpoint, region);
+  }
+
+  private static URI endpoint(String text) {
+    try {
+      return new URI(text);
+    } catch (URISyntaxException e) {
+      throw wrongParameter();
+    }
+  }
+
+  private static BadInputException wrongParameter() {
+    return new BadInputException(
+        "an S3 store takes only the parameters endpoint=http(s)://HOST:PORT and region=NAME");
   }
 
   @Override
