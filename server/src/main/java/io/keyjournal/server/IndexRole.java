@@ -2,46 +2,76 @@ package io.keyjournal.server;
 
 import io.keyjournal.index.IndexConfig;
 import io.keyjournal.index.KeyIndex;
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.index.purge.Purge;
+import io.keyjournal.index.reconcile.Reconcile;
+import io.keyjournal.index.reconcile.Watcher;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.server.api.JobRequest;
 import io.keyjournal.server.cluster.Role;
 import io.keyjournal.server.config.Config;
 import io.keyjournal.server.config.IndexSettings;
 import io.keyjournal.server.http.Reply;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
+import io.keyjournal.server.jobs.Scope;
 import io.keyjournal.server.metrics.IndexMetrics;
-import io.keyjournal.server.metrics.ServerWatch;
+import io.keyjournal.server.metrics.ServerMetrics;
+import io.keyjournal.server.routes.IndexViews;
 import io.keyjournal.server.routes.KeyListing;
 import io.keyjournal.server.routes.KeyRoutes;
+import io.keyjournal.server.routes.Purges;
 import io.keyjournal.server.routes.StatsRoutes;
+import io.keyjournal.server.schedule.Schedule;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Wires up an index node: the index with its routes, reconciling and purging. */
 final class IndexRole {
+  private static final JobRequest RECONCILE_ALL = new JobRequest.Reconcile(List.of());
+
   private IndexRole() {}
 
   /** Returns how a sink in the same process lists keys. */
   static KeyListing start(Node node, Path directory) {
     Config config = node.config();
+    Journal journal = node.journal();
     KeyIndex index = node.parts().add(open(node, directory));
+    node.probes().require(() -> index.status().problem());
+    Reconcile reconcile = new Reconcile(index, journal, config.memcached());
+    Watcher watcher =
+        node.parts().add(Watcher.start(index, journal, config.memcached(), reconcile));
+    Purges purges =
+        new Purges(new Purge(index, journal, config.memcached(), config.guard().keys()), watcher);
+
     Router router = node.router();
     router.reply(Route.SHARD, call -> Reply.of("application/json", index.answer(call.body())));
     new KeyRoutes(index).addTo(router);
-    ServerWatch watch = node.parts().add(new ServerWatch(config.servers(), config.memcached()));
-    new StatsRoutes(config.pool(), index, watch).addTo(router);
-    node.metrics().add(watch::report);
+    new StatsRoutes(config.pool(), index, watcher).addTo(router);
+    purges.addTo(router);
     node.metrics().add(samples -> IndexMetrics.report(index, samples));
-    node.probes().require(() -> index.status().problem());
+    node.metrics().add(samples -> ServerMetrics.report(watcher.health(), samples));
+
+    Scope scope = new Scope(config);
+    Optional<Duration> period = config.index().reconcileEvery();
     node.work(
         Role.INDEX,
-        (job, progress) -> {
-          throw new KeyJournalException("no " + job.type() + " yet");
-        },
-        List.of());
-    return KeyListing.local(index, node.journal(), router);
+        (job, progress) ->
+            job.request() instanceof JobRequest.Reconcile wanted
+                ? IndexViews.reconciled(reconcile.run(scope.servers(wanted.server()), progress))
+                : purges.run(job, progress),
+        period.map(every -> Schedule.every(every, "reconcile", RECONCILE_ALL)).stream().toList());
+    if (period.isPresent()) {
+      Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+      node.board()
+          .submitOnce("reconcile-" + now.toEpochMilli(), RECONCILE_ALL, "the start of a node", now);
+    }
+    return KeyListing.local(index, journal, router);
   }
 
   private static KeyIndex open(Node node, Path directory) {

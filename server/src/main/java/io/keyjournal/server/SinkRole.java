@@ -44,10 +44,11 @@ final class SinkRole {
     node.router().json(Route.SNAPSHOTS, call -> backups.list());
     StoreWatch watch = node.parts().add(new StoreWatch(backups::list, config.servers()));
     node.metrics().add(watch::report);
-    GuardRoutes.addTo(
-        node.router(),
-        config,
-        config.guard().isOn() ? Optional.of(startVault(node, directory, index)) : Optional.empty());
+    if (config.guard().isOn()) {
+      startVault(node, directory, index);
+    } else {
+      GuardRoutes.addNoneTo(node.router());
+    }
     node.work(
         Role.SINK,
         new SinkJobs(config, backups, index, watch::refresh),
@@ -57,7 +58,7 @@ final class SinkRole {
     }
   }
 
-  private static VaultWatch startVault(Node node, Path directory, KeyListing index) {
+  private static void startVault(Node node, Path directory, KeyListing index) {
     Config config = node.config();
     JdbcUrl database =
         config
@@ -74,7 +75,7 @@ final class SinkRole {
     node.probes().require(vault::isReady, "the vault does not hear from its database or Kafka");
     VaultWatch watch = node.parts().add(new VaultWatch(vault));
     node.metrics().add(watch::report);
-    return watch;
+    GuardRoutes.addTo(node.router(), config, vault, watch);
   }
 
   private static IndexedKeys.Entry indexed(KeyEntry entry) {

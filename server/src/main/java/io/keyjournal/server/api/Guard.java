@@ -6,8 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the sink guards.
  *
- * @param match empty if it guards nothing
- * @param keys null if nothing is guarded, or the vault has not been counted lately
+ * @param keys null while the vault cannot be counted
  */
 public record Guard(String pool, List<String> match, List<String> exclude, @Nullable Keys keys) {
   /**

@@ -2,18 +2,26 @@ package io.keyjournal.server.http;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.keyjournal.server.api.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import org.yaml.snakeyaml.Yaml;
 
-/** The API's description. It is kept by hand, and a test holds it against routes and records. */
+/** The API's description: its routes as written by hand, and its schemas from the records. */
 public final class OpenApi {
   private OpenApi() {}
 
   public static Reply reply() {
     try (InputStream in = requireNonNull(OpenApi.class.getResourceAsStream("openapi.yaml"))) {
-      return Reply.json(new Yaml().loadAs(in, Object.class));
+      ObjectNode description =
+          Json.read(Json.bytes(new Yaml().loadAs(in, Object.class)), ObjectNode.class);
+      ApiSchemas schemas = new ApiSchemas(description.withObject("/components/schemas"));
+      description.findValuesAsText("$ref").stream()
+          .filter(reference -> reference.startsWith(ApiSchemas.REFERENCE))
+          .forEach(reference -> schemas.add(reference.substring(ApiSchemas.REFERENCE.length())));
+      return Reply.json(description);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

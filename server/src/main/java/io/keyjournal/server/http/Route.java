@@ -18,7 +18,7 @@ public enum Route {
   KEY("GET /v1/key", READ, Role.INDEX, "key keyBase64"),
   PREFIXES("GET /v1/prefixes", READ, Role.INDEX, "prefix prefixBase64 state server limit"),
   STATS("GET /v1/stats", READ, Role.INDEX, ""),
-  PURGE_PREVIEW("POST /v1/purge-preview", READ, Role.INDEX, ""),
+  PURGE_PREVIEW("POST /v1/purge-preview", ADMIN, Role.INDEX, ""),
   LOCATE("GET /v1/locate", READ, null, "key keyBase64"),
   EVENTS("POST /v1/events", APP, null, ""),
   NAMESPACE_BUMP("POST /v1/namespaces/bump", ADMIN, null, "name"),

@@ -2,6 +2,7 @@ package io.keyjournal.server.jobs;
 
 import io.keyjournal.server.api.Job;
 import io.keyjournal.server.api.JobType;
+import io.keyjournal.server.api.Purged;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,10 @@ record Notes(
 
   /** A partial purge is not over: it goes on when its servers return. */
   boolean isWaiting() {
-    return ended != null && ended.state() == Job.State.PARTIAL && type() == JobType.PURGE;
+    return ended != null
+        && ended.state() == Job.State.PARTIAL
+        && ended.result() instanceof Purged purged
+        && !purged.unreachable().isEmpty();
   }
 
   boolean isOpen() {

@@ -37,10 +37,6 @@ public final class VaultWatch implements AutoCloseable {
     }
   }
 
-  public Vault vault() {
-    return vault;
-  }
-
   public Optional<Guard.Keys> counts() {
     return Optional.ofNullable(counts);
   }

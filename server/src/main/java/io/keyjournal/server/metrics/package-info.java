@@ -1,4 +1,4 @@
-/** Prometheus metrics, and the readings of memcached that they and the stats share. */
+/** Prometheus metrics. None of them names a key or a prefix, since those are secrets. */
 @NullMarked
 package io.keyjournal.server.metrics;
 

@@ -1,6 +1,5 @@
 package io.keyjournal.server.routes;
 
-import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.KeyFilter;
 import io.keyjournal.server.api.Guard;
 import io.keyjournal.server.api.GuardedValue;
@@ -11,16 +10,27 @@ import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.server.metrics.VaultWatch;
 import io.keyjournal.server.operations.Results;
+import io.keyjournal.sink.guard.Vault;
 import io.keyjournal.wire.Item;
 import java.util.Base64;
-import java.util.Optional;
+import java.util.List;
 
 /** Serves the vault's values, and says what is guarded. */
 public final class GuardRoutes {
   private GuardRoutes() {}
 
-  /** Without a vault nothing is guarded, so every key is a miss. */
-  public static void addTo(Router router, Config config, Optional<VaultWatch> watch) {
+  /** For a sink that guards nothing. */
+  public static void addNoneTo(Router router) {
+    for (Route route : List.of(Route.GUARD, Route.GUARDED)) {
+      router.reply(
+          route,
+          call -> {
+            throw new Refusal(404, "the sink guards no keys: start it with --guard");
+          });
+    }
+  }
+
+  public static void addTo(Router router, Config config, Vault vault, VaultWatch watch) {
     KeyFilter keys = config.guard().keys();
     router.json(
         Route.GUARD,
@@ -29,16 +39,14 @@ public final class GuardRoutes {
                 config.pool().name(),
                 Results.texts(keys.match()),
                 Results.texts(keys.exclude()),
-                watch.flatMap(VaultWatch::counts).orElse(null)));
+                watch.counts().orElse(null)));
     router.json(
         Route.GUARDED,
-        call -> {
-          Key key = call.query().key();
-          return watch
-              .flatMap(present -> present.vault().find(key))
-              .map(GuardRoutes::value)
-              .orElseThrow(() -> new Refusal(404, "the vault has no value for this key"));
-        });
+        call ->
+            vault
+                .find(call.query().key())
+                .map(GuardRoutes::value)
+                .orElseThrow(() -> new Refusal(404, "the vault has no value for this key")));
   }
 
   private static GuardedValue value(Item item) {

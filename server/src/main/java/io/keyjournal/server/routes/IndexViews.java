@@ -3,6 +3,7 @@ package io.keyjournal.server.routes;
 import io.keyjournal.index.Page;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
+import io.keyjournal.index.reconcile.ReconcileResult;
 import io.keyjournal.index.tally.Group;
 import io.keyjournal.index.tally.Tally;
 import io.keyjournal.schemas.event.KeyEvent;
@@ -10,7 +11,9 @@ import io.keyjournal.server.api.KeyEntry;
 import io.keyjournal.server.api.KeyPage;
 import io.keyjournal.server.api.Keyed;
 import io.keyjournal.server.api.Prefix;
+import io.keyjournal.server.api.Reconciled;
 import io.keyjournal.server.api.Totals;
+import io.keyjournal.server.operations.Results;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -20,7 +23,7 @@ import java.util.Locale;
 public final class IndexViews {
   private IndexViews() {}
 
-  public static List<KeyEntry> entries(List<Entry> entries) {
+  static List<KeyEntry> entries(List<Entry> entries) {
     return entries.stream().map(IndexViews::entry).toList();
   }
 
@@ -46,11 +49,22 @@ public final class IndexViews {
         lost ? entry.lifeLeft().map(Duration::toSeconds).orElse(null) : null);
   }
 
+  public static Reconciled reconciled(ReconcileResult result) {
+    return new Reconciled(
+        result.crawled(),
+        result.added(),
+        result.changed(),
+        result.lost(),
+        Results.unreachable(result.unreachable()),
+        Results.texts(result.uncrawlable()),
+        result.partial());
+  }
+
   static Totals totals(Tally tally) {
     return new Totals(tally.keys(), tally.bytes(), tally.lost(), tally.journaledShare());
   }
 
-  public static List<Prefix> prefixes(List<Group> groups) {
+  static List<Prefix> prefixes(List<Group> groups) {
     return groups.stream()
         .map(
             group ->

@@ -2,6 +2,8 @@ package io.keyjournal.server.routes;
 
 import io.keyjournal.index.IndexStatus;
 import io.keyjournal.index.KeyIndex;
+import io.keyjournal.index.reconcile.ServerHealth;
+import io.keyjournal.index.reconcile.Watcher;
 import io.keyjournal.index.tally.Census;
 import io.keyjournal.index.tally.History;
 import io.keyjournal.index.tally.Tally;
@@ -11,8 +13,7 @@ import io.keyjournal.schemas.event.LossCause;
 import io.keyjournal.server.api.Stats;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
-import io.keyjournal.server.metrics.Reading;
-import io.keyjournal.server.metrics.ServerWatch;
+import io.keyjournal.wire.Memory;
 import io.keyjournal.wire.ServerStats;
 import java.time.Instant;
 import java.util.List;
@@ -24,12 +25,12 @@ import java.util.stream.Stream;
 public final class StatsRoutes {
   private final Pool pool;
   private final KeyIndex index;
-  private final ServerWatch watch;
+  private final Watcher watcher;
 
-  public StatsRoutes(Pool pool, KeyIndex index, ServerWatch watch) {
+  public StatsRoutes(Pool pool, KeyIndex index, Watcher watcher) {
     this.pool = pool;
     this.index = index;
-    this.watch = watch;
+    this.watcher = watcher;
   }
 
   public void addTo(Router router) {
@@ -41,7 +42,7 @@ public final class StatsRoutes {
     History history = index.history();
     IndexStatus status = index.status();
     List<Stats.OfServer> servers =
-        watch.readings().stream().map(reading -> server(reading, census, history)).toList();
+        watcher.health().stream().map(health -> server(health, census, history)).toList();
     Tally total = census.total();
     return new Stats(
         pool.name(),
@@ -76,8 +77,8 @@ public final class StatsRoutes {
         gaps(history.gaps()));
   }
 
-  private static Stats.OfServer server(Reading reading, Census census, History history) {
-    String name = reading.server().name();
+  private static Stats.OfServer server(ServerHealth health, Census census, History history) {
+    String name = health.server().name();
     Tally tally = census.servers().getOrDefault(name, Tally.ZERO);
     return new Stats.OfServer(
         name,
@@ -86,24 +87,25 @@ public final class StatsRoutes {
         tally.lost(),
         tally.journaledShare(),
         losses(history.losses().getOrDefault(name, Map.of())),
-        reading instanceof Reading.Up,
-        reading instanceof Reading.Down down ? down.reason() : null,
-        reading instanceof Reading.Up up ? memcached(up) : null);
+        health.reachable(),
+        health.problem().orElse(null),
+        health.reachable() ? memcached(health) : null);
   }
 
-  private static Stats.Memcached memcached(Reading.Up up) {
-    ServerStats stats = up.stats();
+  private static Stats.Memcached memcached(ServerHealth health) {
+    ServerStats stats = health.stats().orElseThrow();
+    Memory memory = health.memory().orElseThrow();
     return new Stats.Memcached(
         stats.version(),
         stats.time() - stats.run().startedAt(),
         stats.items(),
         stats.bytes(),
         stats.memoryLimit(),
-        up.memory().headroom(),
+        memory.headroom(),
         stats.evictions(),
         stats.outOfMemory(),
-        up.readsPerSecond(),
-        up.memory().troubled().stream()
+        health.readsPerSecond(),
+        memory.troubled().stream()
             .map(
                 s ->
                     new Stats.Slab(
