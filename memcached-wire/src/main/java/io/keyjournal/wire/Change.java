@@ -78,7 +78,7 @@ record Change(Key key, Outcome.Handler handler) implements Request {
 
   private void meta(Output out, String command, String options) {
     out.put(Output.bytes(command)).put(KeyForm.BASE64.spell(key));
-    out.put(Output.bytes(options)).endLine();
+    out.line(options);
   }
 
   /** Answers in its turn, without asking the server. */

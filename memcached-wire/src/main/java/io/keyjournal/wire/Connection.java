@@ -25,12 +25,17 @@ public final class Connection implements AutoCloseable {
   private final ConnectionSettings settings;
   private final Pipeline pipeline;
   private final ServerStats opened;
+  private final ServerClock clock;
+  private final Room room;
+  private long stores;
 
   Connection(Wire wire, ConnectionSettings settings) {
     server = wire.server();
     this.settings = settings;
     pipeline = new Pipeline(wire);
     opened = pipeline.call(ServerStats::read);
+    clock = new ServerClock(opened);
+    room = new Room(pipeline, opened.memoryLimit());
   }
 
   /** Resolves the server's name anew, connects, logs in and reads the server's stats. */
@@ -71,7 +76,7 @@ public final class Connection implements AutoCloseable {
   }
 
   private void fetch(Key key, boolean withValue, Deadline expected, Item.Handler handler) {
-    Output out = pipeline.begin();
+    Output out = pipeline.pace().output();
     long now = System.currentTimeMillis();
     pipeline.submit(new Fetch(key, withValue, expected, now, handler).writeTo(out));
   }
@@ -95,23 +100,27 @@ public final class Connection implements AutoCloseable {
   }
 
   private void store(Item item, boolean overwrite, Outcome.Handler handler) {
-    Output out = pipeline.begin();
-    Change change = new Change(item.key(), handler);
-    // An oversized store can delete the present value, and can crash a server that is watched.
-    pipeline.submit(
-        opened.fits(item.key(), item.flags(), item.size())
-            ? change.store(out, overwrite, item, ttl(item.deadline()))
-            : change.refused(Outcome.TOO_LARGE));
+    pipeline.pace();
+    Key key = item.key();
+    long now = System.currentTimeMillis();
+    int ttl = clock.ttl(item.deadline(), now);
+    Request request;
+    if (!opened.fits(key, item.flags(), item.size())) {
+      // An oversized store can delete the present value, and can crash a server that is watched.
+      request = new Change(key, handler).refused(Outcome.TOO_LARGE);
+    } else if (room.claim(item, now) && KeyForm.of(key) == KeyForm.PLAIN) {
+      QuietStore quiet = new QuietStore(key, stores++, handler);
+      request = quiet.writeTo(pipeline.quietOutput(), overwrite, item, ttl);
+    } else {
+      request = new Change(key, handler).store(pipeline.output(), overwrite, item, ttl);
+    }
+    pipeline.submit(request);
   }
 
   public void touch(Key key, Deadline deadline, Outcome.Handler handler) {
-    Output out = pipeline.begin();
-    pipeline.submit(new Change(key, handler).touch(out, ttl(deadline)));
-  }
-
-  private int ttl(Deadline deadline) {
-    long now = System.currentTimeMillis();
-    return deadline.toTtl(opened.timeAt(now), now);
+    Output out = pipeline.pace().output();
+    pipeline.submit(
+        new Change(key, handler).touch(out, clock.ttl(deadline, System.currentTimeMillis())));
   }
 
   public void delete(Key key, Outcome.Handler handler) {
@@ -120,7 +129,7 @@ public final class Connection implements AutoCloseable {
 
   /** Deletes an item only if it has this CAS. A CAS of 0, as from a server without, matches any. */
   public void delete(Key key, long cas, Outcome.Handler handler) {
-    Output out = pipeline.begin();
+    Output out = pipeline.pace().output();
     KeyForm form = KeyForm.of(key);
     pipeline.submit(
         form == KeyForm.NONE
@@ -152,7 +161,9 @@ public final class Connection implements AutoCloseable {
 
   /** Fresh stats, read after every queued request. */
   public ServerStats stats() {
-    return pipeline.call(ServerStats::read);
+    ServerStats stats = pipeline.call(ServerStats::read);
+    clock.adjust(stats);
+    return stats;
   }
 
   /** How the server's memory is used, by size of item. */

@@ -109,7 +109,7 @@ public final class Crawl implements AutoCloseable {
         if (line.skip("key=")) {
           return entry();
         }
-        if (!line.is("OK") && !line.is("END")) {
+        if (!line.is("END")) {
           throw line.unexpected("a crawl");
         }
       }

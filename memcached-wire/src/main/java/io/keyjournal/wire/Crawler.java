@@ -83,8 +83,12 @@ final class Crawler {
     if (mustNotAsk()) {
       return false;
     }
-    wire.out().put(Output.bytes("lru_crawler metadump hash")).endLine();
-    return drain(stats);
+    if (!ask()) {
+      return false;
+    }
+    accepted.complete(stats);
+    drain();
+    return true;
   }
 
   /**
@@ -99,28 +103,30 @@ final class Crawler {
             && StatLines.count(wire, "stats conns", "conn_watch") > stats.number("log_watchers"));
   }
 
-  private boolean drain(ServerStats stats) throws IOException {
-    boolean listing = false;
-    while (true) {
+  private boolean ask() throws IOException {
+    wire.out().line("lru_crawler metadump hash");
+    if (wire.peekLine().is("OK")) {
+      wire.readLine();
+    }
+    Line first = wire.peekLine();
+    boolean busy = first.startsWith("BUSY") || first.startsWith("ERROR locked");
+    if (busy) {
+      wire.readLine();
+    }
+    return !busy;
+  }
+
+  /** Looks only at the last line of each read, and leaves the parsing to the spool's reader. */
+  private void drain() throws IOException {
+    wire.expectStream(true);
+    do {
       ByteBuffer lines = wire.readLines();
       pointAtLast(lines);
-      boolean more = line.startsWith("key=") || line.is("OK");
-      if (!listing && (line.startsWith("BUSY") || line.startsWith("ERROR locked"))) {
-        return false;
-      }
-      if (!more && !line.is("END")) {
+      if (!line.startsWith("key=") && !line.is("END")) {
         throw new ProtocolException(line.unexpected("a crawl").getMessage() + ", and no END");
       }
-      if (!line.is("OK")) {
-        listing = true;
-        wire.expectStream(true);
-        accepted.complete(stats);
-        spool.write(lines);
-      }
-      if (!more) {
-        return true;
-      }
-    }
+      spool.write(lines);
+    } while (!line.is("END"));
   }
 
   private void pointAtLast(ByteBuffer lines) {

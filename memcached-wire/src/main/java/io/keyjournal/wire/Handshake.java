@@ -6,14 +6,19 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.SocketTimeoutException;
 import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.net.ssl.SSLException;
 
 /** Connects and logs in, or says exactly why that cannot be done. */
 final class Handshake {
   private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})\\.(\\d{1,4}).*");
+
+  /** As long as a binary header, so that a binary server hangs up rather than wait for more. */
+  private static final String GREETING = "version" + " ".repeat(15);
 
   private final Server server;
   private final ConnectionSettings settings;
@@ -66,11 +71,11 @@ final class Handshake {
   }
 
   private void greet(Wire wire) throws IOException {
-    Line reply = wire.ask("version");
+    Line reply = wire.ask(GREETING);
     // The login is a set command, so a server that does not ask for it would store the password.
     if (reply.is("CLIENT_ERROR unauthenticated")) {
       logIn(wire);
-      reply = wire.ask("version");
+      reply = wire.ask(GREETING);
     }
     if (!reply.skip("VERSION ")) {
       throw reply.unexpected("version");
@@ -99,22 +104,48 @@ final class Handshake {
     }
   }
 
-  /** Servers that need TLS or SASL just hang up, so each is tried in its own way. */
+  /** A server that wants another kind of connection just hangs up, so each kind is tried. */
   private Optional<String> explain(IOException failure) {
-    if (failure instanceof SSLException) {
-      return Optional.of("failed the TLS handshake: " + Causes.describe(failure));
-    }
-    if (failure instanceof SocketTimeoutException || failure instanceof ProtocolException) {
+    if (failure instanceof ProtocolException) {
       return Optional.empty();
+    }
+    if (settings.tls().isPresent() && !isCertificateRefused(failure) && speaksPlainText()) {
+      return Optional.of("does not speak TLS: start it with -Z, or turn TLS off");
+    }
+    if (failure instanceof SocketTimeoutException) {
+      return Optional.empty();
+    }
+    if (isCertificateRefused(failure)) {
+      return Optional.of("failed the TLS handshake: " + Causes.describe(failure));
     }
     if (speaksBinary()) {
       return Optional.of(
           "speaks only the binary protocol, which cannot list keys: it needs SASL (-S) or runs"
               + " with -B binary; a password file (-Y) works instead");
     }
-    return settings.tls().isEmpty() && speaksTls()
+    if (settings.tls().isPresent()) {
+      return Optional.of(
+          "ended the TLS handshake, perhaps for want of a client certificate that it trusts: "
+              + Causes.describe(failure));
+    }
+    return speaksTls()
         ? Optional.of("needs TLS (it runs with -Z): turn TLS on for it")
         : Optional.empty();
+  }
+
+  private static boolean isCertificateRefused(IOException failure) {
+    return failure.getCause() instanceof CertificateException;
+  }
+
+  /** Sends nothing secret. */
+  private boolean speaksPlainText() {
+    Duration brief = Collections.min(List.of(settings.timeout(), Duration.ofSeconds(1)));
+    try (Wire wire = connect(ConnectionSettings.DEFAULT.withTimeout(brief))) {
+      Line reply = wire.ask(GREETING);
+      return reply.startsWith("VERSION") || reply.isError();
+    } catch (IOException no) {
+      return false;
+    }
   }
 
   private boolean speaksBinary() {
@@ -128,10 +159,10 @@ final class Handshake {
 
   private boolean speaksTls() {
     try (Wire wire = connect(settings.withTls(Tls.SYSTEM))) {
-      wire.ask("version");
+      wire.ask(GREETING);
       return true;
     } catch (IOException e) {
-      return e.getCause() instanceof CertificateException;
+      return isCertificateRefused(e);
     }
   }
 }

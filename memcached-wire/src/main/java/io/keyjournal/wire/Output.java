@@ -54,6 +54,10 @@ final class Output {
     return this;
   }
 
+  void line(String text) {
+    put(bytes(text)).endLine();
+  }
+
   void endLine() {
     put('\r').put('\n');
   }

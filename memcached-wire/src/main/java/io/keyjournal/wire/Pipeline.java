@@ -13,6 +13,14 @@ final class Pipeline {
   private static final int SEND_AT_BYTES = 64 * 1024;
   private static final int MAX_UNSENT_BYTES = 256 * 1024;
 
+  private static final Request FENCE =
+      wire -> {
+        Line reply = wire.readLine();
+        if (!reply.is("MN")) {
+          throw reply.unexpected("a write");
+        }
+      };
+
   /** An exchange that waits for its own reply. */
   @FunctionalInterface
   interface Call<T> {
@@ -24,6 +32,7 @@ final class Pipeline {
   private RateLimit rate = RateLimit.NONE;
   private int allowance;
   private int unsent;
+  private boolean unfenced;
   private boolean completing;
   private boolean closed;
 
@@ -38,18 +47,45 @@ final class Pipeline {
     }
   }
 
-  /** Waits for the rate limit, and returns where to write the next request. */
-  Output begin() {
+  /** Waits until the rate limit allows one more request. */
+  Pipeline pace() {
     requireOpen();
     if (--allowance < 0 && !completing) {
-      // A TTL must not grow old in our buffer while we sleep.
+      // What the last turn allowed must not sit in our buffer while we sleep.
       complete(0, 0);
       allowance = rate.acquire() - 1;
     }
+    return this;
+  }
+
+  /** Where to write a request that is always answered. */
+  Output output() {
+    fence();
     return wire.out();
   }
 
-  /** Follows {@link #begin}, once the request is written. */
+  /** Where to write a {@link QuietStore}. */
+  Output quietOutput() {
+    unfenced = true;
+    return wire.out();
+  }
+
+  /** Ends a run of quiet requests with one that is always answered. */
+  private void fence() {
+    if (unfenced) {
+      unfenced = false;
+      aside("mn", FENCE);
+    }
+  }
+
+  /** Queues a command of our own, which the rate limit does not count. */
+  void aside(String command, Request reply) {
+    fence();
+    wire.out().line(command);
+    inFlight.add(reply);
+  }
+
+  /** Queues a request that has been written. */
   void submit(Request request) {
     inFlight.add(request);
     if (completing || (++unsent < SEND_AT && wire.out().size() < SEND_AT_BYTES)) {
@@ -86,6 +122,7 @@ final class Pipeline {
       if (Thread.currentThread().isInterrupted()) {
         throw new CancelledException();
       }
+      fence();
       wire.send();
       unsent = 0;
       while (inFlight.size() > requests || wire.out().size() > unsentBytes) {
@@ -94,6 +131,7 @@ final class Pipeline {
         }
         wire.expectStream(inFlight.size() > MAX_IN_FLIGHT / 4);
         inFlight.remove().complete(wire);
+        fence();
       }
     } catch (IOException e) {
       closed = true;

@@ -115,11 +115,6 @@ public record ServerStats(
         settings.is("binding_protocol", "auto-negotiate"));
   }
 
-  /** What the server's clock says, in Unix seconds, at a moment of ours. */
-  public long timeAt(long nowMillis) {
-    return time + (nowMillis - readAt + 500) / 1000;
-  }
-
   /** Whether an item is within the server's size limit. */
   public boolean fits(Key key, int flags, int valueLength) {
     long size = (long) options.overhead() + key.length() + valueLength;

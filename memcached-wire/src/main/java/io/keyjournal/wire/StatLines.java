@@ -20,6 +20,12 @@ final class StatLines {
   private StatLines() {}
 
   static StatLines ask(Wire wire, String command) throws IOException {
+    wire.out().line(command);
+    return read(wire, command);
+  }
+
+  /** Reads the reply to a command that has been written. */
+  static StatLines read(Wire wire, String command) throws IOException {
     StatLines stats = new StatLines();
     scan(wire, command, MAX_KEPT, stats.values::put);
     return stats;
@@ -28,6 +34,7 @@ final class StatLines {
   /** How many lines have this value, in a reply too long to keep. */
   static int count(Wire wire, String command, String wanted) throws IOException {
     int[] count = {0};
+    wire.out().line(command);
     scan(wire, command, MAX_LINES, (name, value) -> count[0] += value.equals(wanted) ? 1 : 0);
     return count[0];
   }
@@ -35,7 +42,7 @@ final class StatLines {
   private static void scan(Wire wire, String command, int most, BiConsumer<String, String> each)
       throws IOException {
     int lines = 0;
-    for (Line line = wire.ask(command); !line.is("END"); line = wire.readLine()) {
+    for (Line line = wire.readLine(); !line.is("END"); line = wire.readLine()) {
       if (!line.skip("STAT ") || ++lines > most) {
         throw line.unexpected(command);
       }

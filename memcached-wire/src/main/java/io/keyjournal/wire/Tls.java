@@ -1,10 +1,15 @@
 package io.keyjournal.wire;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.keyjournal.schemas.operation.BadInputException;
 import io.keyjournal.schemas.operation.Causes;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
@@ -26,6 +31,10 @@ public record Tls(
     Optional<Path> certificate,
     Optional<Path> key,
     Optional<String> serverName) {
+
+  /** OpenSSL writes this before an elliptic key, and the PEM reader refuses it. */
+  private static final Pattern CURVE =
+      Pattern.compile("-----BEGIN EC PARAMETERS-----[^-]*-----END EC PARAMETERS-----");
 
   /** Trusts the JVM's authorities, and shows no certificate. */
   public static final Tls SYSTEM =
@@ -64,8 +73,10 @@ public record Tls(
   private KeyManager[] identity(Path chain) {
     Path secret = key.orElse(chain);
     try {
-      return new KeyManager[] {PemUtils.loadIdentityMaterial(chain, secret)};
-    } catch (RuntimeException e) {
+      String keyText = CURVE.matcher(Files.readString(secret, ISO_8859_1)).replaceAll("");
+      String chainText = CURVE.matcher(Files.readString(chain, ISO_8859_1)).replaceAll("");
+      return new KeyManager[] {PemUtils.parseIdentityMaterial(chainText, keyText, null)};
+    } catch (IOException | RuntimeException e) {
       throw unreadable("certificate " + chain + " with the key " + secret, e);
     }
   }
@@ -78,7 +89,7 @@ public record Tls(
     }
   }
 
-  private static BadInputException unreadable(String what, RuntimeException cause) {
+  private static BadInputException unreadable(String what, Exception cause) {
     return new BadInputException(
         "cannot read the TLS " + what + " as PEM: " + Causes.describe(cause), cause);
   }

@@ -51,7 +51,7 @@ final class Wire implements AutoCloseable {
 
   /** Sends a command, and returns the first line of its reply. */
   Line ask(String command) throws IOException {
-    out.put(Output.bytes(command)).endLine();
+    out.line(command);
     return readLine();
   }
 
@@ -70,10 +70,24 @@ final class Wire implements AutoCloseable {
 
   /** The next line, which is valid until the next read. */
   Line readLine() throws IOException {
-    while (!nextLine()) {
-      fill();
-    }
+    position = pointAtLine() + 1;
     return line;
+  }
+
+  /** The next line, which is left to be read again. */
+  Line peekLine() throws IOException {
+    pointAtLine();
+    return line;
+  }
+
+  private int pointAtLine() throws IOException {
+    int end = lineEnd();
+    while (end < 0) {
+      fill();
+      end = lineEnd();
+    }
+    line.set(in, position, end);
+    return end;
   }
 
   /** Whether a whole line is there to read, or comes within the time. */
@@ -84,15 +98,6 @@ final class Wire implements AutoCloseable {
       }
     }
     return true;
-  }
-
-  private boolean nextLine() throws ProtocolException {
-    int end = lineEnd();
-    if (end >= 0) {
-      line.set(in, position, end);
-      position = end + 1;
-    }
-    return end >= 0;
   }
 
   private int lineEnd() throws ProtocolException {
@@ -128,9 +133,7 @@ final class Wire implements AutoCloseable {
 
   /** Reads every whole line that has come, and at least one. Valid until the next read. */
   ByteBuffer readLines() throws IOException {
-    while (lineEnd() < 0) {
-      fill();
-    }
+    pointAtLine();
     int start = position;
     position = limit;
     while (in[position - 1] != '\n') {

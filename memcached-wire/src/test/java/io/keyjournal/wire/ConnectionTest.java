@@ -88,6 +88,14 @@ class ConnectionTest {
   }
 
   @Test
+  void aRequestThatWaitsInTheBufferGainsNoLife() throws InterruptedException {
+    connection.add(Item.of(KEY, 0, inSeconds(100), VALUE), answers);
+    Thread.sleep(2600);
+    connection.await();
+    assertThat(app.get("k").orElseThrow().ttl()).isLessThan(100);
+  }
+
+  @Test
   void anItemPastItsDeadlineIsNeverReadable() {
     connection.add(Item.of(KEY, 0, Deadline.PAST, VALUE), answers);
     connection.add(Item.of(Key.of("a b"), 0, Deadline.PAST, VALUE), answers);
@@ -128,6 +136,21 @@ class ConnectionTest {
     assertThat(answers.outcomes).containsExactly(DONE, TOO_LARGE);
     assertThatThrownBy(() -> app.set("k", flags, 0, new byte[largest + 1]))
         .hasMessageContaining("too large");
+  }
+
+  @Test
+  void aServerThatFillsUpKeepsWhatAnAddFindsThere() {
+    try (LocalMemcached small = LocalMemcached.start("-m", "80", "-M");
+        Connection filling = Connection.open(small.server(), DEFAULT)) {
+      byte[] value = new byte[2000];
+      for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < 45_000; i++) {
+          filling.add(Item.of(Key.of("k" + i), 0, NEVER, value), answers);
+        }
+      }
+      long held = filling.stats().items();
+      assertThat(answers.outcomes).contains(NO_MEMORY).filteredOn(DONE::equals).hasSize((int) held);
+    }
   }
 
   @Test

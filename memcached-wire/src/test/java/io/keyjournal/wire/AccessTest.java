@@ -1,0 +1,190 @@
+package io.keyjournal.wire;
+
+import static io.keyjournal.wire.ConnectionSettings.DEFAULT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.embedded.Program;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.UnavailableException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Every way to reach a real server, and the message when it is the wrong one. */
+class AccessTest {
+  @TempDir private static Path directory;
+
+  @BeforeAll
+  static void issueCertificates() {
+    for (String name : List.of("server", "client")) {
+      openssl("ecparam -name prime256v1 -genkey -out " + name + ".key");
+      openssl(
+          "req -x509 -key %1$s.key -out %1$s.pem -subj /CN=%1$s -addext subjectAltName=IP:127.0.0.1,DNS:cache"
+              .formatted(name));
+    }
+  }
+
+  private static void openssl(String arguments) {
+    ProcessBuilder command = Program.find("openssl", "openssl").command(arguments.split(" "));
+    try (Child child = Child.start("openssl", command.directory(directory.toFile()))) {
+      assertThat(child.process().onExit().join().exitValue()).as(child.output()).isZero();
+    }
+  }
+
+  private static LocalMemcached withTls(String moreOptions) {
+    String options = "ssl_chain_cert=%1$s/server.pem,ssl_key=%1$s/server.key" + moreOptions;
+    return LocalMemcached.start("-Z", "-o", options.formatted(directory));
+  }
+
+  private static Tls trustingServer() {
+    return Tls.trusting(directory.resolve("server.pem"));
+  }
+
+  @Test
+  void tlsChecksTheAuthorityAndTheName() {
+    try (LocalMemcached memcached = withTls("")) {
+      Server server = memcached.server();
+      assertWorks(server, DEFAULT.withTls(trustingServer()));
+      Server misnamed = new Server("localhost", server.port());
+      assertRefused(misnamed, DEFAULT.withTls(trustingServer()), "TLS handshake", "localhost");
+      Connection.open(misnamed, DEFAULT.withTls(trustingServer().withServerName("cache"))).close();
+      assertRefused(
+          server, DEFAULT.withTls(Tls.trusting(directory.resolve("client.pem"))), "TLS handshake");
+      assertRefused(server, DEFAULT, "needs TLS");
+    }
+  }
+
+  @Test
+  void aServerCanDemandOurCertificate() {
+    try (LocalMemcached memcached = withTls(",ssl_verify_mode=2,ssl_ca_cert=%1$s/client.pem")) {
+      Tls known =
+          trustingServer()
+              .withCertificate(directory.resolve("client.pem"), directory.resolve("client.key"));
+      assertWorks(memcached.server(), DEFAULT.withTls(known));
+      assertRefused(memcached.server(), DEFAULT.withTls(trustingServer()), "client certificate");
+    }
+  }
+
+  @Test
+  void tlsFilesThatAreNoPemAreNamed() throws IOException {
+    Path junk = Files.writeString(directory.resolve("junk"), "not a certificate");
+    try (LocalMemcached memcached = LocalMemcached.start()) {
+      for (Tls tls :
+          List.of(
+              Tls.trusting(junk),
+              Tls.trusting(directory.resolve("junk-missing")),
+              trustingServer().withCertificate(directory.resolve("client.pem"), junk))) {
+        assertThatThrownBy(() -> Connection.open(memcached.server(), DEFAULT.withTls(tls)))
+            .isInstanceOf(BadInputException.class)
+            .hasMessageContaining(junk.toString());
+      }
+    }
+  }
+
+  @Test
+  void tlsToAPlainServerIsNamed() {
+    try (LocalMemcached memcached = LocalMemcached.start()) {
+      ConnectionSettings settings =
+          DEFAULT.withTls(trustingServer()).withTimeout(Duration.ofSeconds(2));
+      assertRefused(memcached.server(), settings, "does not speak TLS");
+    }
+  }
+
+  @Test
+  void aPasswordIsGivenOnlyToAServerThatAsks() throws IOException {
+    Path theirs = Files.writeString(directory.resolve("users"), "ops:pa:ss\n");
+    Path ours = Files.writeString(directory.resolve("mine"), "\uFEFF# cache\r\n\r\nops:pa:ss \r\n");
+    ConnectionSettings settings = DEFAULT.withLogin(Login.read(ours));
+    assertThat(settings.toString()).doesNotContain("pa:ss");
+    try (LocalMemcached locked = LocalMemcached.start("-Y", theirs.toString());
+        LocalMemcached open = LocalMemcached.start()) {
+      assertWorks(locked.server(), settings);
+      assertRefused(locked.server(), DEFAULT, "needs a password");
+      assertRefused(locked.server(), DEFAULT.withLogin(new Login("ops", "no")), "refuses the user");
+      assertThat(CrawlTest.list(open.server(), settings)).isEmpty();
+    }
+  }
+
+  @Test
+  void aServerThatNeedsSaslIsNamed() {
+    Server server = new Server(Ports.LOOPBACK, Ports.free());
+    String options = "-S -u %s -l %s".formatted(System.getProperty("user.name"), server);
+    ProcessBuilder command = LocalMemcached.program().command(options.split(" "));
+    command.environment().put("SASL_CONF_PATH", directory.toString());
+    try (Child memcached = Child.start("memcached", command).awaitListening(server.resolve())) {
+      assertRefused(server, DEFAULT, "needs SASL");
+    }
+  }
+
+  @Test
+  void aUnixSocketWorks() {
+    Server socket = Server.parse(directory.resolve("socket").toString());
+    try (LocalMemcached memcached = LocalMemcached.startAt(socket)) {
+      assertWorks(memcached.server(), DEFAULT);
+    }
+  }
+
+  @Test
+  void ipv6Works() {
+    try (LocalMemcached memcached = LocalMemcached.startAt(new Server("::1", Ports.free()))) {
+      assertWorks(memcached.server(), DEFAULT);
+    }
+  }
+
+  @Test
+  void aRaisedItemSizeIsUsed() {
+    try (LocalMemcached memcached = LocalMemcached.start("-I", "8m");
+        Connection connection = Connection.open(memcached.server(), DEFAULT)) {
+      connection.add(Item.of(Key.of("k"), 0, Deadline.NEVER, new byte[8_000_000]), new Answers());
+      assertThat(connection.get(Key.of("k")).orElseThrow().size()).isEqualTo(8_000_000);
+    }
+  }
+
+  @Test
+  void anAbsentServerIsUnreachable() {
+    assertRefused(new Server(Ports.LOOPBACK, Ports.free()), DEFAULT, "unreachable", "refused");
+    assertRefused(Server.parse(directory + "/none"), DEFAULT, "unreachable", "No such file");
+  }
+
+  /** Large values go both ways at once, and many keys are listed. */
+  private static void assertWorks(Server server, ConnectionSettings settings) {
+    byte[] value = new byte[1_000_000];
+    new Random(1).nextBytes(value);
+    List<Boolean> intact = new ArrayList<>();
+    try (Connection connection = Connection.open(server, settings)) {
+      for (int i = 0; i < 5000; i++) {
+        connection.add(Item.of(Key.of("k" + i), 0, Deadline.NEVER, new byte[1]), new Answers());
+      }
+      for (int i = 0; i < 6; i++) {
+        connection.set(Item.of(Key.of("k" + i), 0, Deadline.NEVER, value), new Answers());
+        connection.fetch(
+            Key.of("k0"),
+            Item.Handler.ofHits(item -> intact.add(item.hasValue(value, 0, value.length))));
+      }
+      connection.await();
+    }
+    assertThat(intact).hasSize(6).containsOnly(true);
+    assertThat(CrawlTest.list(server, settings)).hasSize(5000);
+  }
+
+  private static void assertRefused(Server server, ConnectionSettings settings, String... words) {
+    assertThatThrownBy(() -> Connection.open(server, settings))
+        .isInstanceOf(UnavailableException.class)
+        .hasMessageContaining(server.name())
+        .hasMessageContainingAll(words);
+  }
+}

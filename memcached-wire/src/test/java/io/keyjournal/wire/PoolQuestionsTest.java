@@ -1,0 +1,64 @@
+package io.keyjournal.wire;
+
+import static io.keyjournal.wire.ConnectionSettings.DEFAULT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.testkit.TextClient;
+import io.keyjournal.wire.Checkup.Finding;
+import io.keyjournal.wire.Checkup.Level;
+import io.keyjournal.wire.Checkup.Topic;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** The read-only questions that go to every server of a pool. */
+class PoolQuestionsTest {
+  @AutoClose private final LocalMemcached usual = LocalMemcached.start();
+  @AutoClose private final LocalMemcached strict = LocalMemcached.start("-X", "-W", "-C", "-m2");
+  @AutoClose private final TextClient first = new TextClient(usual.server());
+  @AutoClose private final TextClient second = new TextClient(strict.server());
+  private final Server dead = new Server(Ports.LOOPBACK, Ports.free());
+  private final List<Server> pool = List.of(usual.server(), dead, strict.server());
+
+  @Test
+  void locateShowsEveryCopyAndWhoDidNotAnswer() {
+    first.set("k", 4_294_967_295L, 0, new byte[3]);
+    second.set("k", 0, 500, new byte[5]);
+
+    Locate.Result result = Locate.run(Key.of("k"), pool, DEFAULT);
+
+    assertThat(result.found())
+        .extracting(Locate.Copy::server, Locate.Copy::size, Locate.Copy::flags)
+        .containsExactly(tuple(usual.server(), 3, 4_294_967_295L), tuple(strict.server(), 5, 0L));
+    assertThat(result.found().get(0).ttl()).isEqualTo(-1);
+    assertThat(result.found().get(1).ttl()).isBetween(400L, 500L);
+    assertThat(result.unreachable()).extracting(EachServer.Unreachable::server).containsOnly(dead);
+    assertThat(first.ask("mg k h u")).isEqualTo("HD h0");
+  }
+
+  @Test
+  void aCheckupNamesWhatEachServerLacksAndWritesNothing() {
+    for (int i = 0; i < 500; i++) {
+      second.set("k" + i, 0, 0, new byte[10_000]);
+    }
+
+    List<Finding> findings = Checkup.run(pool, DEFAULT);
+
+    assertThat(findings)
+        .filteredOn(finding -> finding.level() != Level.OK && finding.topic() != Topic.VERSION)
+        .extracting(Finding::server, Finding::topic, Finding::level)
+        .containsExactly(
+            tuple(dead, Topic.CONNECTION, Level.PROBLEM),
+            tuple(strict.server(), Topic.CRAWLS, Level.WARNING),
+            tuple(strict.server(), Topic.CAS, Level.WARNING),
+            tuple(strict.server(), Topic.EVICTION_WATCH, Level.WARNING),
+            tuple(strict.server(), Topic.MEMORY, Level.WARNING),
+            tuple(strict.server(), Topic.MEMORY, Level.WARNING));
+    assertThat(first.stat("cmd_set")).isZero();
+  }
+}
