@@ -2,6 +2,7 @@ package io.keyjournal.sink.mirror;
 
 import io.keyjournal.schemas.Deadline;
 import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.NamespaceVersion;
 import io.keyjournal.schemas.operation.CancelledException;
 import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.sink.follow.Target;
@@ -92,6 +93,10 @@ final class Standby implements Target {
   @Override
   public void put(Item item) {
     checkIfDue();
+    // A version that missed one bump would revive a whole namespace; a missing one is safe.
+    if (NamespaceVersion.is(item.key().bytes(), item.buffer(), item.offset(), item.size())) {
+      return;
+    }
     if (shared) {
       connection.add(item, onStore);
     } else {

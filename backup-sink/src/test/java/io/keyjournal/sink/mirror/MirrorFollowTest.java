@@ -37,7 +37,7 @@ class MirrorFollowTest {
   private static final String APP = "shop";
 
   @AutoClose private final LocalMemcached source = LocalMemcached.start("-m", "8");
-  @AutoClose private final LocalMemcached standby = LocalMemcached.start();
+  @AutoClose private final LocalMemcached standby = LocalMemcached.start("-m", "256");
   @AutoClose private final TextClient app = new TextClient(source.server());
   @AutoClose private TextClient spare = new TextClient(standby.server());
 

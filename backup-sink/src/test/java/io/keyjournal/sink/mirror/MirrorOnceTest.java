@@ -8,6 +8,7 @@ import io.keyjournal.embedded.Ports;
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.KeyFilter;
 import io.keyjournal.schemas.Lease;
+import io.keyjournal.schemas.NamespaceVersion;
 import io.keyjournal.schemas.Server;
 import io.keyjournal.schemas.operation.BadInputException;
 import io.keyjournal.schemas.operation.Progress;
@@ -25,7 +26,7 @@ import org.junit.jupiter.api.Test;
 
 class MirrorOnceTest {
   @AutoClose private final LocalMemcached source = LocalMemcached.start("-I", "2m");
-  @AutoClose private final LocalMemcached standby = LocalMemcached.start();
+  @AutoClose private final LocalMemcached standby = LocalMemcached.start("-m", "256");
   @AutoClose private final TextClient old = new TextClient(source.server());
   @AutoClose private final TextClient fresh = new TextClient(standby.server());
   private final Map<Server, Server> pair = Map.of(source.server(), standby.server());
@@ -35,12 +36,13 @@ class MirrorOnceTest {
   }
 
   @Test
-  void copiesBytesFlagsAndDeadlinesButNoLease() {
+  void copiesBytesFlagsAndDeadlinesButNoLeaseOrNamespaceVersion() {
     byte[] large = new byte[1_000_000];
     new Random(1).nextBytes(large);
     old.set("large", 4_294_967_295L, 0, large);
     old.set("empty", 9, System.currentTimeMillis() / 1000 + 45 * 86_400, new byte[0]);
     old.set("lease", Lease.FLAGS, 0, Lease.newValue());
+    old.set(NamespaceVersion.keyOf("shop").toString(), 0, NamespaceVersion.draw());
     for (int i = 0; i < 20_000; i++) {
       old.setQuietly("k" + i, i, 5000, new byte[i % 100]);
     }
