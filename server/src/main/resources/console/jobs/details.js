@@ -1,0 +1,81 @@
+// One job: how it stands, what was asked, and by whom.
+import { link } from "../ui/address.js";
+import { facts, pane } from "../ui/blocks.js";
+import { adminButton, adminLink } from "../ui/controls.js";
+import { h, redraw } from "../ui/dom.js";
+import { moment } from "../ui/format.js";
+import { printed } from "../ui/names.js";
+import { outcome } from "../ui/states.js";
+import { cancelJob, isActive, watchJob } from "./job.js";
+import { progress, stateBadge, took } from "./progress.js";
+import { result } from "./result.js";
+
+const list = (values) => values?.length > 0 && values.map((key) => h("div", printed({ key })));
+
+export function titleOf({ type, request }) {
+  const name = request.dryRun ? "Dry run of a restore" : type[0].toUpperCase() + type.slice(1);
+  return [name, request.match?.map((key) => [" ", printed({ key })])];
+}
+
+export function jobDetails(id, closeLink, signal) {
+  const body = h("div.stack");
+  const draw = (state) => redraw(body, outcome(state, view));
+  draw(watchJob(id, draw, signal));
+  return pane("Job", closeLink, body);
+}
+
+function view(job) {
+  return [
+    h("div.job-title", h("strong", titleOf(job)), stateBadge(job)),
+    isActive(job) ? progress(job) : result(job),
+    h("div.actions", actions(job)),
+    h("h3", "The request"),
+    facts([...requestFacts(job.request), ...recordFacts(job)]),
+  ];
+}
+
+function actions(job) {
+  if (isActive(job) || job.waiting) {
+    return (
+      !job.cancelRequested && [
+        adminButton("danger", "Cancel", () => cancelJob(job.id)),
+        h("small", "What it has done stays done."),
+      ]
+    );
+  }
+  const undo = link("restore", { ignorePurge: job.id });
+  return (
+    job.type === "purge" && job.state !== "failed" && adminLink("", "Undo from a snapshot…", undo)
+  );
+}
+
+function requestFacts(request) {
+  return [
+    ["Match", list(request.match)],
+    ["Except", list(request.exclude)],
+    ["Servers", list(request.server)],
+    ["Snapshot", request.snapshot],
+    ["Written by", request.source],
+    ["Written after", request.writtenAfter && moment(request.writtenAfter)],
+    ["Moved", list(Object.entries(request.map ?? {}).map((pair) => pair.join("→")))],
+    ["Rehashed by", request.rehash?.locator],
+    ["Undoes", request.ignorePurge],
+    ["At most", request.max],
+    ["Rate", request.rate > 0 && `${request.rate} a second`],
+    [
+      "Options",
+      list(["force", "incremental", "acceptGaps", "asTaken"].filter((name) => request[name])),
+    ],
+  ];
+}
+
+function recordFacts(job) {
+  return [
+    ["Asked by", job.requestedBy],
+    ["Asked at", moment(job.createdAt)],
+    ["Took", !isActive(job) && job.startedAt && took(job)],
+    ["Node", job.node],
+    ["Attempts", job.attempts > 1 && job.attempts],
+    ["Id", h("code", job.id)],
+  ];
+}

@@ -1,0 +1,69 @@
+// What the cache holds: by prefix, by time to live, and the keys that stand out.
+import { link } from "../ui/address.js";
+import { card, table } from "../ui/blocks.js";
+import { columnChart } from "../ui/charts.js";
+import { h } from "../ui/dom.js";
+import { bytes, counted, number, percent } from "../ui/format.js";
+import { globOf, keyOf, printed } from "../ui/names.js";
+import { empty } from "../ui/states.js";
+import { sizeColumns } from "./servers.js";
+
+const NOTABLE = 5;
+
+export function prefixCard({ prefixes, otherKeys }) {
+  const rows = otherKeys.keys + otherKeys.lost > 0 ? [...prefixes, otherKeys] : prefixes;
+  const name = (row) =>
+    row === otherKeys
+      ? h("span.quiet", "all other keys")
+      : h("a", { href: link("keys", { match: `${globOf(row)}*` }) }, printed(row));
+  const columns = [
+    { title: "Prefix", kind: "wide", cell: name },
+    ...sizeColumns(rows),
+    { title: "Journaled", kind: "number", cell: (row) => percent(row.journaledShare) },
+    { title: "Lost", kind: "number", cell: (row) => number(row.lost) },
+  ];
+  const nothing = empty(
+    "No keys yet",
+    "Keys appear as apps journal them. A reconcile finds those of every other client.",
+  );
+  return card("Prefixes", null, rows.length > 0 ? table(columns, rows) : nothing);
+}
+
+export function ttlCard(bands) {
+  const columns = bands.map(({ band, keys }) => ({
+    label: band.replace("up to ", "≤").replace("over ", ">"),
+    title: `${band}: ${counted(keys, "key")}`,
+    parts: [{ value: keys }],
+  }));
+  const description = columns.map((column) => column.title).join(", ");
+  return card("Time to live", "live keys", columnChart(description, columns));
+}
+
+export function notableKeys({ largest, mostRewritten }) {
+  return [
+    keysCard(
+      "Largest keys",
+      largest,
+      "Size",
+      (entry) => bytes(entry.size),
+      "No size is known yet.",
+    ),
+    keysCard(
+      "Most rewritten keys",
+      mostRewritten,
+      "Writes",
+      (entry) => number(entry.writes),
+      "The journal has seen no key rewritten.",
+    ),
+  ];
+}
+
+function keysCard(title, entries, measure, cell, whyNone) {
+  const name = (entry) => h("a", { href: link("keys", keyOf(entry)) }, printed(entry));
+  const columns = [
+    { title: "Key", kind: "wide", cell: name },
+    { title: measure, kind: "number", cell },
+  ];
+  const rows = entries.slice(0, NOTABLE);
+  return card(title, null, rows.length > 0 ? table(columns, rows) : h("p.quiet", whyNone));
+}
