@@ -38,6 +38,7 @@ final class Application {
   private final Partitions partitions;
   private final KafkaStreams streams;
   private volatile @Nullable String failure;
+  private volatile boolean settled;
 
   Application(IndexConfig config, Journal journal, RocksMemory memory) {
     this.journal = journal;
@@ -58,6 +59,7 @@ final class Application {
       throw KafkaFailures.explain(journal.config(), e);
     }
     streams.setUncaughtExceptionHandler(this::fail);
+    streams.setStateListener(this::changed);
     streams.start();
   }
 
@@ -72,6 +74,12 @@ final class Application {
 
   static String idPrefix(Journal journal) {
     return journal.config().pool().kafkaName("index-v");
+  }
+
+  private void changed(KafkaStreams.State state, KafkaStreams.State old) {
+    if (state == KafkaStreams.State.RUNNING) {
+      settled = true;
+    }
   }
 
   private StreamThreadExceptionResponse fail(Throwable cause) {
@@ -92,6 +100,11 @@ final class Application {
 
   Partitions partitions() {
     return partitions;
+  }
+
+  /** False while its threads are still joining, and may pass partitions among themselves. */
+  boolean hasSettled() {
+    return settled;
   }
 
   Optional<String> failure() {

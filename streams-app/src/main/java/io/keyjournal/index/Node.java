@@ -89,7 +89,7 @@ final class Node implements AutoCloseable {
     if (failure.isPresent() && !isWithin(RESTART_AFTER, startedAt)) {
       restart(failure.get());
     }
-    Collection<Partition> partitions = partitions();
+    Collection<Partition> partitions = application.hasSettled() ? partitions() : List.of();
     if (!isWithin(CHECK_EVERY, checkedAt)
         || partitions.stream().anyMatch(partition -> partition.standing().needsEnd())) {
       checkedAt = System.nanoTime();

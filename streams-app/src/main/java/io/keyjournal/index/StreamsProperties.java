@@ -53,7 +53,7 @@ final class StreamsProperties {
     short copies = journal.topics().safeReplication();
     Map<String, Object> settings = new HashMap<>();
     settings.put(
-        StreamsConfig.NUM_STREAM_THREADS_CONFIG, Math.max(1, Math.min(partitions, cores / 2)));
+        StreamsConfig.NUM_STREAM_THREADS_CONFIG, Math.min(partitions, cores));
     settings.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, 1);
     settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, (int) copies);
     settings.put(
@@ -61,6 +61,7 @@ final class StreamsProperties {
         copies >= 3 ? "2" : "1");
     settings.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
     settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 2000);
+    settings.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
     settings.put(StreamsConfig.POLL_MS_CONFIG, 20);
     settings.put(StreamsConfig.RECEIVE_BUFFER_CONFIG, -1);
     settings.put(StreamsConfig.SEND_BUFFER_CONFIG, -1);
@@ -72,6 +73,8 @@ final class StreamsProperties {
     // A marker for a whole server rewrites a partition between two polls.
     settings.put(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, 1_800_000);
     settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10);
+    // A new leader that refuses the first batch would take the next, and then never the first.
+    settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
     return settings;
   }
 

@@ -1,0 +1,47 @@
+package io.keyjournal.benchmarks;
+
+import io.keyjournal.cli.demo.ShopData;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.event.Command;
+import java.time.Duration;
+
+/** The reference load as the events that the library would journal for it. */
+final class JournalLoad {
+  private static final int VALUE_BYTES = 290;
+  private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  private JournalLoad() {}
+
+  static Journal open(String kafka, Pool pool) {
+    return new Journal(JournalConfig.of(kafka, pool).withTimeout(Duration.ofMinutes(1)));
+  }
+
+  static void publish(Journal journal, Server server, int from, int to) {
+    Publisher.Batch batch = journal.publisher().batch();
+    String name = server.name();
+    for (int i = from; i < to; i++) {
+      long now = System.currentTimeMillis();
+      Deadline deadline = Deadline.ofTtl(ShopData.ttl(i), now);
+      batch.add(Command.set(Key.of(ShopData.key(i)), name, deadline, VALUE_BYTES, now, "shop"));
+    }
+    batch.await();
+  }
+
+  /** Returns once a service's index lists this many keys. */
+  static void awaitKeys(RunningService service, long count) throws InterruptedException {
+    long start = System.nanoTime();
+    while (!service.get("/v1/count").body().matches("(?s).*\\b" + count + "\\b.*")) {
+      if (System.nanoTime() - start > PATIENCE.toNanos()) {
+        throw new IllegalStateException("the index never listed " + count + " keys");
+      }
+      // Counting reads the whole index.
+      Thread.sleep(Math.max(500, count / 1000));
+    }
+  }
+}
