@@ -9,11 +9,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 
 /** The owner's loop: applies the journal as it grows, and in between lets time pass. */
 final class Follower {
   private static final Duration POLL = Duration.ofMillis(100);
+  private static final long LONGEST_REST_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final long ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   /** A moment, and a place in the journal that lies past every event before that moment. */
@@ -45,7 +47,9 @@ final class Follower {
         boolean busy = aging && isReached(horizon);
         List<Step.Delivery> deliveries = Writer.poll(reader, busy ? Duration.ZERO : POLL, scope);
         if (!reader.position().equals(writer.checkpoint().position())) {
+          long startedAt = System.nanoTime();
           writer.apply(deliveries, scope, reader.position());
+          rest(System.nanoTime() - startedAt);
         }
         if (busy) {
           writer.commit(this::age);
@@ -55,6 +59,14 @@ final class Follower {
         }
       }
     }
+  }
+
+  /**
+   * Lets events gather for as long as the last commit took. Fewer and larger commits cost less, and
+   * an intent whose outcome comes in the same one is never stored.
+   */
+  private static void rest(long workedNanos) {
+    LockSupport.parkNanos(Math.min(workedNanos, LONGEST_REST_NANOS));
   }
 
   private Checkpoint age(Step step) throws SQLException {

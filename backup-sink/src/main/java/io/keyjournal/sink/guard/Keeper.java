@@ -50,7 +50,7 @@ final class Keeper implements Runnable {
         lead(new Writer(wiring, copier, status.checkpoint()));
       }
     } catch (Ownership.LostException e) {
-      LOG.info("another node writes the vault now");
+      LOG.info("the vault was taken over by another node, or set back by its database");
     } catch (RuntimeException | OutOfMemoryError e) {
       report(e);
     } finally {

@@ -41,7 +41,7 @@ final class KeyRows {
   private static final String UPSERT =
       "INSERT INTO keyjournal_vault (pool, key, state, server, expires_ms, due_ms, retries,"
           + " digest, intents, copies, flags, value) VALUES (?,?,?,?,?,?,?,?,?,?,?,?)"
-          + " ON CONFLICT (pool, key) DO UPDATE SET state = excluded.state,"
+          + " ON CONFLICT (key, pool) DO UPDATE SET state = excluded.state,"
           + " server = excluded.server, expires_ms = excluded.expires_ms,"
           + " due_ms = excluded.due_ms, retries = excluded.retries, digest = excluded.digest,"
           + " intents = excluded.intents, copies = excluded.copies,"

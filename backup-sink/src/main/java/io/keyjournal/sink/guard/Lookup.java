@@ -75,7 +75,10 @@ final class Lookup {
 
   private Optional<Sight> look() {
     String pool = wiring.journal().config().pool().name();
-    return database.query(sql -> sql.first(QUERY, this::read, key.bytes(), pool));
+    // Connecting and migrating are left to the keeper, for whom nobody waits.
+    return database.hasConnected()
+        ? database.query(sql -> sql.within(PATIENCE).first(QUERY, this::read, key.bytes(), pool))
+        : Optional.empty();
   }
 
   private Sight read(ResultSet row) throws SQLException {

@@ -5,6 +5,7 @@ import io.keyjournal.sink.sql.Database;
 import io.keyjournal.sink.sql.JdbcUrl;
 import io.keyjournal.sink.sql.Sql;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -15,7 +16,7 @@ import java.util.concurrent.atomic.AtomicReference;
  * was replaced can do no harm, and taking over too early costs only time.
  */
 final class Ownership {
-  /** Another node writes now. */
+  /** Another node writes now, or the database has gone back in time, as after a failover. */
   static final class LostException extends RuntimeException {
     private static final long serialVersionUID = 1;
   }
@@ -23,9 +24,15 @@ final class Ownership {
   /** The beat goes up with every transaction of the owner. */
   record Status(String owner, long beat, Checkpoint checkpoint) {}
 
+  /** After a failover of the database, the old connection may never answer or close. */
+  private static final Duration SILENCE = Duration.ofSeconds(30);
+
   private final Database database;
   private final String pool;
   private final String self = UUID.randomUUID().toString();
+
+  /** The beat that our last transaction left. Any other means that the rows are not as we think. */
+  private long beat;
 
   Ownership(Database database, Pool pool) {
     this.database = database;
@@ -35,7 +42,7 @@ final class Ownership {
   Status status() {
     return database.query(
         sql -> {
-          Optional<Status> status = read(sql);
+          Optional<Status> status = read(sql.within(SILENCE));
           if (status.isEmpty()) {
             sql.update(
                 "INSERT INTO keyjournal_vault_progress (pool, owner, beat, checkpoint)"
@@ -66,7 +73,8 @@ final class Ownership {
     String statement =
         "UPDATE keyjournal_vault_progress SET owner = ?, beat = beat + 1"
             + " WHERE pool = ? AND beat = ?";
-    return database.query(sql -> sql.update(statement, self, pool, seen.beat)) == 1;
+    beat = seen.beat + 1;
+    return database.query(sql -> sql.within(SILENCE).update(statement, self, pool, seen.beat)) == 1;
   }
 
   /** Runs work in one transaction with the checkpoint that it returns. */
@@ -74,7 +82,7 @@ final class Ownership {
     AtomicReference<Checkpoint> reached = new AtomicReference<>();
     database.transaction(
         sql -> {
-          lock(sql);
+          lock(sql.within(SILENCE));
           reached.set(work.run(sql));
           sql.update(
               "UPDATE keyjournal_vault_progress SET checkpoint = ? WHERE pool = ?",
@@ -88,10 +96,15 @@ final class Ownership {
     if (database.url() instanceof JdbcUrl.Postgres) {
       // A node that froze or was cut off would otherwise hold the lock against its successor.
       sql.update("SET LOCAL idle_in_transaction_session_timeout = '15s'");
+      // A plan that was made for a small table would be kept while a burst of writes fills it.
+      sql.update("SET LOCAL enable_seqscan = off");
+      // A commit that a crash undoes takes its offsets with it, and is made again.
+      sql.update("SET LOCAL synchronous_commit = off");
     }
     String statement =
-        "UPDATE keyjournal_vault_progress SET beat = beat + 1 WHERE pool = ? AND owner = ?";
-    if (sql.update(statement, pool, self) != 1) {
+        "UPDATE keyjournal_vault_progress SET beat = beat + 1"
+            + " WHERE pool = ? AND owner = ? AND beat = ?";
+    if (sql.update(statement, pool, self, beat++) != 1) {
       throw new LostException();
     }
   }

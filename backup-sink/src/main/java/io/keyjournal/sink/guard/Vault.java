@@ -6,9 +6,9 @@ import io.keyjournal.schemas.operation.CancelledException;
 import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.sink.sql.Database;
 import io.keyjournal.sink.sql.Schema;
+import io.keyjournal.sink.sql.Usage;
 import io.keyjournal.wire.Item;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -18,7 +18,6 @@ import java.util.concurrent.atomic.LongAdder;
  */
 public final class Vault implements AutoCloseable {
   private static final Schema SCHEMA = new Schema("vault", 1);
-  private static final Duration CONNECTION_PATIENCE = Duration.ofSeconds(1);
   private static final long STOP_MILLIS = 10_000;
 
   private final Database database;
@@ -30,7 +29,7 @@ public final class Vault implements AutoCloseable {
   private final LongAdder doubts = new LongAdder();
 
   private Vault(Journal journal, VaultConfig config, IndexedKeys index, Clock clock) {
-    database = new Database(config.database(), SCHEMA, CONNECTION_PATIENCE);
+    database = new Database(config.database(), SCHEMA, Usage.QUICK);
     Ownership ownership = new Ownership(database, journal.config().pool());
     wiring =
         new Wiring(journal, config, index, clock, ownership, new JournalEnd(journal), new Pulse());

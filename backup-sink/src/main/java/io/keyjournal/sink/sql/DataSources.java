@@ -11,7 +11,6 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import javax.sql.DataSource;
@@ -27,22 +26,31 @@ final class DataSources {
   private DataSources() {}
 
   /** Connects once, so that a wrong password or address fails at once and by name. */
-  static HikariDataSource pool(JdbcUrl url, Duration patience) throws SQLException {
+  static HikariDataSource pool(JdbcUrl url, Usage usage) throws SQLException {
     HikariConfig config = new HikariConfig();
     config.setPoolName("keyjournal");
     config.setDataSource(
-        url instanceof JdbcUrl.Sqlite sqlite ? sqlite(sqlite) : postgres((JdbcUrl.Postgres) url));
+        url instanceof JdbcUrl.Sqlite sqlite
+            ? sqlite(sqlite, usage)
+            : postgres((JdbcUrl.Postgres) url));
+    if (url instanceof JdbcUrl.Sqlite) {
+      // In 64 MiB of log, a page that many commits change is copied to the file only once.
+      config.setConnectionInitSql("PRAGMA wal_autocheckpoint = 16000");
+    }
     config.setMaximumPoolSize(MAX_CONNECTIONS);
     config.setMinimumIdle(1);
-    config.setConnectionTimeout(patience.toMillis());
+    config.setConnectionTimeout(usage == Usage.QUICK ? 1000 : 30_000);
     return new HikariDataSource(config);
   }
 
-  private static DataSource sqlite(JdbcUrl.Sqlite url) {
+  private static DataSource sqlite(JdbcUrl.Sqlite url, Usage usage) {
     createPrivately(url.file());
     SQLiteConfig config = new SQLiteConfig();
     config.setJournalMode(SQLiteConfig.JournalMode.WAL);
-    config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+    config.setSynchronous(
+        usage == Usage.QUICK
+            ? SQLiteConfig.SynchronousMode.NORMAL
+            : SQLiteConfig.SynchronousMode.FULL);
     // A transaction that reads first would otherwise fail, not wait, when it meets another writer.
     config.setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
     config.setBusyTimeout(120_000);

@@ -7,7 +7,6 @@ import io.keyjournal.schemas.operation.Causes;
 import io.keyjournal.schemas.operation.KeyJournalException;
 import io.keyjournal.schemas.operation.UnavailableException;
 import java.sql.SQLException;
-import java.time.Duration;
 import org.flywaydb.core.api.FlywayException;
 import org.jspecify.annotations.Nullable;
 
@@ -30,19 +29,23 @@ public final class Database implements AutoCloseable {
 
   private final JdbcUrl url;
   private final Schema schema;
-  private final Duration patience;
-  private @Nullable HikariDataSource pool;
+  private final Usage usage;
+  private volatile @Nullable HikariDataSource pool;
   private boolean closed;
 
-  /** Work waits for a connection for at most {@code patience}. */
-  public Database(JdbcUrl url, Schema schema, Duration patience) {
+  public Database(JdbcUrl url, Schema schema, Usage usage) {
     this.url = url;
     this.schema = schema;
-    this.patience = patience;
+    this.usage = usage;
   }
 
   public JdbcUrl url() {
     return url;
+  }
+
+  /** False until a first use has got through, which may take long. */
+  public boolean hasConnected() {
+    return pool != null;
   }
 
   /** Runs statements that each commit by themselves. */
@@ -78,7 +81,7 @@ public final class Database implements AutoCloseable {
       throw new UnavailableException("the database " + url + " has been closed");
     }
     if (pool == null) {
-      HikariDataSource opened = DataSources.pool(url, patience);
+      HikariDataSource opened = DataSources.pool(url, usage);
       try {
         schema.ensure(opened, url);
       } catch (SQLException | RuntimeException e) {

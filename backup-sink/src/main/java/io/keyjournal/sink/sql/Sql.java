@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -32,6 +33,12 @@ public final class Sql implements AutoCloseable {
 
   public Connection connection() {
     return connection;
+  }
+
+  /** Limits how long a server may be silent, until the connection goes back to its pool. */
+  public Sql within(Duration limit) throws SQLException {
+    connection.setNetworkTimeout(Runnable::run, (int) limit.toMillis());
+    return this;
   }
 
   /** Returns how many rows changed. */

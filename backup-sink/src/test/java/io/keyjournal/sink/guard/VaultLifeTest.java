@@ -25,6 +25,9 @@ import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TestPostgres;
 import io.keyjournal.wire.Item;
 import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -204,6 +207,31 @@ class VaultLifeTest {
   }
 
   @Test
+  void aDatabaseThatGoesBackInTimeIsBroughtUpToDateAgain() throws SQLException {
+    Vault vault = pool.vault(sqlite());
+    pool.set("session:1", 0, "v");
+    catchUp(vault);
+    transact(
+        "CREATE TABLE old_keys AS SELECT * FROM keyjournal_vault",
+        "CREATE TABLE old_progress AS SELECT * FROM keyjournal_vault_progress");
+    pool.delete("session:1");
+    catchUp(vault);
+
+    transact(
+        "REPLACE INTO keyjournal_vault SELECT * FROM old_keys",
+        "REPLACE INTO keyjournal_vault_progress SELECT * FROM old_progress");
+
+    assertThat(value(vault, "session:1")).isEmpty();
+  }
+
+  private void transact(String... statements) throws SQLException {
+    try (var connection = DriverManager.getConnection(sqlite() + "?busy_timeout=60000");
+        Statement statement = connection.createStatement()) {
+      statement.executeUpdate("BEGIN IMMEDIATE; " + String.join("; ", statements) + "; COMMIT");
+    }
+  }
+
+  @Test
   void anyNodeAnswersAndNoneAnswersWrongWhileTheWriterIsCutOff() {
     String direct = TestPostgres.newUrl();
     try (TcpProxy network = new TcpProxy(TestPostgres.server())) {
@@ -218,7 +246,7 @@ class VaultLifeTest {
       assertThat(value(standby, "session:1")).contains("v");
       assertThat(value(writer, "session:2")).contains("v");
 
-      network.cut();
+      network.stall();
       pool.delete("session:1");
       assertThatThrownBy(() -> writer.find(Key.of("session:1")))
           .isInstanceOf(UnavailableException.class);

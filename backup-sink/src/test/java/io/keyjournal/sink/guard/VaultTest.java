@@ -46,7 +46,7 @@ class VaultTest {
   private void protect(String... keys) {
     for (String key : keys) {
       pool.set(key, 3600, "v");
-      assertThat(value(vault, key)).contains("v");
+      eventually(() -> assertThat(value(vault, key)).contains("v"));
     }
   }
 

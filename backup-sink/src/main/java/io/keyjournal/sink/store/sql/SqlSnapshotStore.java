@@ -8,6 +8,7 @@ import io.keyjournal.sink.sql.Database;
 import io.keyjournal.sink.sql.JdbcUrl;
 import io.keyjournal.sink.sql.Schema;
 import io.keyjournal.sink.sql.Sql;
+import io.keyjournal.sink.sql.Usage;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Draft;
 import io.keyjournal.sink.store.Entry;
@@ -20,7 +21,6 @@ import io.keyjournal.sink.store.SnapshotStore;
 import java.nio.file.Files;
 import java.sql.SQLException;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -28,7 +28,6 @@ import java.util.function.Consumer;
 /** Snapshots in SQLite or PostgreSQL: a row for each item, and the manifest committed last. */
 public final class SqlSnapshotStore implements SnapshotStore {
   private static final Schema SCHEMA = new Schema("store", 1);
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   private record StoredManifest(String id, String json) {}
 
@@ -37,7 +36,7 @@ public final class SqlSnapshotStore implements SnapshotStore {
   private final Clock clock;
 
   public SqlSnapshotStore(JdbcUrl url, Clock clock) {
-    database = new Database(url, SCHEMA, PATIENCE);
+    database = new Database(url, SCHEMA, Usage.DURABLE);
     parts = new Parts(database, clock);
     this.clock = clock;
   }

@@ -6,6 +6,7 @@ CREATE TABLE keyjournal_vault_progress (
   checkpoint text NOT NULL
 ) STRICT;
 
+-- No index starts with the pool, which a planner without statistics would take for selective.
 CREATE TABLE keyjournal_vault (
   pool       text NOT NULL,
   key        blob NOT NULL,
@@ -19,8 +20,8 @@ CREATE TABLE keyjournal_vault (
   copies     text NOT NULL,
   flags      integer,
   value      blob,
-  PRIMARY KEY (pool, key)
+  PRIMARY KEY (key, pool)
 ) STRICT;
-CREATE INDEX keyjournal_vault_by_due ON keyjournal_vault (pool, due_ms) WHERE due_ms IS NOT NULL;
-CREATE INDEX keyjournal_vault_without_value ON keyjournal_vault (pool, key, state)
+CREATE INDEX keyjournal_vault_by_due ON keyjournal_vault (due_ms) WHERE due_ms IS NOT NULL;
+CREATE INDEX keyjournal_vault_without_value ON keyjournal_vault (key, pool, state)
   WHERE state <> 'protected';
