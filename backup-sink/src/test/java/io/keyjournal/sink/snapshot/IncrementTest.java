@@ -52,6 +52,23 @@ class IncrementTest {
   }
 
   @Test
+  void findsEveryChangeAmongManyKeysOverSeveralIncrements() {
+    rig.snapshot(cache.fill("k", 3000, 4));
+    for (int round = 0; round < 3; round++) {
+      for (int i = round * 2; i < 3000; i += 6) {
+        cache.put("k" + i, "new" + i).foreign().delete("k" + (i + 1));
+      }
+      assertThat(counts(rig.increment(cache))).containsExactly(1000L, 500L, 0L);
+    }
+    Map<String, String> expected = cache.contents();
+    cache.restart();
+
+    rig.restore();
+
+    assertThat(cache.contents()).isEqualTo(expected);
+  }
+
+  @Test
   void withJournaledWritersItNeedsNoCrawl() {
     rig.withJournal().site = rig.site.withWriters(Writers.JOURNALED);
     Cache other = rig.cache().put("failed-over");

@@ -8,7 +8,6 @@ import io.keyjournal.schemas.operation.PrivateFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryNotEmptyException;
@@ -75,25 +74,7 @@ public final class DirectoryBlobs implements Blobs {
 
   @Override
   public Upload create(String name) throws IOException {
-    FileChannel file = createFile(root.resolve(name));
-    return new Upload() {
-      @Override
-      public void write(byte[] buffer, int offset, int length) throws IOException {
-        for (ByteBuffer rest = ByteBuffer.wrap(buffer, offset, length); rest.hasRemaining(); ) {
-          file.write(rest);
-        }
-      }
-
-      @Override
-      public void finish() throws IOException {
-        file.force(true);
-      }
-
-      @Override
-      public void close() throws IOException {
-        file.close();
-      }
-    };
+    return new FileUpload(createFile(root.resolve(name)));
   }
 
   private static FileChannel createFile(Path path) throws IOException {
