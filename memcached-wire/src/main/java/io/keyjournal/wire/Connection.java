@@ -64,10 +64,15 @@ public final class Connection implements AutoCloseable {
   }
 
   /**
-   * As for a bare key, but the deadline stays exact however long a handler or the server stalls.
+   * Reads an item whose deadline the caller thinks it knows. If it is right, the item's deadline is
+   * exact however long a handler or the server stalls; without, a stall can make it early.
    */
+  public void fetch(Key key, Deadline expected, Item.Handler handler) {
+    fetch(key, true, expected, handler);
+  }
+
   public void fetch(Crawl.Entry listed, Item.Handler handler) {
-    fetch(listed.key(), true, listed.deadline(), handler);
+    fetch(listed.key(), listed.deadline(), handler);
   }
 
   /** Reads all of an item but its value, leaving the LRU alone. */

@@ -134,7 +134,7 @@ public final class Crawl implements AutoCloseable {
   }
 
   private boolean readLine() throws ProtocolException {
-    int end = Line.indexOf(buffer, '\n', position, limit);
+    int end = Line.endOf(buffer, position, limit);
     while (end == limit) {
       System.arraycopy(buffer, position, buffer, 0, limit - position);
       limit -= position;
@@ -148,7 +148,7 @@ public final class Crawl implements AutoCloseable {
       }
       spoolPosition += count;
       limit += count;
-      end = Line.indexOf(buffer, '\n', 0, limit);
+      end = Line.endOf(buffer, 0, limit);
     }
     line.set(buffer, position, end);
     position = end + 1;
@@ -161,14 +161,12 @@ public final class Crawl implements AutoCloseable {
     long cas = 0;
     long size = 0;
     while (line.nextWord()) {
-      if (line.skip("exp=")) {
-        exp = line.number();
-      } else if (line.skip("cas=")) {
-        cas = line.number();
-      } else if (line.skip("size=")) {
-        size += line.number();
-      } else if (line.skip("flags=") && line.number() != 0) {
-        size -= Integer.BYTES;
+      switch (line.initial()) {
+        case 'e' -> exp = line.skip("exp=") ? line.number() : exp;
+        case 'c' -> cas = line.skip("cas=") ? line.number() : cas;
+        case 's' -> size += line.skip("size=") ? line.number() : 0;
+        case 'f' -> size -= line.skip("flags=") && line.number() != 0 ? Integer.BYTES : 0;
+        default -> {}
       }
     }
     if (exp < -1) {

@@ -8,7 +8,7 @@ import java.io.IOException;
 /**
  * One {@code mg}, with the flag that leaves the LRU alone.
  *
- * @param expected the deadline that a crawl gave, or {@link Deadline#PAST}
+ * @param expected the deadline that a crawl or an event gave, or {@link Deadline#PAST}
  */
 record Fetch(Key key, boolean withValue, Deadline expected, long askedAt, Item.Handler handler)
     implements Request {
@@ -79,7 +79,8 @@ record Fetch(Key key, boolean withValue, Deadline expected, long askedAt, Item.H
 
   /**
    * The server counted the seconds left at some moment between our asking and our reading, which
-   * are far apart if either side stalled. A crawl's deadline settles it; else the earlier is safe.
+   * are far apart if either side stalled. An expected deadline settles it; else the earlier is
+   * safe.
    */
   private Deadline deadline(long ttl, long readAt) {
     // An item whose second ran out during the lookup reports a negative number as unsigned.

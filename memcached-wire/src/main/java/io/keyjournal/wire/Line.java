@@ -4,22 +4,36 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.Printable;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.net.ProtocolException;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A cursor over one line of a reply, read in place. */
 final class Line {
   private static final int MAX_QUOTED = 100;
+  private static final long ONES = 0x0101_0101_0101_0101L;
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+  private final byte[] decoded = new byte[Key.MAX_LENGTH];
   private byte[] bytes = {};
   private int start;
   private int at;
   private int end;
 
-  /** Where a byte first is, or {@code to}. */
-  static int indexOf(byte[] bytes, char wanted, int from, int to) {
+  /** Where the first line feed is, or {@code to}. */
+  static int endOf(byte[] bytes, int from, int to) {
     int at = from;
-    while (at < to && bytes[at] != wanted) {
+    // Eight bytes at a time: only a byte of zero borrows into a top bit that it did not have.
+    for (; at + Long.BYTES <= to; at += Long.BYTES) {
+      long word = (long) WORDS.get(bytes, at) ^ (ONES * '\n');
+      if (((word - ONES) & ~word & (ONES << 7)) != 0) {
+        break;
+      }
+    }
+    while (at < to && bytes[at] != '\n') {
       at++;
     }
     return at;
@@ -51,10 +65,11 @@ final class Line {
   }
 
   private boolean matches(int from, String text) {
-    if (end - from < text.length()) {
+    int length = text.length();
+    if (end - from < length) {
       return false;
     }
-    for (int i = 0; i < text.length(); i++) {
+    for (int i = 0; i < length; i++) {
       if (bytes[from + i] != text.charAt(i)) {
         return false;
       }
@@ -64,11 +79,22 @@ final class Line {
 
   /** Moves to the start of the next word, if there is one. */
   boolean nextWord() {
-    at = indexOf(bytes, ' ', at, end);
-    while (at < end && bytes[at] == ' ') {
-      at++;
+    byte[] line = bytes;
+    int last = end;
+    int next = at;
+    while (next < last && line[next] != ' ') {
+      next++;
     }
-    return at < end;
+    while (next < last && line[next] == ' ') {
+      next++;
+    }
+    at = next;
+    return next < last;
+  }
+
+  /** The first character of a word that {@link #nextWord} found. */
+  char initial() {
+    return (char) bytes[at];
   }
 
   /** Takes one character of a word that {@link #nextWord} found. */
@@ -78,18 +104,16 @@ final class Line {
 
   /** Takes a decimal number. One of 2^63 or more keeps its 64 bits. */
   long number() throws ProtocolException {
-    boolean negative = at < end && bytes[at] == '-';
+    byte[] line = bytes;
+    int last = end;
+    boolean negative = at < last && line[at] == '-';
     int first = negative ? at + 1 : at;
     int next = first;
     long value = 0;
-    for (; next < end && bytes[next] != ' '; next++) {
-      int digit = bytes[next] - '0';
-      if (digit < 0 || digit > 9) {
-        throw malformed("a number");
-      }
+    for (int digit; next < last && (digit = line[next] - '0') >= 0 && digit <= 9; next++) {
       value = value * 10 + digit;
     }
-    if (next == first || next - first > 20) {
+    if (next == first || (next < last && line[next] != ' ') || next - first > 20) {
       throw malformed("a number");
     }
     at = next;
@@ -98,25 +122,22 @@ final class Line {
 
   /** Takes a key as crawls and logs print it: percent-encoded, byte by byte. */
   Key encodedKey() throws ProtocolException {
-    int last = at;
+    byte[] line = bytes;
+    byte[] key = decoded;
+    int last = end;
     int length = 0;
-    for (; last < end && bytes[last] != ' '; length++) {
-      last += bytes[last] == '%' ? 3 : 1;
+    int next = at;
+    for (byte unit; next < last && (unit = line[next]) != ' '; next++) {
+      if (length == key.length || (unit == '%' && next + 2 >= last)) {
+        throw malformed("a key");
+      }
+      key[length++] = unit == '%' ? (byte) (hexDigit(++next) << 4 | hexDigit(++next)) : unit;
     }
-    if (last > end || length == 0 || length > Key.MAX_LENGTH) {
+    if (length == 0) {
       throw malformed("a key");
     }
-    byte[] key = new byte[length];
-    int next = at;
-    for (int i = 0; i < length; i++) {
-      key[i] = bytes[next++];
-      if (key[i] == '%') {
-        key[i] = (byte) (hexDigit(next) << 4 | hexDigit(next + 1));
-        next += 2;
-      }
-    }
-    at = last;
-    return Key.wrap(key);
+    at = next;
+    return Key.wrap(Arrays.copyOf(key, length));
   }
 
   private int hexDigit(int index) throws ProtocolException {

@@ -11,6 +11,7 @@ final class Output {
   /** The JDK copies all that it is offered, however little of it the socket takes. */
   private static final int MAX_WRITE = 256 * 1024;
 
+  private final byte[] digits = new byte[20];
   private byte[] buffer = new byte[4096];
   private int start;
   private int end;
@@ -40,18 +41,14 @@ final class Output {
     if (value < 0) {
       return put('-').number(-value);
     }
-    int digits = 1;
-    for (long rest = value / 10; rest > 0; rest /= 10) {
-      digits++;
-    }
-    reserve(digits);
+    int first = digits.length;
     long rest = value;
-    for (int at = end + digits - 1; at >= end; at--) {
-      buffer[at] = (byte) ('0' + rest % 10);
-      rest /= 10;
-    }
-    end += digits;
-    return this;
+    do {
+      long tens = rest / 10;
+      digits[--first] = (byte) ('0' + rest - tens * 10);
+      rest = tens;
+    } while (rest > 0);
+    return put(digits, first, digits.length - first);
   }
 
   void line(String text) {
@@ -63,9 +60,12 @@ final class Output {
   }
 
   private void reserve(int length) {
-    if (buffer.length - end >= length) {
-      return;
+    if (buffer.length - end < length) {
+      makeRoom(length);
     }
+  }
+
+  private void makeRoom(int length) {
     System.arraycopy(buffer, start, buffer, 0, size());
     end -= start;
     start = 0;

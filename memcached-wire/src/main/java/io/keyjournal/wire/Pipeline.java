@@ -8,10 +8,10 @@ import java.util.Queue;
 
 /** Keeps a bounded number of requests in flight, and completes them in order. */
 final class Pipeline {
-  private static final int MAX_IN_FLIGHT = 4096;
-  private static final int SEND_AT = 256;
-  private static final int SEND_AT_BYTES = 64 * 1024;
-  private static final int MAX_UNSENT_BYTES = 256 * 1024;
+  private static final int MAX_IN_FLIGHT = 16_384;
+  private static final int SEND_AT = 1024;
+  private static final int SEND_AT_BYTES = 256 * 1024;
+  private static final int MAX_UNSENT_BYTES = 1024 * 1024;
 
   private static final Request FENCE =
       wire -> {
@@ -129,7 +129,7 @@ final class Pipeline {
         if (inFlight.isEmpty()) {
           throw Line.malformed("an answer before its request");
         }
-        wire.expectStream(inFlight.size() > MAX_IN_FLIGHT / 4);
+        wire.expectStream(inFlight.size() > SEND_AT);
         inFlight.remove().complete(wire);
         fence();
       }

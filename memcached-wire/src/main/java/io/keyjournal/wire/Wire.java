@@ -101,7 +101,7 @@ final class Wire implements AutoCloseable {
   }
 
   private int lineEnd() throws ProtocolException {
-    int end = Line.indexOf(in, '\n', position, limit);
+    int end = Line.endOf(in, position, limit);
     if (end - position > MAX_LINE) {
       throw new ProtocolException("its reply has a line of over " + MAX_LINE + " bytes");
     }

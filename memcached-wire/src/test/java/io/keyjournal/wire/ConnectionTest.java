@@ -88,11 +88,14 @@ class ConnectionTest {
   }
 
   @Test
-  void aRequestThatWaitsInTheBufferGainsNoLife() throws InterruptedException {
-    connection.add(Item.of(KEY, 0, inSeconds(100), VALUE), answers);
-    Thread.sleep(2600);
+  void aRequestThatWaitsInTheBufferShiftsNoDeadline() throws InterruptedException {
+    Deadline deadline = inSeconds(100);
+    connection.add(Item.of(KEY, 0, deadline, VALUE), answers);
+    connection.fetch(KEY, deadline, answers);
+    Thread.sleep(3500);
     connection.await();
-    assertThat(app.get("k").orElseThrow().ttl()).isLessThan(100);
+    assertThat(app.get("k").orElseThrow().ttl()).isLessThan(99);
+    assertThat(answers.items.get(0).deadline()).matches(deadline::isCloseTo);
   }
 
   @Test

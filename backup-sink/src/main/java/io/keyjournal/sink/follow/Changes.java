@@ -90,7 +90,8 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
     long earlier = dirty.get(row, SERVER);
     dirty.set(row, SERVER, earlier == 0 || earlier == server ? server : ANY_SERVER);
     dirty.set(row, REASONS, dirty.get(row, REASONS) | reason);
-    if (reason == TOUCHED) {
+    boolean keepsDeadline = event instanceof Command command && command.op() == Command.Op.UPDATE;
+    if (!keepsDeadline) {
       dirty.set(row, DEADLINE, event.deadline().epochMillis());
     }
   }
@@ -129,7 +130,7 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
           long reasons = dirty.get(row, REASONS);
           if (isOn(number, row) || (scope == Scope.EVERY_SERVER && (reasons & WRITTEN) != 0)) {
             progress.stopIfCancelled();
-            source.fetch(key(row), new Verdict(row, target));
+            source.fetch(key(row), deadline(row), new Verdict(row, target));
           }
         });
     source.await();
@@ -152,7 +153,7 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
           } else if (isOn(number, row)) {
             whole[0] &= (reasons & OBSERVED) == 0;
             if ((reasons & TOUCHED) != 0) {
-              target.retime(key(row), new Deadline(dirty.get(row, DEADLINE)));
+              target.retime(key(row), deadline(row));
             }
           }
         });
@@ -166,6 +167,10 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
   private boolean isOn(long number, long row) {
     long named = dirty.get(row, SERVER);
     return named == number || named == ANY_SERVER;
+  }
+
+  private Deadline deadline(long row) {
+    return new Deadline(dirty.get(row, DEADLINE));
   }
 
   /** The one read of the table that uses its scratch space. */
@@ -197,7 +202,7 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
       if (why == Miss.UNADDRESSABLE) {
         target.unaddressable(key);
       } else if (why == Miss.ABSENT && dirty.get(row, REASONS) == TOUCHED) {
-        target.retime(key, new Deadline(dirty.get(row, DEADLINE)));
+        target.retime(key, deadline(row));
       } else {
         target.tombstone(key);
       }
