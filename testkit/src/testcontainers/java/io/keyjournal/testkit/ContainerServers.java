@@ -10,7 +10,8 @@ public final class ContainerServers implements SharedServers {
   @Override
   public String startKafka() {
     KafkaContainer kafka =
-        new KafkaContainer("apache/kafka:4.1.0").withEnv("KAFKA_AUTO_CREATE_TOPICS_ENABLE", "false");
+        new KafkaContainer("apache/kafka:4.1.0")
+            .withEnv("KAFKA_AUTO_CREATE_TOPICS_ENABLE", "false");
     kafka.start();
     return kafka.getBootstrapServers();
   }
