@@ -26,17 +26,25 @@ final class DataDirectory implements AutoCloseable {
       if (!HELD.add(path)) {
         throw inUse(data);
       }
-      lock =
-          FileChannel.open(
-              path.resolve("lock"),
-              Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
-              PrivateFiles.FILE);
+      lock = openLock(path);
       if (lock.tryLock() == null) {
         close();
         throw inUse(data);
       }
     } catch (IOException e) {
       throw new KeyJournalException("cannot use " + data + ": " + Causes.describe(e), e);
+    }
+  }
+
+  private static FileChannel openLock(Path directory) throws IOException {
+    try {
+      return FileChannel.open(
+          directory.resolve("lock"),
+          Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
+          PrivateFiles.FILE);
+    } catch (IOException e) {
+      HELD.remove(directory);
+      throw e;
     }
   }
 

@@ -72,6 +72,7 @@ class BadRequestsTest {
           /v1/jobs   | {'type':'purge','match':'a','rate':-1} | 'rate' cannot be negative
           /v1/jobs   | {'type':'purge','match':'a','writtenAfter':5} | 'writtenAfter' must be a time
           /v1/jobs   | {'type':'purge','match':'a','writtenAfter':''} | 'writtenAfter' must be a time
+          /v1/jobs   | {'type':'purge','match':'a','max':''}  | 'max' must be a whole number
           /v1/jobs   | {'type':'snapshot','to':'/tmp/x'}      | 'to' is not a field
           /v1/jobs   | {'type':'verify','snapshot':'../x'}    | is not a snapshot id
           /v1/jobs   | {'type':'reconcile','server':'127.0.0.1:1'} | not in this service's configuration
@@ -119,7 +120,8 @@ class BadRequestsTest {
     api.send("DELETE", "/v1/jobs/none", "").problem(404);
     Api.Answer wrongMethod = api.send("PUT", "/v1/keys", "");
     wrongMethod.problem(405);
-    assertThat(wrongMethod.header("Allow")).isEqualTo("GET");
+    assertThat(wrongMethod.header("Allow")).isEqualTo("GET, HEAD");
+    assertThat(api.send("HEAD", "/v1/key?key=none", "").status()).isEqualTo(404);
     assertThat(api.raw("GET /v1/key?key=100% HTTP/1.1\r\nHost: localhost"))
         .startsWith("HTTP/1.1 400")
         .contains("%25");

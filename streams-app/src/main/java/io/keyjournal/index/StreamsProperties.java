@@ -52,8 +52,7 @@ final class StreamsProperties {
     int cores = Runtime.getRuntime().availableProcessors();
     short copies = journal.topics().safeReplication();
     Map<String, Object> settings = new HashMap<>();
-    settings.put(
-        StreamsConfig.NUM_STREAM_THREADS_CONFIG, Math.min(partitions, cores));
+    settings.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, Math.min(partitions, cores));
     settings.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, 1);
     settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, (int) copies);
     settings.put(

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param requestedBy who asked: a caller and its address, or a schedule
  * @param node the node that runs it, or last ran it
  * @param attempts how often it was started; a job starts again if its node stops
+ * @param progress how far it has come, or had come when it failed or was cancelled
  * @param waiting a partial purge, which goes on once its unreachable servers answer
  * @param error one line, if it failed
  */

@@ -40,9 +40,9 @@ final class Layer {
     if (setting == null) {
       addClientSetting(path, value);
     } else if (path.equals(setting.path)) {
-      put(setting, value);
+      put(setting, value, false);
     } else if (!String.join("", value.entries()).isBlank()) {
-      put(setting, fromFile(setting, Path.of(String.join("", value.entries()).strip())));
+      put(setting, fromFile(setting, Path.of(String.join("", value.entries()).strip())), true);
     }
   }
 
@@ -52,7 +52,7 @@ final class Layer {
       throw unknown(path, value.origin());
     }
     String entry = path.substring(section.length()) + "=" + String.join(",", value.entries());
-    put(Setting.KAFKA_CLIENT, new Given(value.origin(), List.of(entry), true));
+    put(Setting.KAFKA_CLIENT, new Given(value.origin(), List.of(entry), true), false);
   }
 
   static BadInputException unknown(String path, String origin) {
@@ -61,24 +61,28 @@ final class Layer {
             .formatted(Printable.of(path), origin, Names.nearest(path)));
   }
 
-  private void put(Setting setting, Given value) {
+  /** What goes first, as a file of settings does, is overridden by the rest. */
+  private void put(Setting setting, Given value, boolean first) {
     Given earlier = given.get(setting);
     List<String> entries = new ArrayList<>(earlier == null ? List.of() : earlier.entries());
-    entries.addAll(value.entries());
+    // A server list has its own syntax, with comments.
+    boolean whole = setting.shape.isSingle() || setting == Setting.SERVERS;
+    entries.addAll(first ? 0 : entries.size(), (whole ? value : value.split()).entries());
     if (setting.shape.isSingle() && entries.size() > 1) {
       throw new BadInputException(
           "%s %s takes one value, and has %d"
               .formatted(setting.path, value.origin(), entries.size()));
     }
-    boolean listed = value.listed() && (earlier == null || earlier.listed());
-    given.put(setting, new Given(value.origin(), entries, listed));
+
+    given.put(setting, new Given(value.origin(), entries, true));
   }
 
   private static Given fromFile(Setting setting, Path file) {
     String origin = "in " + file;
     String text = read(file);
     if (setting.shape != Setting.Shape.PROPERTIES) {
-      return new Given(origin, List.of(text.strip()), false);
+      boolean list = setting.shape == Setting.Shape.SECRETS;
+      return new Given(origin, List.of(list ? text.replaceAll("(?m)^\\s*#.*", "") : text), false);
     }
     Properties properties = new Properties();
     try {

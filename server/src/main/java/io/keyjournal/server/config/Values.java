@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -84,16 +83,7 @@ final class Values {
 
   List<String> list(Setting setting) {
     Given given = given(setting);
-    return given == null ? List.of() : entries(given);
-  }
-
-  private static List<String> entries(Given given) {
-    if (given.listed()) {
-      return given.entries();
-    }
-    return Arrays.stream(String.join(",", given.entries()).split("[,\\s]+", 0))
-        .filter(entry -> !entry.isEmpty())
-        .toList();
+    return given == null ? List.of() : given.entries();
   }
 
   /** The entries of every source, so that a variable can add a password to the file's settings. */
@@ -101,7 +91,7 @@ final class Values {
     Map<String, String> map = new LinkedHashMap<>();
     for (Layer layer : weakestFirst) {
       Given given = layer.get(setting);
-      for (String entry : given == null ? List.<String>of() : entries(given)) {
+      for (String entry : given == null ? List.<String>of() : given.entries()) {
         int equals = entry.indexOf('=');
         if (equals < 1) {
           throw wrong(setting, "each entry is written NAME=VALUE");

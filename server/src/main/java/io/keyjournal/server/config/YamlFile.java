@@ -70,7 +70,7 @@ final class YamlFile {
       return documents;
     } catch (MarkedYAMLException e) {
       boolean quotes =
-          (e.getContext() + e.getProblem()).matches("(?is).*\\b(alias|anchor|tag)\\b.*");
+          (e.getContext() + " " + e.getProblem()).matches("(?is).*\\b(alias|anchor|tag)\\b.*");
       throw new BadInputException(
           "line %d of %s is not valid YAML: %s"
               .formatted(
@@ -98,7 +98,7 @@ final class YamlFile {
     if (setting == null && !section && !client) {
       throw Layer.unknown(path, origin);
     }
-    if (value.getTag().equals(Tag.NULL)) {
+    if (value.getTag().equals(Tag.NULL) && value.getAnchor() == null) {
       return;
     }
     if (section && value instanceof MappingNode) {

@@ -12,12 +12,17 @@ import io.keyjournal.server.cluster.Peers;
 import io.keyjournal.server.cluster.Role;
 import io.keyjournal.server.config.Config;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +31,8 @@ public final class NodeClient {
   /** Marks a call from another node, and names its pool, since an address can change hands. */
   static final String POOL_HEADER = "Keyjournal-Pool";
 
-  private static final Duration QUICK = Duration.ofSeconds(20);
-  private static final Duration SCANNING = Duration.ofMinutes(3);
+  private static final Duration LONGEST_ANSWER = Duration.ofMinutes(10);
+  private static final Duration PATIENCE = Duration.ofSeconds(4);
 
   private final Pool pool;
   private final Optional<SSLContext> tls;
@@ -104,21 +109,46 @@ public final class NodeClient {
         HttpRequest.newBuilder(node.resolve(route.path + query))
             .method(route.method, HttpRequest.BodyPublishers.ofByteArray(body))
             .header(POOL_HEADER, pool.name())
-            .timeout(route.role().equals(Optional.of(Role.SINK)) ? QUICK : SCANNING);
+            .timeout(LONGEST_ANSWER);
     credentials.ifPresent(header -> request.header("Authorization", header));
     try {
-      HttpResponse<byte[]> response =
-          client().send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+      HttpResponse<byte[]> response = exchange(node, request.build());
       return new Reply(
           response.statusCode(),
           response.headers().firstValue("Content-Type").orElse(Reply.JSON),
           response.body(),
           Problems.headers(response.statusCode()));
-    } catch (IOException e) {
+    } catch (IOException | ExecutionException e) {
+      boolean refused = e.getCause() instanceof ConnectException;
       throw new UnavailableException(
-          "the node " + node + " does not answer: " + Causes.describe(e), e);
+          "the node "
+              + node
+              + " does not answer: "
+              + (refused ? "no connection" : Causes.describe(e)),
+          e);
     } catch (InterruptedException e) {
       throw CancelledException.interrupted();
+    }
+  }
+
+  /** A scan can take minutes, so a frozen node is told from a busy one by its probe. */
+  private HttpResponse<byte[]> exchange(URI node, HttpRequest request)
+      throws IOException, ExecutionException, InterruptedException {
+    Future<HttpResponse<byte[]>> answer =
+        client().sendAsync(request, HttpResponse.BodyHandlers.ofByteArray());
+    try {
+      while (true) {
+        try {
+          return answer.get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException slow) {
+          client()
+              .send(
+                  HttpRequest.newBuilder(node.resolve(Route.HEALTH.path)).timeout(PATIENCE).build(),
+                  HttpResponse.BodyHandlers.discarding());
+        }
+      }
+    } finally {
+      answer.cancel(true);
     }
   }
 

@@ -78,6 +78,10 @@ public final class WebServer implements AutoCloseable {
     for (Route route : routes) {
       config.routes.addHttpHandler(
           HandlerType.findOrCreate(route.method), route.path, context -> handle(route, context));
+      if (route.method.equals("GET")) {
+        // Javalin would answer 200 unasked, and so pass a probe that should fail.
+        config.routes.head(route.path, context -> handle(route, context));
+      }
     }
     config.routes.exception(Exception.class, (e, context) -> send(context, Problems.of(e)));
     config.routes.exception(HttpResponseException.class, WebServer::noSuchRoute);

@@ -9,6 +9,7 @@ import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.server.api.Job;
 import io.keyjournal.server.api.JobResult;
 import io.keyjournal.server.api.JobType;
+import io.keyjournal.server.cluster.Role;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -93,7 +94,7 @@ final class Attempt implements Progress {
       if (cancelled) {
         return ended(Job.State.CANCELLED, before, null);
       }
-      if (abandoned || latest.isWaiting()) {
+      if (abandoned || latest.isWaiting() || isPassing(e)) {
         return Optional.empty();
       }
       if (!(e instanceof KeyJournalException)) {
@@ -101,6 +102,13 @@ final class Attempt implements Progress {
       }
       return ended(Job.State.FAILED, null, Causes.describe(e));
     }
+  }
+
+  /** The index cannot answer for a moment whenever one of its nodes comes or goes. */
+  private boolean isPassing(Throwable failure) {
+    return failure instanceof UnavailableException
+        && Lanes.role(type()) == Role.INDEX
+        && start.attempt() < MAX_ATTEMPTS / 2;
   }
 
   private Optional<Note.Ended> ended(

@@ -59,7 +59,8 @@ public final class JobBoard implements AutoCloseable {
     if (Json.bytes(request).length > MAX_REQUEST_BYTES) {
       throw new BadInputException("a job's request may have at most 256 KiB");
     }
-    if (open().stream().filter(job -> job.type() == request.type()).count() >= MAX_OPEN_OF_A_TYPE) {
+    if (open().stream().filter(job -> job.type() == request.type() && !job.isWaiting()).count()
+        >= MAX_OPEN_OF_A_TYPE) {
       throw new UnavailableException(
           "%d %s jobs are not finished: wait, or cancel some"
               .formatted(MAX_OPEN_OF_A_TYPE, request.type()));

@@ -31,7 +31,8 @@ public final class JobLog {
     String line = "%s job %s of %s ended %s".formatted(type, id, job.by(), ending.state());
     if (automatic && ending.error() != null) {
       LOG.warn("{}: {}", line, ending.error());
-    } else if (ending.state() == Job.State.FAILED || ending.state() == Job.State.PARTIAL) {
+    } else if (ending.state() == Job.State.FAILED
+        || (ending.state() == Job.State.PARTIAL && type != JobType.RECONCILE)) {
       LOG.warn("{}; 'keyjournal jobs' tells why", line);
     } else if (isAudited(type)) {
       LOG.info(line);

@@ -17,7 +17,7 @@ public final class Lanes {
   static int width(JobType type) {
     return switch (type) {
       // A slow purge must not hold up an urgent one.
-      case PURGE -> JobBoard.MAX_OPEN_OF_A_TYPE;
+      case PURGE -> Integer.MAX_VALUE;
       case RESTORE -> 4;
       case RECONCILE, SNAPSHOT, VERIFY -> 1;
     };

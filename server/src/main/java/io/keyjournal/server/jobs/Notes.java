@@ -56,7 +56,7 @@ record Notes(
         ended == null ? null : ended.at(),
         running == null ? null : running.node(),
         running == null ? 0 : running.attempt(),
-        running == null || ended != null ? null : running.step(),
+        running == null || (ended != null && ended.result() != null) ? null : running.step(),
         cancelled != null,
         isWaiting(),
         ended == null ? null : ended.result(),

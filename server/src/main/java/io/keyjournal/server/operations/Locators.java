@@ -27,7 +27,7 @@ import net.rubyeye.xmemcached.utils.InetSocketAddressWrapper;
 public final class Locators {
   public static final String NAMES =
       "array, array-crc32, array-one-at-a-time, ketama, ketama-nginx, ketama-gwhalin,"
-          + " libmemcached, php, php-crc32";
+          + " libmemcached, php";
 
   private record Located(
       List<Server> servers, MemcachedSessionLocator locator, Map<Session, Server> bySession)
@@ -51,7 +51,7 @@ public final class Locators {
     return new Located(servers, locator, bySession);
   }
 
-  private static MemcachedSessionLocator locator(String name) {
+  static MemcachedSessionLocator locator(String name) {
     return switch (name) {
       case "array" -> new ArrayMemcachedSessionLocator();
       case "array-crc32" -> new ArrayMemcachedSessionLocator(HashAlgorithm.CRC32_HASH);
@@ -62,7 +62,7 @@ public final class Locators {
           new KetamaMemcachedSessionLocator(HashAlgorithm.KETAMA_HASH, false, true);
       case "libmemcached" -> new LibmemcachedMemcachedSessionLocator();
       case "php" -> new PHPMemcacheSessionLocator();
-      case "php-crc32" -> new PHPMemcacheSessionLocator(HashAlgorithm.CRC32_HASH);
+
       default ->
           throw new BadInputException(
               "'" + Printable.of(name) + "' is not a locator; there are " + NAMES);

@@ -1,0 +1,153 @@
+package io.keyjournal.server.jobs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.server.api.Job;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.api.JobResult;
+import io.keyjournal.server.api.Verified;
+import io.keyjournal.server.cluster.Role;
+import io.keyjournal.server.schedule.Schedule;
+import io.keyjournal.server.schedule.Scheduler;
+import io.keyjournal.testkit.TestClock;
+import io.keyjournal.testkit.TestKafka;
+import java.net.URI;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class JobBoardTest {
+  private static final JobRequest VERIFY = new JobRequest.Verify(null);
+  private static final JobResult FINE = new Verified(List.of(), List.of(), 0);
+
+  private final TestClock clock = TestClock.stoppedAt(Instant.parse("2030-01-01T00:00:30Z"));
+  private final Journal journal =
+      new Journal(JournalConfig.of(TestKafka.address(), TestKafka.newPool()));
+  private final JobBoard board = new JobBoard(journal, clock);
+
+  @AfterEach
+  void close() {
+    board.close();
+    journal.close();
+  }
+
+  private JobRunner runner(BooleanSupplier picked, Worker worker) {
+    return new JobRunner(
+        board, Role.SINK, picked, worker, URI.create("http://node"), Duration.ofDays(1));
+  }
+
+  private Job finished(String id) {
+    return board.find(id, Duration.ofMinutes(1)).orElseThrow();
+  }
+
+  private static void await(Callable<Boolean> condition) {
+    Awaitility.await().atMost(Duration.ofMinutes(1)).until(condition);
+  }
+
+  @Test
+  void aSlotRunsOnceHoweverManyNodesAskAndAMissedOneIsMadeUpFor() {
+    List<Schedule> schedules = List.of(Schedule.every(Duration.ofMinutes(1), "check", VERIFY));
+    AtomicInteger runs = new AtomicInteger();
+    Worker counting =
+        (job, progress) -> {
+          runs.incrementAndGet();
+          return FINE;
+        };
+    try (JobRunner runner = runner(() -> true, counting)) {
+      List<Scheduler> nodes =
+          Stream.generate(() -> new Scheduler(board, schedules, clock)).limit(4).toList();
+      nodes.forEach(Scheduler::submitDue);
+      assertThat(board.jobs()).isEmpty();
+
+      clock.advance(Duration.ofMinutes(1));
+      nodes.parallelStream().forEach(Scheduler::submitDue);
+      Job first = finished("check-20300101T000100Z");
+      // As from a node that had not heard of the job yet.
+      board.write(first.id(), board.notes(first.id()).orElseThrow().submitted());
+
+      clock.advance(Duration.ofMinutes(10));
+      new Scheduler(board, schedules, clock).submitDue();
+      Job second = finished("check-20300101T001100Z");
+
+      assertThat(board.jobs()).containsExactly(second, first);
+      assertThat(runs).hasValue(2);
+    }
+  }
+
+  @Test
+  void aScheduleDoesNotPileUpBehindAnUnfinishedJob() {
+    Scheduler node =
+        new Scheduler(
+            board, List.of(Schedule.every(Duration.ofMinutes(1), "check", VERIFY)), clock);
+    for (int slot = 0; slot < 3; slot++) {
+      clock.advance(Duration.ofMinutes(1));
+      node.submitDue();
+    }
+
+    assertThat(board.jobs()).hasSize(1);
+  }
+
+  @Test
+  void aNodeThatIsNoLongerPickedLeavesItsJobToRunAgain() {
+    AtomicBoolean picked = new AtomicBoolean(true);
+    AtomicBoolean stopped = new AtomicBoolean();
+    Worker worker =
+        (job, progress) -> {
+          if (job.attempts() == 1) {
+            picked.set(false);
+            await(progress::isCancelled);
+            stopped.set(true);
+            throw new CancelledException();
+          }
+          return FINE;
+        };
+    try (JobRunner runner = runner(picked::get, worker)) {
+      String id = board.submit(VERIFY, "test").id();
+      await(stopped::get);
+      picked.set(true);
+
+      Job job = finished(id);
+      assertThat(job.state()).isEqualTo(Job.State.DONE);
+      assertThat(job.attempts()).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void oldJobsAreDroppedForEveryNodeButOpenOnesStay() {
+    try (JobRunner runner = runner(() -> true, (job, progress) -> FINE)) {
+      finished(board.submit(VERIFY, "test").id());
+      String open = board.submit(new JobRequest.Reconcile(List.of()), "test").id();
+
+      clock.advance(Duration.ofDays(2));
+      await(() -> board.jobs().size() == 1);
+
+      try (JobBoard other = new JobBoard(journal, clock)) {
+        other.catchUp();
+        assertThat(other.jobs()).extracting(Job::id).containsExactly(open);
+      }
+    }
+  }
+
+  @Test
+  void refusesJobsPastTheLimitOfTheirTypeOnly() {
+    for (int i = 0; i < JobBoard.MAX_OPEN_OF_A_TYPE; i++) {
+      board.submit(VERIFY, "test");
+    }
+
+    assertThatThrownBy(() -> board.submit(VERIFY, "test")).hasMessageContaining("100 verify jobs");
+    assertThat(board.submit(new JobRequest.Reconcile(List.of()), "test").state())
+        .isEqualTo(Job.State.QUEUED);
+  }
+}

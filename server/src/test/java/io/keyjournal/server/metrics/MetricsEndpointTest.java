@@ -1,0 +1,35 @@
+package io.keyjournal.server.metrics;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.config.Flag;
+import io.keyjournal.sink.mirror.MirrorStatus;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class MetricsEndpointTest {
+  @Test
+  void servesAMirrorsLag() throws IOException {
+    Config config =
+        Config.load(Optional.empty(), Map.of(), List.of(new Flag("http.port", "" + Ports.free())));
+    MirrorStatus status =
+        new MirrorStatus(5, 0, 0, 0, List.of(), Duration.ofMillis(1500), 3, List.of());
+
+    try (MetricsEndpoint endpoint =
+            new MetricsEndpoint(config, samples -> MirrorMetrics.report(status, samples));
+        InputStream scrape = endpoint.url().toURL().openStream()) {
+      assertThat(new String(scrape.readAllBytes(), UTF_8))
+          .contains(
+              "keyjournal_mirror_lag_seconds{pool=\"default\"} 1.5",
+              "keyjournal_mirror_copied_total{pool=\"default\"} 5");
+    }
+  }
+}
