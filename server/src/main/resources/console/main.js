@@ -5,6 +5,7 @@ import { frame } from "./shell/frame.js";
 import { signInForm } from "./shell/signin.js";
 import { applyTheme } from "./shell/theme.js";
 import { h } from "./ui/dom.js";
+import { advanceTimes } from "./ui/format.js";
 import { problem } from "./ui/states.js";
 
 const RETRY_MILLIS = 3000;
@@ -42,4 +43,5 @@ async function start() {
 }
 
 applyTheme();
+setInterval(advanceTimes, 1000);
 start();

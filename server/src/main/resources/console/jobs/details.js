@@ -43,7 +43,8 @@ function actions(job) {
       ]
     );
   }
-  const undo = link("restore", { ignorePurge: job.id });
+  const { match } = job.request;
+  const undo = link("restore", { ignorePurge: job.id, match: match?.length === 1 ? match[0] : "" });
   return (
     job.type === "purge" && job.state !== "failed" && adminLink("", "Undo from a snapshot…", undo)
   );

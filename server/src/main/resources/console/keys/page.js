@@ -15,8 +15,7 @@ const LIVE = {
   state: "live",
   title: "Keys",
   lead: "Every key in the pool, whoever wrote it.",
-  action: ({ match, source, writtenAfter }) =>
-    adminLink("", "Purge…", link("purge", { match, source, writtenAfter })),
+  action: (filter) => adminLink("", "Purge…", link("purge", filter)),
 };
 
 const LOST = {

@@ -56,7 +56,7 @@ function state({ memcached, problem }) {
 function memory(memcached) {
   const share = usedShare(memcached);
   const text = `${percent(share)} of ${bytes(memcached.memoryLimit)}`;
-  const gauge = bar(text, share, 1, isNearlyFull(memcached) ? "evicted" : "unknown");
+  const gauge = bar(text, share, 1, `memory ${isNearlyFull(memcached) ? "evicted" : "unknown"}`);
   const full = memcached.fullSlabs.map((slab) => bytes(slab.chunkSize)).join(", ");
   gauge.title = `${bytes(memcached.headroom)} free${full && `; full for items of ${full}`}`;
   return gauge;

@@ -10,10 +10,10 @@ import {
   valuesOf,
 } from "../ui/controls.js";
 import { rehearsal } from "../ui/rehearsal.js";
-import { empty } from "../ui/states.js";
+import { empty, notice } from "../ui/states.js";
 import { previewView } from "./preview.js";
 
-export function purgePage({ match, exclude, source, writtenAfter, rate }, signal) {
+export function purgePage({ match, exclude, source, writtenAfter, rate, server }, signal) {
   const fields = [
     field(
       "Match",
@@ -43,7 +43,9 @@ export function purgePage({ match, exclude, source, writtenAfter, rate }, signal
     rehearse,
     signal,
   });
-  return { content: [heading("Purge", lead), steps] };
+  const widened =
+    server && notice("warn", `A purge is not limited to ${server}.`, "It covers every server.");
+  return { content: [heading("Purge", lead), widened, steps] };
 }
 
 function read(form) {

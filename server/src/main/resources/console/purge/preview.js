@@ -9,6 +9,8 @@ import { counted, number } from "../ui/format.js";
 import { printed } from "../ui/names.js";
 import { empty, missedServers } from "../ui/states.js";
 
+const SAMPLE = 10;
+
 export function previewView(preview, request) {
   const missed = missedServers(
     preview,
@@ -33,7 +35,10 @@ export function previewView(preview, request) {
     h(
       "div.pair",
       byPrefix(preview),
-      table([{ title: "For example", kind: "wide", cell: printed }], preview.sample),
+      table(
+        [{ title: "For example", kind: "wide", cell: printed }],
+        preview.sample.slice(0, SAMPLE),
+      ),
     ),
     confirmation(preview, request),
   ];

@@ -1,7 +1,8 @@
 // Keeps the answer to a question fresh for as long as it is on the screen.
-import { now } from "./api.js";
+import { now, Problem } from "./api.js";
 
 const RETRY_MILLIS = 3000;
+const PATIENCE_SECONDS = 10;
 
 /**
  * Asks at once, and again `every(data)` milliseconds after each answer, unless that is null. A
@@ -21,6 +22,7 @@ export function watch({ ask, every = () => null, changed, signal }) {
       return;
     }
     const mine = (round = new AbortController()).signal;
+    timer = setTimeout(doubt, PATIENCE_SECONDS * 1000);
     const news = await ask(mine).then(
       (data) => ({ data, at: now(), error: null }),
       (error) => ({ error }),
@@ -28,12 +30,21 @@ export function watch({ ask, every = () => null, changed, signal }) {
     if (mine.aborted) {
       return;
     }
+    clearTimeout(timer);
     Object.assign(state, news);
     const pause = state.error ? retryPause(state.error) : every(state.data);
     if (pause !== null) {
       timer = setTimeout(refreshWhenSeen, pause);
     }
     changed(state);
+  }
+
+  /** A frozen service fails no call, and its last answer must not go on passing for fresh. */
+  function doubt() {
+    if (state.data !== undefined) {
+      state.error = new Problem(0, `a question has been open for over ${PATIENCE_SECONDS} seconds`);
+      changed(state);
+    }
   }
 
   function refreshWhenSeen() {

@@ -40,7 +40,7 @@ function pool() {
 
 function identity() {
   if (!caller.tokens) {
-    return "Open on loopback, no tokens";
+    return "No tokens: loopback only";
   }
   return `${caller.name ?? "Signed in"} · ${caller.role === "admin" ? "admin" : "read only"}`;
 }

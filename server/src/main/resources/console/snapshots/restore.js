@@ -132,6 +132,7 @@ function dryRun(job, request) {
   return [
     result(job),
     rehearsed &&
+      job.result.restored + job.result.takenBack > 0 &&
       h(
         "div.confirmation",
         h(

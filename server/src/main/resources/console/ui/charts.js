@@ -42,7 +42,8 @@ export function columnChart(description, columns) {
 /** The next number whose half is round too. */
 function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
-  return Math.max(2, [1, 2, 4, 6, 8, 10].find((step) => step * power >= value) * power);
+  const steps = [1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8, 10].map((step) => Math.round(step * power));
+  return steps.find((step) => step >= value && step % 2 === 0);
 }
 
 export function sparkline(values) {

@@ -4,6 +4,17 @@ import { h } from "./dom.js";
 
 const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+// Swedish writes dates as ISO 8601 does.
+const MOMENT = new Intl.DateTimeFormat("sv", {
+  year: "numeric",
+  month: "2-digit",
+  day: "2-digit",
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+  timeZoneName: "short",
+});
+const TIME_OF_DAY = new Intl.DateTimeFormat("sv", { timeStyle: "short" });
 const SIZES = ["B", "KiB", "MiB", "GiB", "TiB"];
 const SPANS = [
   ["d", 86_400],
@@ -46,28 +57,43 @@ export function secondsSince(time) {
 
 /** In the browser's time zone, which it names. */
 export function moment(time) {
-  const date = new Date(time);
-  const offset = date.toLocaleString("en", { timeZoneName: "short" }).split(" ").at(-1);
-  return `${date.toLocaleString("sv")} ${offset}`;
+  return MOMENT.format(new Date(time));
 }
 
 export function timeOfDay(time) {
-  return new Date(time).toLocaleTimeString("sv", { timeStyle: "short" });
+  return TIME_OF_DAY.format(new Date(time));
 }
 
 export function ago(time) {
-  return timeElement(time, `${duration(secondsSince(time))} ago`);
+  return timeElement("past", time);
 }
 
 /** A deadline; null is never. */
 export function expiry(time) {
-  return time === null
-    ? h("span.quiet", "never")
-    : timeElement(time, `in ${duration(-secondsSince(time))}`);
+  return time === null ? h("span.quiet", "never") : timeElement("deadline", time);
 }
 
-function timeElement(time, text) {
-  return h("time", { datetime: new Date(time).toISOString(), title: moment(time) }, text);
+function timeElement(kind, time) {
+  const attributes = { class: kind, datetime: new Date(time).toISOString(), title: moment(time) };
+  return h("time", attributes, relative(kind, time));
+}
+
+function relative(kind, time) {
+  const seconds = secondsSince(time);
+  if (kind === "past") {
+    return `${duration(seconds)} ago`;
+  }
+  return seconds < 0 ? `in ${duration(-seconds)}` : "expired";
+}
+
+/** Brings every relative time on the page up to date. */
+export function advanceTimes() {
+  for (const { className, dateTime, firstChild } of document.querySelectorAll("time")) {
+    const text = relative(className, dateTime);
+    if (firstChild.data !== text) {
+      firstChild.data = text;
+    }
+  }
 }
 
 /** The service's messages start in lower case, and have no full stop. */
