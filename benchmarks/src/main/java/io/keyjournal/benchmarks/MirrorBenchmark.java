@@ -51,8 +51,7 @@ final class MirrorBenchmark implements Benchmark {
   }
 
   /** The median time of copies, each to a new server that must then hold so many items. */
-  private static double time(
-      int rounds, int items, Function<LocalMemcached, ProcessBuilder> copy) {
+  private static double time(int rounds, int items, Function<LocalMemcached, ProcessBuilder> copy) {
     return Bench.median(IntStream.range(0, rounds).mapToDouble(i -> once(items, copy)).toArray());
   }
 

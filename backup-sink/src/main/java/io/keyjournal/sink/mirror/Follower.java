@@ -12,11 +12,15 @@ import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.sink.follow.Changes;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
 /** Reads the journal in rounds, and has the lanes apply each. */
 final class Follower implements AutoCloseable {
   /** The longest that a quiet journal keeps the servers from being looked at. */
   private static final Duration ROUND = Duration.ofMillis(100);
+
+  /** Each round asks the servers for their stats, which a busy journal must not make a flood. */
+  private static final Duration SHORTEST_ROUND = Duration.ofMillis(25);
 
   private final MirrorRequest request;
   private final Journal journal;
@@ -55,7 +59,9 @@ final class Follower implements AutoCloseable {
   /** Ends only by an exception. */
   void follow() {
     while (true) {
+      long start = System.nanoTime();
       round(ROUND);
+      LockSupport.parkNanos(SHORTEST_ROUND.toNanos() - (System.nanoTime() - start));
     }
   }
 

@@ -31,6 +31,7 @@ final class Lane implements AutoCloseable {
   private boolean missedDeletes = true;
   private boolean restarted;
   private volatile @Nullable String problem;
+  private volatile @Nullable String shortfall;
 
   Lane(Server source, Server standby, MirrorRequest request, RateLimit rate, Tally tally) {
     sourceServer = source;
@@ -45,6 +46,11 @@ final class Lane implements AutoCloseable {
   /** Why the last step fell short, if it did. */
   Optional<String> problem() {
     return Optional.ofNullable(problem);
+  }
+
+  /** Why the standby lacks items although the last full copy ended well, if it does. */
+  Optional<String> shortfall() {
+    return Optional.ofNullable(shortfall);
   }
 
   boolean hasRestarted() {
@@ -65,8 +71,7 @@ final class Lane implements AutoCloseable {
     attempt(
         () -> {
           Standby target = standby(progress);
-          new Pass(request, standbyServer, target, progress).copy(source());
-          target.check();
+          copyAll(new Pass(request, standbyServer, target, progress), source(), target);
           problem = null;
         });
   }
@@ -115,7 +120,7 @@ final class Lane implements AutoCloseable {
     }
     changes.reread(source, Changes.Scope.NAMED_SERVER, target, progress);
     if (missedWrites) {
-      pass.copy(source);
+      copyAll(pass, source, target);
       missedWrites = false;
     }
   }
@@ -130,6 +135,18 @@ final class Lane implements AutoCloseable {
       missedDeletes |= !changes.applyUnread(sourceServer, target);
       sweeps.runPurges(pass::erase);
     }
+  }
+
+  private void copyAll(Pass pass, Connection source, Standby target) {
+    long before = target.stats().evictions();
+    pass.copy(source);
+    target.check();
+    long evicted = target.stats().evictions() - before;
+    shortfall =
+        evicted > 0
+            ? "%s is too small: it evicted %d items during the copy"
+                .formatted(standbyServer, evicted)
+            : null;
   }
 
   private void attempt(Runnable step) {

@@ -47,6 +47,10 @@ final class Lanes implements AutoCloseable {
     return bySource.values().stream().flatMap(lane -> lane.problem().stream()).toList();
   }
 
+  List<String> shortfalls() {
+    return bySource.values().stream().flatMap(lane -> lane.shortfall().stream()).toList();
+  }
+
   /** What the lanes whose source has restarted have to say. */
   List<String> restarts() {
     return bySource.values().stream()

@@ -4,6 +4,7 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.operation.BadInputException;
 import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.sink.mirror.MirrorRequest.Mode;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -63,6 +64,8 @@ public final class Mirror {
     return tally.status(
         lag.time(),
         lag.events(),
-        Stream.concat(lanes.problems().stream(), lag.kafkaProblem().stream()).toList());
+        Stream.of(lanes.problems(), lanes.shortfalls(), lag.kafkaProblem().stream().toList())
+            .flatMap(List::stream)
+            .toList());
   }
 }

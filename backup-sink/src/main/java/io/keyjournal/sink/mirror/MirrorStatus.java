@@ -15,7 +15,8 @@ import java.util.List;
  * @param lag how long ago the standbys were last known to hold every journaled change; it grows
  *     while Kafka or a server is down
  * @param lagEvents events that Kafka had, when last asked, and that are not yet applied
- * @param problems one line for each server, and for Kafka, that does not answer now
+ * @param problems one line for each server, and for Kafka, that does not answer now, and for each
+ *     standby that is too small
  */
 public record MirrorStatus(
     long copied,

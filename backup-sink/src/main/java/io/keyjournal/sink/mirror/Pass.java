@@ -101,7 +101,8 @@ final class Pass {
 
   private long forEachHeld(KeyFilter among, Consumer<Key> action) {
     standby.check();
-    if (standby.stats().items() == 0) {
+    // A standby that forbids crawls must fail at the start, not at the first purge.
+    if (standby.stats().items() == 0 && standby.stats().options().allowsCrawls()) {
       return 0;
     }
     long held = 0;

@@ -200,6 +200,7 @@ class MirrorFollowTest {
     spare.set("a:1", 0, "live");
     set("a:1", 0, "stale");
     assertStopped("something else writes to " + standby.address());
+    assertThat(spare.get("a:1").orElseThrow().text()).isEqualTo("live");
   }
 
   @Test

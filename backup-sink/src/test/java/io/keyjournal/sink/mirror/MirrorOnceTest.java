@@ -130,6 +130,18 @@ class MirrorOnceTest {
   }
 
   @Test
+  void aStandbyThatIsTooSmallIsNamed() {
+    for (int i = 0; i < 500; i++) {
+      old.set("k" + i, 0, 0, new byte[10_000]);
+    }
+    try (LocalMemcached small = LocalMemcached.start("-m", "2")) {
+      MirrorStatus result =
+          run(MirrorRequest.of(Map.of(source.server(), small.server()), Mode.ONCE));
+      assertThat(result.problems()).singleElement().asString().contains("too small: it evicted");
+    }
+  }
+
+  @Test
   void senselessRequestsAreRefused() {
     Server itself = new Server("localhost", source.server().port());
     Server other = new Server(Ports.LOOPBACK, Ports.free());
