@@ -12,8 +12,10 @@ import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Miss;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The vault's dealings with memcached. A server that does not answer only postpones its keys. */
@@ -23,6 +25,7 @@ final class Copier implements AutoCloseable {
 
   private final ServerDirectory directory;
   private final Map<Server, Redial> servers = new HashMap<>();
+  private final Set<String> silent = new HashSet<>();
   private final LongAdder copied;
 
   Copier(VaultConfig config, LongAdder copied) {
@@ -54,6 +57,7 @@ final class Copier implements AutoCloseable {
       states.forEach(state -> connection.fetch(state.key, new Reading(state, run, values)));
       connection.await();
     } catch (UnavailableException e) {
+      noteSilence(server);
       states.stream().filter(s -> !values.containsKey(s.key)).forEach(KeyState::unreachable);
     }
     copied.add(values.size());
@@ -86,7 +90,29 @@ final class Copier implements AutoCloseable {
         state.copies.forget(copy.server());
       } catch (UnavailableException e) {
         // The copy stays on record, which makes the key due again.
+        noteSilence(copy.server());
       }
+    }
+  }
+
+  private void noteSilence(String server) {
+    if (directory.find(server).isPresent()) {
+      silent.add(server);
+    }
+  }
+
+  /**
+   * Whether a server that work is waiting for answers again. Does not wait for one that is down.
+   */
+  boolean hasServerReturned() {
+    return silent.removeIf(this::answers);
+  }
+
+  private boolean answers(String server) {
+    try {
+      return connection(server).isOpen();
+    } catch (UnavailableException stillDown) {
+      return false;
     }
   }
 

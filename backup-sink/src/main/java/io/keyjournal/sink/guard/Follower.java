@@ -42,8 +42,11 @@ final class Follower {
   /** Returns only if the topic is no longer the one of the checkpoint. */
   void run() {
     Predicate<Key> scope = wiring.config().guarded()::matches;
+    writer.commit(Step::hasten);
     try (JournalReader reader = wiring.journal().read(writer.checkpoint().position())) {
       while (endOf(probe).map(writer.checkpoint()::isInTopicOf).orElse(true)) {
+        // Apps reconnect within seconds, and must not find a stale copy there.
+        aging |= writer.hastenIfServerReturned();
         boolean busy = aging && isReached(horizon);
         List<Step.Delivery> deliveries = Writer.poll(reader, busy ? Duration.ZERO : POLL, scope);
         if (!reader.position().equals(writer.checkpoint().position())) {

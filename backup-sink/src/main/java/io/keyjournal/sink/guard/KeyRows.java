@@ -78,6 +78,14 @@ final class KeyRows {
         SELECT + "due_ms <= ? ORDER BY due_ms LIMIT ?", KeyRows::read, pool, moment, limit);
   }
 
+  /** Makes every key that is waiting for a server due at once. */
+  void hasten(long latestRetry) throws SQLException {
+    sql.update(
+        "UPDATE keyjournal_vault SET due_ms = 0 WHERE pool = ? AND due_ms <= ? AND retries > 0",
+        pool,
+        latestRetry);
+  }
+
   /** The next keys of a range, in order; from its start if {@code after} is null. */
   List<Key> scan(Range range, @Nullable Key after, int limit) throws SQLException {
     byte[] end =

@@ -30,6 +30,7 @@ final class KeyState {
 
   private static final long FIRST_RETRY_MILLIS = 250;
   private static final int MAX_RETRY_DOUBLINGS = 7;
+  static final long LONGEST_RETRY_MILLIS = FIRST_RETRY_MILLIS << MAX_RETRY_DOUBLINGS;
 
   final Key key;
   final Intents intents;

@@ -153,6 +153,12 @@ final class Step {
     return due.size() == PAGE;
   }
 
+  /** Ends the wait of the keys whose server did not answer. */
+  Checkpoint hasten() throws SQLException {
+    rows.hasten(now + KeyState.LONGEST_RETRY_MILLIS);
+    return checkpoint();
+  }
+
   /** Reads what needs reading, and stores every state. */
   private void settle(Collection<KeyState> states) throws SQLException {
     List<KeyRows.Change> changes = new ArrayList<>();

@@ -50,6 +50,15 @@ final class Writer {
     wiring.pulse().committed();
   }
 
+  /** Makes waiting keys due if a server has come back, and tells whether one has. */
+  boolean hastenIfServerReturned() {
+    boolean returned = copier.hasServerReturned();
+    if (returned) {
+      commit(Step::hasten);
+    }
+    return returned;
+  }
+
   /** Applies events to the keys in scope, and moves the checkpoint to a position. */
   void apply(List<Step.Delivery> deliveries, Predicate<Key> scope, Fence position) {
     commit(

@@ -15,8 +15,10 @@ import io.keyjournal.schemas.event.Command.Op;
 import io.keyjournal.schemas.event.LossCause;
 import io.keyjournal.schemas.event.Marker;
 import io.keyjournal.schemas.event.Observation;
+import io.keyjournal.testkit.TestClock;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -113,6 +115,30 @@ class VaultTest {
 
     pool.network.heal();
     eventually(() -> assertThat(value(vault, "session:1")).contains("new"));
+  }
+
+  @Test
+  void aServerThatReturnsIsNotKeptWaitingForTheNextRetry() {
+    vault.close();
+    TestClock stopped = TestClock.stoppedAt(Instant.now());
+    VaultConfig config =
+        GuardedPool.config(
+            "jdbc:sqlite:" + scratch.resolve("other.db"),
+            GuardedPool.SESSIONS,
+            pool.network.server());
+    try (Vault slow = Vault.start(pool.journal, config, IndexedKeys.NONE, stopped)) {
+      pool.set("session:marker", 60, "v");
+      eventually(() -> assertThat(value(slow, "session:marker")).contains("v"));
+      pool.network.cut();
+      pool.set("session:1", 0, "v");
+      catchUp(slow);
+      // Once the marker has expired the key has had one retry, and no time passes for another.
+      stopped.advance(Duration.ofMinutes(10));
+      eventually(() -> assertThat(slow.counts()).isEqualTo(new VaultCounts(0, 1, 0)));
+
+      pool.network.heal();
+      eventually(() -> assertThat(value(slow, "session:1")).contains("v"));
+    }
   }
 
   @Test
