@@ -1,39 +1,23 @@
 package io.keyjournal.sink.store.s3;
 
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.Base64;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.ContentStreamProvider;
+import software.amazon.awssdk.utils.Md5Utils;
 
-/** The bytes of one request, which a retry can read again without a copy being made. */
-final class Body {
-  private final byte[] bytes;
-  private final int length;
-
-  Body(byte[] bytes, int length) {
-    this.bytes = bytes;
-    this.length = length;
+/** The bytes of one request, which a retry can read again, and the checksum that S3 checks. */
+record Body(RequestBody content, String md5) {
+  static Body of(byte[] bytes) throws IOException {
+    return of(ContentStreamProvider.fromByteArrayUnsafe(bytes), bytes.length);
   }
 
-  RequestBody content() {
-    return RequestBody.fromContentProvider(
-        () -> new ByteArrayInputStream(bytes, 0, length), length, "application/octet-stream");
-  }
-
-  String md5() {
-    try {
-      MessageDigest digest = MessageDigest.getInstance("MD5");
-      digest.update(bytes, 0, length);
-      return Base64.getEncoder().encodeToString(digest.digest());
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+  static Body of(ContentStreamProvider bytes, long length) throws IOException {
+    return new Body(
+        RequestBody.fromContentProvider(bytes, length, "application/octet-stream"),
+        Md5Utils.md5AsBase64(bytes.newStream()));
   }
 
   void putAs(Bucket bucket, String key) throws IOException {
-    bucket.call(
-        s3 -> s3.putObject(r -> r.bucket(bucket.name()).key(key).contentMD5(md5()), content()));
+    bucket.call(s3 -> s3.putObject(r -> r.bucket(bucket.name()).key(key).contentMD5(md5), content));
   }
 }

@@ -68,7 +68,7 @@ public final class S3Blobs implements Blobs {
   }
 
   @Override
-  public Upload create(String name) {
+  public Upload create(String name) throws IOException {
     return new S3Upload(bucket, key(name));
   }
 
@@ -83,7 +83,7 @@ public final class S3Blobs implements Blobs {
     if (read(name, 0).isPresent()) {
       return false;
     }
-    Body body = new Body(content, content.length);
+    Body body = Body.of(content);
     try {
       bucket.call(
           s3 ->
@@ -150,8 +150,7 @@ public final class S3Blobs implements Blobs {
   }
 
   private void write(String name, String text) throws IOException {
-    byte[] bytes = text.getBytes(UTF_8);
-    new Body(bytes, bytes.length).putAs(bucket, key(name));
+    Body.of(text.getBytes(UTF_8)).putAs(bucket, key(name));
   }
 
   @Override

@@ -4,7 +4,6 @@ import io.keyjournal.sink.store.file.Blobs;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
@@ -18,11 +17,10 @@ final class S3Upload implements Blobs.Upload {
   private final Bucket bucket;
   private final String key;
   private final List<CompletedPart> parts = new ArrayList<>();
-  private byte[] buffer = new byte[1 << 16];
-  private int buffered;
+  private final Spool spool = new Spool();
   private @Nullable String uploadId;
 
-  S3Upload(Bucket bucket, String key) {
+  S3Upload(Bucket bucket, String key) throws IOException {
     this.bucket = bucket;
     this.key = key;
   }
@@ -30,21 +28,16 @@ final class S3Upload implements Blobs.Upload {
   @Override
   public void write(byte[] bytes, int offset, int length) throws IOException {
     for (int done = 0; done < length; ) {
-      if (buffered == partBytes()) {
+      if (spool.size() == partBytes()) {
         sendPart();
-      } else if (buffered == buffer.length) {
-        buffer = Arrays.copyOf(buffer, Math.min(buffered * 4, partBytes()));
       }
-      int step = Math.min(length - done, buffer.length - buffered);
-      System.arraycopy(bytes, offset + done, buffer, buffered, step);
-      buffered += step;
+      int step = (int) Math.min(length - done, partBytes() - spool.size());
+      spool.write(bytes, offset + done, step);
       done += step;
     }
   }
 
-  /**
-   * Small, as each server's part holds one in memory; larger later, so that 10,000 hold 300 GiB.
-   */
+  /** Parts grow in a large object, so that the 10,000 that S3 allows hold 300 GiB. */
   private int partBytes() {
     return SMALLEST_PART << (parts.size() / PARTS_OF_ONE_SIZE);
   }
@@ -56,7 +49,7 @@ final class S3Upload implements Blobs.Upload {
               .call(s3 -> s3.createMultipartUpload(r -> r.bucket(bucket.name()).key(key)))
               .uploadId();
     }
-    Body body = new Body(buffer, buffered);
+    Body body = spool.body();
     UploadPartRequest request =
         UploadPartRequest.builder()
             .bucket(bucket.name())
@@ -67,13 +60,13 @@ final class S3Upload implements Blobs.Upload {
             .build();
     String tag = bucket.call(s3 -> s3.uploadPart(request, body.content())).eTag();
     parts.add(CompletedPart.builder().partNumber(request.partNumber()).eTag(tag).build());
-    buffered = 0;
+    spool.clear();
   }
 
   @Override
   public void finish() throws IOException {
     if (uploadId == null) {
-      new Body(buffer, buffered).putAs(bucket, key);
+      spool.body().putAs(bucket, key);
     } else {
       sendPart();
       bucket.call(
@@ -86,7 +79,7 @@ final class S3Upload implements Blobs.Upload {
                           .multipartUpload(upload -> upload.parts(parts))));
       uploadId = null;
     }
-    buffer = new byte[0];
+    spool.close();
   }
 
   static void abort(Bucket bucket, String key, String uploadId) throws IOException {
@@ -100,6 +93,7 @@ final class S3Upload implements Blobs.Upload {
 
   @Override
   public void close() throws IOException {
+    spool.close();
     if (uploadId != null) {
       abort(bucket, key, uploadId);
       uploadId = null;

@@ -12,7 +12,7 @@ import java.util.List;
  * lock while it waits for memcached.
  */
 final class SqlPartWriter implements PartWriter {
-  private static final int CHUNK_BYTES = 2 << 20;
+  private static final int CHUNK_BYTES = 1 << 20;
 
   private final Database database;
   private final long part;
