@@ -14,6 +14,18 @@ final class Follower implements AutoCloseable {
   /** How often to make sure that silence means a quiet journal, and not a dead broker. */
   private static final Duration PROBE = Duration.ofSeconds(2);
 
+  /** Kafka stopped answering while items were being added. */
+  static final class LostJournalException extends UnavailableException {
+    private static final long serialVersionUID = 1;
+
+    LostJournalException(KeyJournalException cause) {
+      super(
+          "the restore lost the journal, so run it again to take back what was deleted meanwhile: "
+              + cause.getMessage(),
+          cause);
+    }
+  }
+
   private final List<Witness> witnesses;
   private final Targets targets;
   private final CompletableFuture<Void> following;
@@ -58,10 +70,7 @@ final class Follower implements AutoCloseable {
       following.join();
     } catch (CompletionException e) {
       if (e.getCause() instanceof KeyJournalException cause) {
-        throw new UnavailableException(
-            "the restore lost the journal, so run it again to take back what was deleted meanwhile: "
-                + cause.getMessage(),
-            cause);
+        throw new LostJournalException(cause);
       }
       throw e;
     }

@@ -3,7 +3,6 @@ package io.keyjournal.sink.restore;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.CancelledException;
 import io.keyjournal.schemas.operation.KeyJournalException;
 import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.sink.site.Lanes;
@@ -85,11 +84,17 @@ final class Restoration implements AutoCloseable {
       } else {
         addFollowing(linger, progress);
       }
-    } catch (CancelledException e) {
-      refuseIfInDoubt();
-      journalAdded(journal, progress);
+    } catch (Follower.LostJournalException e) {
+      throw e;
+    } catch (KeyJournalException e) {
+      conclude(journal, progress);
       throw e;
     }
+    conclude(journal, progress);
+  }
+
+  /** A gap that came meanwhile is what stopped the adding, if anything did. */
+  private void conclude(Journal journal, Progress progress) {
     journalAdded(journal, progress);
     refuseIfInDoubt();
   }

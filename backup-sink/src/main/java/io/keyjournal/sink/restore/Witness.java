@@ -15,8 +15,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Reads the journal from one snapshot on into its history, and tells its lanes what comes late. */
@@ -27,6 +29,9 @@ final class Witness implements AutoCloseable {
   private final History history;
   private final List<Lane> lanes;
   private final JournalReader reader;
+
+  /** A marker comes once for each partition, and its first copy is applied to all keys. */
+  private final Set<Event> reviewed = new HashSet<>();
 
   /** Where there is no usable fence, only clocks can tell which events came after the snapshot. */
   private final long notBefore;
@@ -41,7 +46,10 @@ final class Witness implements AutoCloseable {
             .fence()
             .filter(since -> since.topicId().equals(end.topicId()) && end.distanceTo(since) == 0)
             .map(since -> widened(since, end.partitions()));
-    notBefore = fence.isPresent() ? Long.MIN_VALUE : snapshot.startedAt().toEpochMilli();
+    notBefore =
+        fence.isPresent()
+            ? Long.MIN_VALUE
+            : Collections.min(List.of(snapshot.startedAt(), snapshot.finishedAt())).toEpochMilli();
     reader = journal.read(fence.orElseGet(journal::start));
   }
 
@@ -116,12 +124,11 @@ final class Witness implements AutoCloseable {
 
   private void review(Event event, Targets.Connections connections) {
     record(event);
-    for (Lane lane : lanes) {
-      if (event instanceof KeyEvent keyed) {
-        lane.ledger().review(keyed.key(), connections);
-      } else if (event instanceof Marker.Purge || event instanceof Marker.Flush) {
-        lane.ledger().reviewAll(connections);
-      }
+    if (event instanceof KeyEvent keyed) {
+      lanes.forEach(lane -> lane.ledger().review(keyed.key(), connections));
+    } else if ((event instanceof Marker.Purge || event instanceof Marker.Flush)
+        && reviewed.add(event)) {
+      lanes.forEach(lane -> lane.ledger().reviewAll(connections));
     }
   }
 

@@ -5,7 +5,9 @@ import io.keyjournal.schemas.operation.KeyJournalException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -62,18 +64,17 @@ public record Listing(List<Manifest> snapshots, List<Damaged> damaged) {
 
   /** A snapshot and all that it builds on, newest first: the last is a full one. */
   public List<Manifest> chain(Manifest snapshot) {
+    Map<SnapshotId, Manifest> unused = new HashMap<>();
+    snapshots.forEach(one -> unused.put(one.id(), one));
     List<Manifest> chain = new ArrayList<>(List.of(snapshot));
-    for (Manifest link = snapshot; link.parent().isPresent(); chain.add(link)) {
-      SnapshotId parent = link.parent().get();
-      link =
-          snapshots.stream()
-              .filter(found -> found.id().equals(parent) && !chain.contains(found))
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      new DamagedSnapshotException(
-                          snapshot.id(),
-                          "it builds on " + parent + ", which is missing or damaged"));
+    for (Optional<SnapshotId> next = snapshot.parent(); next.isPresent(); ) {
+      Manifest parent = unused.remove(next.get());
+      if (parent == null) {
+        throw new DamagedSnapshotException(
+            snapshot.id(), "it builds on " + next.get() + ", which is missing or damaged");
+      }
+      chain.add(parent);
+      next = parent.parent();
     }
     return chain;
   }

@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keyjournal.embedded.EmbeddedKafka;
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Deadline;
 import io.keyjournal.schemas.Key;
@@ -11,8 +15,12 @@ import io.keyjournal.schemas.KeyFilter;
 import io.keyjournal.schemas.event.Command;
 import io.keyjournal.schemas.event.Marker;
 import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.PrivateFiles;
 import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.sink.restore.Rig.Cache;
+import io.keyjournal.testkit.Scratch;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -158,6 +166,25 @@ class TakeBackTest {
                 restoreAndThen(
                     () -> rig.publish(new Marker.Gap("a full buffer", 1, 0, Rig.now(), "app"))))
         .hasMessageContainingAll("after restoring 1 items", "a full buffer", "--accept-gaps");
+  }
+
+  @Test
+  void losingKafkaMidwayFailsTheRestoreAndSaysToRunItAgain() {
+    Path data = Scratch.directory("kafka");
+    EmbeddedKafka broker = EmbeddedKafka.start(data, Ports.free());
+    JournalConfig config = JournalConfig.of(broker.address(), rig.site.pool());
+    try (Journal journal = new Journal(config)) {
+      rig.site = rig.site.withJournal(journal);
+      rig.snapshot(cache.put("a"));
+      cache.restart();
+
+      assertThatThrownBy(() -> restoreAndThen(broker::close))
+          .isInstanceOf(UnavailableException.class)
+          .hasMessageContaining("run it again");
+    } finally {
+      broker.close();
+      PrivateFiles.deleteTree(data);
+    }
   }
 
   @Test

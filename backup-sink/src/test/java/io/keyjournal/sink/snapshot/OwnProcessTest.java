@@ -132,6 +132,14 @@ class OwnProcessTest {
   }
 
   @Test
+  void aTemporaryDirectoryThatCannotHoldZstdIsNamed() throws InterruptedException {
+    rig.snapshot(cache.put("a"));
+
+    assertThat(output(command("restore", "-Djava.io.tmpdir=" + rig.directory.resolve("none"))))
+        .contains("KeyJournalException: cannot load zstd through " + rig.directory);
+  }
+
+  @Test
   void largeValuesNeedLittleHeapAndNoKafkaClass() throws InterruptedException {
     cache.fill("large", 60, 1 << 20);
     byte[] last = cache.foreign().get("large59").orElseThrow().value();

@@ -41,6 +41,7 @@ final class ContainerReader {
     AvroBuffer header = layout.header();
     fill(header.size() + Layout.SYNC_LENGTH);
     require(Arrays.equals(packed, 0, header.size(), header.array(), 0, header.size()));
+    ZstdLibrary.load();
     try (ZstdDecompressCtx zstd = new ZstdDecompressCtx()) {
       for (long left = entries; left > 0; ) {
         left -= readFramingLong();

@@ -99,6 +99,7 @@ final class ContainerWriter implements Closeable {
   }
 
   private void submit() throws IOException {
+    ZstdLibrary.load();
     pendingBytes += filling.records.size();
     pending.add(CompletableFuture.supplyAsync(filling::compress, COMPRESSORS));
     while (pending.size() > 1 && (pendingBytes > MAX_PENDING_BYTES || pending.element().isDone())) {

@@ -4,6 +4,7 @@ import io.keyjournal.schemas.operation.Causes;
 import io.keyjournal.schemas.operation.KeyJournalException;
 import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.store.Contents.Piece;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Draft;
@@ -19,6 +20,7 @@ import java.io.InputStream;
 import java.io.StreamCorruptedException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -52,24 +54,32 @@ public final class FileSnapshotStore implements SnapshotStore {
 
   @Override
   public Listing list() {
-    List<Manifest> snapshots = new ArrayList<>();
-    List<Listing.Damaged> damaged = new ArrayList<>();
-    try {
-      for (Located found : find(Folder.MANIFEST::equals)) {
-        try {
-          found.folder.manifest().ifPresent(snapshots::add);
-        } catch (DamagedSnapshotException e) {
-          damaged.add(new Listing.Damaged(found.folder.id(), e.reason()));
-        }
-      }
-    } catch (IOException e) {
-      throw failure("read", blobs, e);
-    }
+    List<Manifest> snapshots = Collections.synchronizedList(new ArrayList<>());
+    List<Listing.Damaged> damaged = Collections.synchronizedList(new ArrayList<>());
+    // Each manifest is a round trip to an object store.
+    Lanes.run(
+        find(Folder.MANIFEST::equals),
+        Progress.NONE,
+        (found, progress) -> {
+          try {
+            found.folder.manifest().ifPresent(snapshots::add);
+          } catch (DamagedSnapshotException e) {
+            damaged.add(new Listing.Damaged(found.folder.id(), e.reason()));
+          } catch (IOException e) {
+            throw failure("read", blobs, e);
+          }
+        });
     return new Listing(snapshots, damaged);
   }
 
-  private List<Located> find(Predicate<String> file) throws IOException {
-    return blobs.list("").stream()
+  private List<Located> find(Predicate<String> file) {
+    List<String> names;
+    try {
+      names = blobs.list("");
+    } catch (IOException e) {
+      throw failure("read", blobs, e);
+    }
+    return names.stream()
         .map(name -> name.split("/", -1))
         .filter(path -> path.length == 2 && SnapshotId.isValid(path[0]) && file.test(path[1]))
         .map(path -> new Located(new Folder(blobs, new SnapshotId(path[0])), path[1]))
