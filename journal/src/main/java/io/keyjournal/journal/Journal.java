@@ -1,21 +1,15 @@
 package io.keyjournal.journal;
 
-import static io.keyjournal.journal.KafkaFailures.await;
-
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.operation.UnavailableException;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
-import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
@@ -132,13 +126,7 @@ public final class Journal implements AutoCloseable {
   }
 
   private Fence fence(TopicDescription topic, OffsetSpec spec) {
-    List<TopicPartition> partitions = JournalReader.partitions(config, topic.partitions().size());
-    Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-    partitions.forEach(partition -> request.put(partition, spec));
-    ListOffsetsResult result = admin.listOffsets(request);
-    return new Fence(
-        topic.topicId().toString(),
-        partitions.stream().map(p -> await(config, result.partitionResult(p)).offset()).toList());
+    return new Fence(topic.topicId().toString(), topics.offsets(topic, spec));
   }
 
   @Override

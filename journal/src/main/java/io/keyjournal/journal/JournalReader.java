@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -44,7 +43,7 @@ public final class JournalReader implements AutoCloseable {
     this.config = config;
     codec = config.codec();
     topicId = from.topicId();
-    partitions = partitions(config, from.partitions());
+    partitions = Topics.partitions(config.topic(), from.partitions());
     next = from.offsets().stream().mapToLong(Long::longValue).toArray();
     Map<String, Object> properties =
         config.clientProperties(
@@ -65,10 +64,6 @@ public final class JournalReader implements AutoCloseable {
     }
     consumer.assign(partitions);
     rewind();
-  }
-
-  static List<TopicPartition> partitions(JournalConfig config, int count) {
-    return IntStream.range(0, count).mapToObj(p -> new TopicPartition(config.topic(), p)).toList();
   }
 
   /** The place after the last event delivered. */

@@ -10,9 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -65,8 +69,8 @@ public final class Topics {
       check(spec, existing.get());
     } else {
       create(spec);
-      awaitVisible(spec.name());
     }
+    awaitLeaders(existing.orElseGet(() -> awaitVisible(spec.name())));
   }
 
   private void check(TopicSpec spec, TopicDescription topic) {
@@ -98,11 +102,12 @@ public final class Topics {
   }
 
   /** Brokers learn of a new topic a moment after the controller has made it. */
-  private void awaitVisible(String name) {
+  private TopicDescription awaitVisible(String name) {
     long deadline = System.nanoTime() + config.timeout().toNanos();
-    while (describe(name).isEmpty()) {
-      if (System.nanoTime() - deadline > 0) {
-        throw new UnavailableException("Kafka made the topic " + name + " but does not list it");
+    while (System.nanoTime() - deadline < 0) {
+      Optional<TopicDescription> topic = describe(name);
+      if (topic.isPresent()) {
+        return topic.get();
       }
       try {
         Thread.sleep(20);
@@ -110,5 +115,23 @@ public final class Topics {
         throw CancelledException.interrupted();
       }
     }
+    throw new UnavailableException("Kafka made the topic " + name + " but does not list it");
+  }
+
+  /** A broker lists a partition before it takes records for it. Only its leader has its offsets. */
+  private void awaitLeaders(TopicDescription topic) {
+    offsets(topic, OffsetSpec.latest());
+  }
+
+  List<Long> offsets(TopicDescription topic, OffsetSpec spec) {
+    List<TopicPartition> partitions = partitions(topic.name(), topic.partitions().size());
+    Map<TopicPartition, OffsetSpec> request = new HashMap<>();
+    partitions.forEach(partition -> request.put(partition, spec));
+    ListOffsetsResult result = admin.listOffsets(request);
+    return partitions.stream().map(p -> await(config, result.partitionResult(p)).offset()).toList();
+  }
+
+  static List<TopicPartition> partitions(String topic, int count) {
+    return IntStream.range(0, count).mapToObj(p -> new TopicPartition(topic, p)).toList();
   }
 }
