@@ -28,7 +28,7 @@ public final class Printable {
     return out.toString();
   }
 
-  private static boolean isVisible(int character) {
+  public static boolean isVisible(int character) {
     int type = Character.getType(character);
     return type != Character.CONTROL
         && type != Character.FORMAT

@@ -1,0 +1,115 @@
+package io.keyjournal.cli.backup;
+
+import io.keyjournal.cli.command.Action;
+import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.FilterOptions;
+import io.keyjournal.cli.command.Flags;
+import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.command.SelectionOptions;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.server.api.KeyName;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.sink.dump.DumpExport;
+import io.keyjournal.sink.store.SnapshotStore;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Clock;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "export",
+    description = "Write a snapshot, as it was taken, in the text of 'memcached-tool dump'.",
+    footer = {
+      "  keyjournal export --from backups --server cache1 --output cache1.dump",
+      "  keyjournal export --from backups --match 'cfg:*' > cfg.dump"
+    })
+public final class ExportCommand extends Action {
+  record Exported(
+      long items, long expired, long rejected, List<KeyName> rejectedKeys, boolean partial) {}
+
+  @Mixin FromOption from = new FromOption();
+  @Mixin SelectionOptions selection = new SelectionOptions();
+  @Mixin FilterOptions keys = new FilterOptions();
+
+  @Option(
+      names = "--output",
+      paramLabel = "FILE",
+      description = "Write here, not to standard output.")
+  @Nullable Path output;
+
+  @Mixin ConfigOptions config = new ConfigOptions();
+
+  @Override
+  protected Exit run(Terminal terminal) {
+    if (output == null && terminal.speaksJson()) {
+      throw new BadInputException("--json needs --output, as the dump would go to standard output");
+    }
+    Config settings = config.load(terminal, from.addTo(new Flags()));
+    DumpExport.Request request =
+        new DumpExport.Request(selection.in(settings.pool()), keys.filter());
+    try (SnapshotStore store = FromOption.open(settings, "--from")) {
+      Function<OutputStream, DumpExport.Result> export =
+          out ->
+              terminal.withProgress(
+                  progress -> DumpExport.run(store, request, out, Clock.systemUTC(), progress));
+      return report(
+          terminal, output == null ? export.apply(terminal.rawOutput()) : toFile(output, export));
+    }
+  }
+
+  /** The file is private, and appears only when it is whole. */
+  private static DumpExport.Result toFile(
+      Path file, Function<OutputStream, DumpExport.Result> export) {
+    if (Files.exists(file) && !Files.isRegularFile(file)) {
+      throw new BadInputException(
+          file + " is not a file; without --output, the dump goes to standard output");
+    }
+    try {
+      Path draft = Files.createTempFile(file.toAbsolutePath().getParent(), ".export", null);
+      try (FileOutputStream out = new FileOutputStream(draft.toFile())) {
+        DumpExport.Result result = export.apply(out);
+        out.getFD().sync();
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        return result;
+      } finally {
+        Files.deleteIfExists(draft);
+      }
+    } catch (IOException e) {
+      throw new KeyJournalException("cannot write " + file + ": " + Causes.describe(e), e);
+    }
+  }
+
+  private static Exit report(Terminal terminal, DumpExport.Result result) {
+    List<KeyName> rejected = result.rejectedKeys().stream().map(KeyName::of).toList();
+    terminal.result(
+        new Exported(
+            result.items(), result.expired(), result.rejected(), rejected, result.partial()),
+        () -> {
+          terminal.remark(
+              "Exported %s%s; %s expired, %s rejected"
+                  .formatted(
+                      Words.count(result.items(), "item"),
+                      result.partial() ? " (partial)" : "",
+                      Words.count(result.expired()),
+                      Words.count(result.rejected())));
+          result
+              .rejectedKeys()
+              .forEach(key -> terminal.remark("A dump cannot hold the key " + key));
+        });
+    return Exit.partialIf(result.partial());
+  }
+}

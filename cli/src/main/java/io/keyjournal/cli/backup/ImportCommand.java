@@ -1,0 +1,69 @@
+package io.keyjournal.cli.backup;
+
+import io.keyjournal.cli.command.Action;
+import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.Flags;
+import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.sink.dump.DumpImport;
+import io.keyjournal.sink.store.SnapshotStore;
+import java.nio.file.Path;
+import java.time.Clock;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "import",
+    description = "Make a snapshot of a file from 'memcached-tool dump'.",
+    footer = "  keyjournal import cache1.dump --to backups --server cache1:11211")
+public final class ImportCommand extends Action {
+  record Imported(String id, long items, long expired, long bytes) {}
+
+  @Parameters(
+      paramLabel = "FILE",
+      description = "The dump, which may end in .gz; - for standard input.")
+  String file = "";
+
+  @Option(names = "--to", paramLabel = "STORE", description = FromOption.STORE)
+  @Nullable String store;
+
+  @Option(
+      names = "--server",
+      required = true,
+      paramLabel = "HOST:PORT",
+      description = "The server that a restore will put the items on.")
+  String server = "";
+
+  @Mixin ConfigOptions config = new ConfigOptions();
+
+  @Override
+  protected Exit run(Terminal terminal) {
+    Config settings = config.load(terminal, new Flags().with("store", store));
+    DumpImport.Request request =
+        new DumpImport.Request(
+            Path.of(file.equals("-") ? "/dev/stdin" : file), settings.pool(), Server.parse(server));
+    try (SnapshotStore target = FromOption.open(settings, "--to")) {
+      DumpImport.Result result =
+          terminal.withProgress(
+              progress -> new DumpImport(target, Clock.systemUTC()).run(request, progress));
+      terminal.result(
+          new Imported(result.id().toString(), result.items(), result.expired(), result.bytes()),
+          () ->
+              terminal.line(
+                  "Snapshot %s: %s (%s expired), %s"
+                      .formatted(
+                          result.id(),
+                          Words.count(result.items(), "item"),
+                          Words.count(result.expired()),
+                          Words.bytes(result.bytes()))));
+      return Exit.COMPLETE;
+    }
+  }
+}

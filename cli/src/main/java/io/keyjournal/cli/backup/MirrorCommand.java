@@ -1,0 +1,115 @@
+package io.keyjournal.cli.backup;
+
+import io.keyjournal.cli.command.Action;
+import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.FilterOptions;
+import io.keyjournal.cli.command.Flags;
+import io.keyjournal.cli.command.KafkaOption;
+import io.keyjournal.cli.command.RateOption;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.metrics.MetricsEndpoint;
+import io.keyjournal.server.metrics.MirrorMetrics;
+import io.keyjournal.sink.mirror.Mirror;
+import io.keyjournal.sink.mirror.MirrorRequest;
+import io.keyjournal.sink.mirror.MirrorStatus;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "mirror",
+    description = "Copy a pool to a standby, then follow the journal.",
+    footer = {
+      "  keyjournal mirror --map cache1=standby1 --map cache2=standby2 --kafka kafka:9092",
+      "  keyjournal mirror --map old:11211=new:11211 --once"
+    })
+public final class MirrorCommand extends Action {
+  @Mixin MapOption map = new MapOption();
+  @Mixin KafkaOption kafka = new KafkaOption();
+
+  @Option(names = "--once", description = "Stop after the copy. It needs no Kafka.")
+  boolean once;
+
+  @Option(
+      names = "--keep-existing",
+      description = "With --once: copy only the keys that the standby lacks.")
+  boolean keepExisting;
+
+  @Mixin FilterOptions keys = new FilterOptions();
+  @Mixin RateOption rate = new RateOption();
+
+  @Option(
+      names = "--metrics-port",
+      paramLabel = "PORT",
+      description = "Serve /metrics, with the lag, on this port.")
+  @Nullable Integer metricsPort;
+
+  @Mixin ConfigOptions config = new ConfigOptions();
+
+  @Override
+  protected Exit run(Terminal terminal) {
+    Config settings =
+        config.load(terminal, kafka.addTo(new Flags().with("http.port", metricsPort)));
+    MirrorRequest request =
+        new MirrorRequest(
+            map.servers(),
+            settings.aliases(),
+            keys.filter(),
+            mode(),
+            rate.perSecond(),
+            settings.memcached());
+    MirrorStatus status =
+        KafkaOption.withJournal(
+            settings, journal -> withMetrics(terminal, settings, new Mirror(request, journal)));
+    return MirrorReport.print(terminal, status);
+  }
+
+  private MirrorRequest.Mode mode() {
+    if (keepExisting && !once) {
+      throw new BadInputException("--keep-existing needs --once");
+    }
+    if (!once) {
+      return MirrorRequest.Mode.FOLLOW;
+    }
+    return keepExisting ? MirrorRequest.Mode.FILL : MirrorRequest.Mode.ONCE;
+  }
+
+  private MirrorStatus withMetrics(Terminal terminal, Config settings, Mirror mirror) {
+    if (metricsPort == null) {
+      return mirror(terminal, mirror);
+    }
+    try (MetricsEndpoint metrics =
+        new MetricsEndpoint(settings, samples -> MirrorMetrics.report(mirror.status(), samples))) {
+      terminal.remark("Metrics at " + metrics.url());
+      return mirror(terminal, mirror);
+    }
+  }
+
+  private MirrorStatus mirror(Terminal terminal, Mirror mirror) {
+    if (once) {
+      return terminal.withProgress(mirror::run);
+    }
+    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    MirrorReport report = new MirrorReport(terminal);
+    Future<?> reporting =
+        timer.scheduleWithFixedDelay(() -> report.update(mirror.status()), 1, 1, TimeUnit.SECONDS);
+    try {
+      return terminal.withProgress(mirror::run);
+    } catch (CancelledException stopped) {
+      // Being told to stop is the only good end that following has.
+      return mirror.status();
+    } finally {
+      reporting.cancel(false);
+      timer.shutdown();
+    }
+  }
+}

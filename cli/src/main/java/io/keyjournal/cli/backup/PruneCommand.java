@@ -1,0 +1,83 @@
+package io.keyjournal.cli.backup;
+
+import io.keyjournal.cli.command.Action;
+import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.Flags;
+import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.sink.retention.Retention;
+import io.keyjournal.sink.retention.RetentionPolicy;
+import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.sink.store.SnapshotStore;
+import java.time.Clock;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "prune",
+    description = "Remove old snapshots, but no part of a chain and never the last good one.",
+    footer = "  keyjournal prune --from backups --keep-last 7 --keep-for 30d --dry-run")
+public final class PruneCommand extends Action {
+  record Pruned(List<String> removed, int kept, List<String> damaged, boolean dryRun) {}
+
+  @Mixin FromOption from = new FromOption();
+
+  @Option(
+      names = "--keep-last",
+      paramLabel = "N",
+      description = "Keep each server's N latest good snapshots.")
+  @Nullable Integer keepLast;
+
+  @Option(
+      names = "--keep-for",
+      paramLabel = "TIME",
+      description = "Keep all up to this age, such as 30d.")
+  @Nullable String keepFor;
+
+  @Option(names = "--dry-run", description = "List, and remove nothing.")
+  boolean dryRun;
+
+  @Mixin ConfigOptions config = new ConfigOptions();
+
+  @Override
+  protected Exit run(Terminal terminal) {
+    Flags flags =
+        new Flags().with("retention.keep-last", keepLast).with("retention.keep-for", keepFor);
+    Config settings = config.load(terminal, from.addTo(flags));
+    RetentionPolicy policy =
+        settings
+            .store()
+            .retention()
+            .orElseThrow(
+                () -> new BadInputException("say what to keep: --keep-last or --keep-for"));
+    Retention.Request request = new Retention.Request(settings.pool(), policy, dryRun);
+    try (SnapshotStore store = FromOption.open(settings, "--from")) {
+      Retention.Result result =
+          terminal.withProgress(
+              progress -> new Retention(store, Clock.systemUTC()).run(request, progress));
+      Pruned pruned =
+          new Pruned(names(result.removed()), result.kept(), names(result.damaged()), dryRun);
+      terminal.result(pruned, () -> print(terminal, pruned));
+      return Exit.partialIf(!pruned.damaged().isEmpty());
+    }
+  }
+
+  private static List<String> names(List<SnapshotId> ids) {
+    return ids.stream().map(SnapshotId::toString).toList();
+  }
+
+  private static void print(Terminal terminal, Pruned pruned) {
+    pruned
+        .removed()
+        .forEach(id -> terminal.line((pruned.dryRun() ? "Would remove " : "Removed ") + id));
+    pruned.damaged().forEach(id -> terminal.line(id + " is DAMAGED, and does not count as good"));
+    terminal.line("Kept " + Words.count(pruned.kept(), "snapshot"));
+  }
+}

@@ -1,0 +1,118 @@
+package io.keyjournal.cli.backup;
+
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.FilterOptions;
+import io.keyjournal.cli.command.Flags;
+import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.command.KafkaOption;
+import io.keyjournal.cli.command.RateOption;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.ServerList;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.operations.Locators;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "restore",
+    description = "Put items back, but none that was deleted or overwritten since.",
+    footer = {
+      "  keyjournal restore --from backups --kafka kafka:9092 --dry-run",
+      "  keyjournal restore --from backups --server cache2 --map cache2=cache9",
+      "  keyjournal restore --from backups --locator ketama --onto cache1,cache2,cache3",
+      "  keyjournal restore --url http://127.0.0.1:8711 --ignore-purge JOB"
+    })
+public final class RestoreCommand extends StoreAction {
+  @Mixin FromOption from = new FromOption();
+  @Mixin KafkaOption kafka = new KafkaOption();
+
+  @Option(
+      names = "--snapshot",
+      paramLabel = "ID",
+      description = "This snapshot, not each server's latest good one.")
+  @Nullable String snapshot;
+
+  @Option(
+      names = "--server",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Only this server's items. May repeat.")
+  List<String> servers = new ArrayList<>();
+
+  @Mixin FilterOptions keys = new FilterOptions();
+  @Mixin MapOption map = new MapOption();
+
+  @Option(
+      names = "--locator",
+      paramLabel = "NAME",
+      description = "Rehash as this Xmemcached locator does: " + Locators.NAMES + ".")
+  @Nullable String locator;
+
+  @Option(
+      names = "--onto",
+      paramLabel = "LIST",
+      description = "The servers to rehash onto, in the apps' order and spelling.")
+  @Nullable String onto;
+
+  @Option(
+      names = "--ignore-purge",
+      paramLabel = "JOB",
+      description = "Undo this purge, and honour every other delete.")
+  @Nullable String ignorePurge;
+
+  @Option(
+      names = "--accept-gaps",
+      description = "Go on where the journal is not whole, honouring all that it knows.")
+  boolean acceptGaps;
+
+  @Option(names = "--as-taken", description = "Put back everything, deleted items too.")
+  boolean asTaken;
+
+  @Option(names = "--dry-run", description = "Count, and change nothing.")
+  boolean dryRun;
+
+  @Mixin WritersOption writers = new WritersOption();
+  @Mixin RateOption rate = new RateOption();
+
+  @Override
+  protected Exit run(Terminal terminal) {
+    JobRequest.Restore request =
+        new JobRequest.Restore(
+            snapshot,
+            servers,
+            keys.match(),
+            keys.exclude(),
+            map.names(),
+            rehash(),
+            ignorePurge,
+            acceptGaps,
+            asTaken,
+            dryRun,
+            rate.perSecond());
+    Place place =
+        new Place(
+            writers.addTo(kafka.addTo(from.addTo(new Flags()))),
+            from.isGiven() || kafka.isGiven() || writers.isGiven(),
+            "--from");
+    return runJob(
+        terminal, place, request, (backups, progress) -> backups.restore(request, progress));
+  }
+
+  private JobRequest.@Nullable Rehash rehash() {
+    if (locator == null) {
+      if (onto != null) {
+        throw new BadInputException("--onto needs --locator, one of " + Locators.NAMES);
+      }
+      return null;
+    }
+    return new JobRequest.Rehash(
+        locator,
+        onto == null ? List.of() : ServerList.parse(onto).stream().map(Server::name).toList());
+  }
+}

@@ -1,0 +1,76 @@
+package io.keyjournal.cli.backup;
+
+import io.keyjournal.cli.client.Target;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.Flags;
+import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.terminal.Table;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.server.api.SnapshotList;
+import io.keyjournal.server.http.Route;
+import io.keyjournal.server.operations.Backups;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "snapshots",
+    description = "List a store's snapshots, newest first.",
+    footer = "  keyjournal snapshots --from backups")
+public final class SnapshotsCommand extends StoreAction {
+  @Mixin FromOption from = new FromOption();
+
+  @Override
+  protected Exit run(Terminal terminal) {
+    Place place = new Place(from.addTo(new Flags()), from.isGiven(), "--from");
+    SnapshotList list =
+        service
+            .instead(terminal, config, place.given())
+            .map(remote -> remote.get(new Target(Route.SNAPSHOTS), SnapshotList.class))
+            .orElseGet(() -> withBackups(terminal, place, Backups::list));
+    terminal.result(list, () -> print(terminal, list));
+    return Exit.partialIf(!list.damaged().isEmpty());
+  }
+
+  private static void print(Terminal terminal, SnapshotList list) {
+    Table table = new Table("ID", "TAKEN", "SERVERS>", "ITEMS>", "SIZE>", "NOTES");
+    for (SnapshotList.Snapshot snapshot : list.snapshots()) {
+      table.row(
+          snapshot.id(),
+          Words.ago(snapshot.startedAt()),
+          snapshot.servers().size(),
+          snapshot.items(),
+          Words.bytes(snapshot.bytes()),
+          notes(snapshot));
+    }
+    if (list.snapshots().isEmpty()) {
+      terminal.line("No snapshots of this pool in " + list.store());
+    } else {
+      terminal.table(table);
+    }
+    list.damaged().forEach(bad -> terminal.line(bad.id() + " is DAMAGED: " + bad.reason()));
+  }
+
+  private static String notes(SnapshotList.Snapshot snapshot) {
+    List<String> notes = new ArrayList<>();
+    notes.add(snapshot.parent() == null ? "full" : "increment on " + snapshot.parent());
+    if (!snapshot.match().equals(List.of("*"))) {
+      notes.add("of " + String.join(" ", snapshot.match()));
+    }
+    if (!snapshot.exclude().isEmpty()) {
+      notes.add("without " + String.join(" ", snapshot.exclude()));
+    }
+    if (!snapshot.fenced()) {
+      notes.add("no journal");
+    }
+    if (snapshot.partial()) {
+      notes.add("partial");
+    }
+    if (snapshot.cold()) {
+      notes.add("cold");
+    }
+    return String.join(", ", notes);
+  }
+}

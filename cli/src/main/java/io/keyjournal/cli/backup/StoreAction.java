@@ -1,0 +1,63 @@
+package io.keyjournal.cli.backup;
+
+import io.keyjournal.cli.client.JobWatch;
+import io.keyjournal.cli.client.ServiceClient;
+import io.keyjournal.cli.client.ServiceOptions;
+import io.keyjournal.cli.command.Action;
+import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.Flags;
+import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.command.KafkaOption;
+import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.api.JobResult;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.operations.Backups;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import picocli.CommandLine.Mixin;
+
+/** A command on a store, run by this process or, with {@code --url}, as a job of a service. */
+abstract class StoreAction extends Action {
+  @Mixin ConfigOptions config = new ConfigOptions();
+  @Mixin ServiceOptions service = new ServiceOptions();
+
+  /**
+   * Where the command line says to work.
+   *
+   * @param given whether it names servers, a store or Kafka
+   * @param storeOption the option that names the store
+   */
+  record Place(Flags flags, boolean given, String storeOption) {}
+
+  Exit runJob(
+      Terminal terminal,
+      Place place,
+      JobRequest request,
+      BiFunction<Backups, Progress, JobResult> here) {
+    Optional<ServiceClient> remote = service.instead(terminal, config, place.given());
+    return Reports.print(
+        terminal,
+        terminal.withProgress(
+            progress ->
+                remote.isPresent()
+                    ? new JobWatch(remote.get(), progress).run(request, JobResult.class)
+                    : withBackups(terminal, place, backups -> here.apply(backups, progress))));
+  }
+
+  <T> T withBackups(Terminal terminal, Place place, Function<Backups, T> work) {
+    Config settings = config.load(terminal, place.flags());
+    return KafkaOption.withJournal(
+        settings,
+        journal -> {
+          try (Backups backups =
+              new Backups(settings, journal, FromOption.open(settings, place.storeOption()))) {
+            return work.apply(backups);
+          }
+        });
+  }
+}

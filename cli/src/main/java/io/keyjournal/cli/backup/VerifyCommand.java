@@ -1,0 +1,30 @@
+package io.keyjournal.cli.backup;
+
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.Flags;
+import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.server.api.JobRequest;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "verify",
+    description = "Check every byte of a store's snapshots.",
+    footer = "  keyjournal verify --from backups")
+public final class VerifyCommand extends StoreAction {
+  @Mixin FromOption from = new FromOption();
+
+  @Option(names = "--snapshot", paramLabel = "ID", description = "Only this snapshot.")
+  @Nullable String snapshot;
+
+  @Override
+  protected Exit run(Terminal terminal) {
+    JobRequest.Verify request = new JobRequest.Verify(snapshot);
+    Place place = new Place(from.addTo(new Flags()), from.isGiven(), "--from");
+    return runJob(
+        terminal, place, request, (backups, progress) -> backups.verify(request, progress));
+  }
+}

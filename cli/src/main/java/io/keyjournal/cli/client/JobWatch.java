@@ -1,0 +1,91 @@
+package io.keyjournal.cli.client;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.server.api.Job;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.api.JobResult;
+import io.keyjournal.server.http.Route;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Follows a job of a service to its end, passing its progress on and a cancellation back. */
+public final class JobWatch {
+  /** A job outlives a restart of its service, so the wait for it does too. */
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final ServiceClient service;
+  private final Progress progress;
+  private Job.Step shown = new Job.Step("", 0, null);
+
+  public JobWatch(ServiceClient service, Progress progress) {
+    this.service = service;
+    this.progress = progress;
+  }
+
+  /** Submits a job and returns it once it has a result; throws if it failed or was cancelled. */
+  public Job run(JobRequest request) {
+    return finish(service.post(new Target(Route.SUBMIT_JOB), request, Job.class));
+  }
+
+  public <T extends JobResult> T run(JobRequest request, Class<T> result) {
+    return result.cast(requireNonNull(run(request).result()));
+  }
+
+  public Job finish(Job submitted) {
+    Job job = submitted;
+    while (!job.state().isFinished()) {
+      show(job.progress());
+      job = next(job);
+    }
+    if (job.result() == null || job.state() == Job.State.CANCELLED) {
+      throw new KeyJournalException(
+          "job " + job.id() + " " + job.state() + (job.error() == null ? "" : ": " + job.error()));
+    }
+    return job;
+  }
+
+  private Job next(Job job) {
+    Target target = Target.job(job.id());
+    Instant giveUp = Instant.now().plus(PATIENCE);
+    while (true) {
+      try {
+        return progress.isCancelled() && !job.cancelRequested()
+            ? service.delete(target, Job.class)
+            : service.get(target.with("wait", 1), Job.class);
+      } catch (UnavailableException e) {
+        if (progress.isCancelled() || Instant.now().isAfter(giveUp)) {
+          throw new UnavailableException(
+              "job %s goes on unwatched: %s".formatted(job.id(), e.getMessage()), e);
+        }
+        pause();
+      }
+    }
+  }
+
+  private static void pause() {
+    try {
+      Thread.sleep(500);
+    } catch (InterruptedException e) {
+      throw CancelledException.interrupted();
+    }
+  }
+
+  private void show(Job.@Nullable Step step) {
+    if (step == null) {
+      return;
+    }
+    boolean sameCount = step.phase().equals(shown.phase()) && step.done() >= shown.done();
+    if (!sameCount) {
+      progress.phase(step.phase(), requireNonNullElse(step.total(), Progress.UNKNOWN_TOTAL));
+    }
+    progress.advance(step.done() - (sameCount ? shown.done() : 0));
+    shown = step;
+  }
+}

@@ -1,0 +1,86 @@
+package io.keyjournal.cli.client;
+
+import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.server.api.Caller;
+import io.keyjournal.server.http.Route;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that lead to a running service. */
+public final class ServiceOptions {
+  private static final String URL_VARIABLE = "KEYJOURNAL_URL";
+
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      description = "The service (default: KEYJOURNAL_URL, or http://127.0.0.1:8711).")
+  @Nullable String url;
+
+  @Option(
+      names = "--token-file",
+      paramLabel = "FILE",
+      description = "A file with the service's token (default: the token in KEYJOURNAL_TOKEN).")
+  @Nullable Path tokenFile;
+
+  @Option(
+      names = "--ca-file",
+      paramLabel = "FILE",
+      description = "The authorities to trust for HTTPS, as PEM.")
+  @Nullable Path authorities;
+
+  /** The service. If a pool is named, one that serves another pool is refused. */
+  public ServiceClient connect(Terminal terminal, Optional<String> pool) {
+    String address =
+        url != null ? url : variable(terminal, URL_VARIABLE).orElse("http://127.0.0.1:8711");
+    ServiceClient service =
+        new ServiceClient(address, token(terminal), Optional.ofNullable(authorities));
+    if (pool.isPresent()) {
+      String served = service.get(new Target(Route.CALLER), Caller.class).pool();
+      if (!served.equals(pool.get())) {
+        throw new BadInputException(
+            "the service at %s has the pool %s, not %s".formatted(service, served, pool.get()));
+      }
+    }
+    return service;
+  }
+
+  /**
+   * The service, if it is to do work that this process could also do: with {@code --url}, or with
+   * {@code KEYJOURNAL_URL} and no option that says where to work.
+   *
+   * @param direct whether servers, a store or Kafka are named on the command line
+   */
+  public Optional<ServiceClient> instead(Terminal terminal, ConfigOptions config, boolean direct) {
+    boolean local = direct || config.hasSettings();
+    if (url != null && local) {
+      throw new BadInputException(
+          "with --url the service uses its own servers, store, Kafka and settings: leave those out");
+    }
+    boolean remote = url != null || (!local && variable(terminal, URL_VARIABLE).isPresent());
+    return remote ? Optional.of(connect(terminal, config.pool())) : Optional.empty();
+  }
+
+  private Optional<String> token(Terminal terminal) {
+    if (tokenFile == null) {
+      return variable(terminal, "KEYJOURNAL_TOKEN");
+    }
+    try {
+      return Optional.of(Files.readString(tokenFile).replace("\uFEFF", "").strip());
+    } catch (IOException e) {
+      throw new BadInputException("cannot read the token file: " + Causes.describe(e), e);
+    }
+  }
+
+  private static Optional<String> variable(Terminal terminal, String name) {
+    return Optional.ofNullable(terminal.environment().get(name))
+        .map(String::strip)
+        .filter(value -> !value.isEmpty());
+  }
+}

@@ -1,0 +1,27 @@
+package io.keyjournal.cli.command;
+
+import io.keyjournal.schemas.KeyFilter;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** {@code --match} and {@code --exclude}. */
+public final class FilterOptions {
+  @Option(names = "--match", paramLabel = "GLOB", description = "Only these keys. May repeat.")
+  List<String> match = new ArrayList<>();
+
+  @Option(names = "--exclude", paramLabel = "GLOB", description = "Not these keys. May repeat.")
+  List<String> exclude = new ArrayList<>();
+
+  public List<String> match() {
+    return match;
+  }
+
+  public List<String> exclude() {
+    return exclude;
+  }
+
+  public KeyFilter filter() {
+    return KeyFilter.parse(match, exclude);
+  }
+}

@@ -1,0 +1,148 @@
+package io.keyjournal.cli.command;
+
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.server.api.JobResult;
+import io.keyjournal.server.api.Purged;
+import io.keyjournal.server.api.Reconciled;
+import io.keyjournal.server.api.Restored;
+import io.keyjournal.server.api.Taken;
+import io.keyjournal.server.api.UnreachableServer;
+import io.keyjournal.server.api.Verified;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The results of jobs in words, the same whether a service or this process did the work. */
+public final class Reports {
+  private Reports() {}
+
+  /** Prints a result and gives the exit status that it deserves. */
+  public static Exit print(Terminal terminal, JobResult result) {
+    terminal.result(result, () -> lines(result).forEach(terminal::line));
+    return exit(result);
+  }
+
+  public static Exit exit(JobResult result) {
+    Optional<String> failure = result.failure();
+    if (failure.isPresent()) {
+      throw new KeyJournalException(failure.get());
+    }
+    return Exit.partialIf(result.partial());
+  }
+
+  public static List<String> lines(JobResult result) {
+    List<String> lines = new ArrayList<>();
+    if (result instanceof Taken taken) {
+      describe(taken, lines);
+    } else if (result instanceof Restored restored) {
+      describe(restored, lines);
+    } else if (result instanceof Purged purged) {
+      describe(purged, lines);
+    } else if (result instanceof Reconciled reconciled) {
+      describe(reconciled, lines);
+    } else {
+      describe((Verified) result, lines);
+    }
+    return lines;
+  }
+
+  /** The one line of a result that says the most. */
+  public static String headline(JobResult result) {
+    if (result instanceof Verified verified) {
+      return Words.count(verified.whole().size())
+          + " whole, "
+          + verified.damaged().size()
+          + " damaged";
+    }
+    return lines(result).get(result instanceof Restored restored ? restored.sources().size() : 0);
+  }
+
+  public static List<String> unreachable(List<UnreachableServer> servers) {
+    return servers.stream().map(down -> "Unreachable: " + down.reason()).toList();
+  }
+
+  private static void describe(Taken taken, List<String> lines) {
+    lines.add(
+        (taken.partial() ? "Partial snapshot " : "Snapshot ")
+            + taken.id()
+            + ": "
+            + Words.count(taken.items(), "item")
+            + ", "
+            + Words.bytes(taken.bytes())
+            + (taken.parent() == null ? "" : ", an increment on " + taken.parent()));
+    detail(lines, taken.vanished(), "went between being listed and being read");
+    lines.addAll(unreachable(taken.unreachable()));
+    lines.addAll(taken.notes());
+  }
+
+  private static void describe(Restored restored, List<String> lines) {
+    for (Restored.Source source : restored.sources()) {
+      lines.add(
+          source.server()
+              + ": snapshot "
+              + source.snapshot()
+              + ", "
+              + Words.seconds(source.ageSeconds())
+              + " old"
+              + (source.partial() ? ", partial" : ""));
+    }
+    lines.add(
+        (restored.dryRun() ? "Would restore " : "Restored ")
+            + Words.count(restored.restored(), "item"));
+    detail(lines, restored.present(), "present, and left as they are");
+    detail(lines, restored.expired(), "expired");
+    detail(lines, restored.superseded(), "superseded: deleted or overwritten since");
+    detail(lines, restored.unexplained(), "unexplained: missing for no known reason, and left out");
+    detail(lines, restored.takenBack(), "taken back, as they were superseded meanwhile");
+    detail(lines, restored.evicted(), "evicted again");
+    detail(lines, restored.rejected(), "rejected");
+    for (Restored.Rejection rejection : restored.rejections()) {
+      lines.add(
+          "Rejected by "
+              + rejection.server()
+              + ": "
+              + rejection.toKey()
+              + ": "
+              + rejection.reason());
+    }
+    lines.addAll(unreachable(restored.unreachable()));
+    lines.addAll(restored.notes());
+  }
+
+  private static void describe(Purged purged, List<String> lines) {
+    lines.add("Deleted " + Words.count(purged.deleted(), "key"));
+    detail(lines, purged.rejected(), "could not be named to their server, and remain");
+    lines.addAll(unreachable(purged.unreachable()));
+    if (!purged.unreachable().isEmpty()) {
+      lines.add("The purge goes on by itself when they answer.");
+    }
+    purged
+        .uncrawlable()
+        .forEach(s -> lines.add(s + " forbids crawls: only indexed keys were deleted"));
+  }
+
+  private static void describe(Reconciled reconciled, List<String> lines) {
+    lines.add("Crawled " + Words.count(reconciled.crawled(), "key"));
+    detail(lines, reconciled.added(), "added to the index");
+    detail(lines, reconciled.changed(), "changed");
+    detail(lines, reconciled.lost(), "lost");
+    lines.addAll(unreachable(reconciled.unreachable()));
+    reconciled
+        .uncrawlable()
+        .forEach(s -> lines.add(s + " forbids crawls: only indexed keys were checked"));
+  }
+
+  private static void describe(Verified verified, List<String> lines) {
+    verified.whole().forEach(id -> lines.add(id + "  whole"));
+    verified.damaged().forEach(bad -> lines.add(bad.id() + "  DAMAGED: " + bad.reason()));
+    lines.add("Checked " + Words.bytes(verified.bytes()));
+  }
+
+  private static void detail(List<String> lines, long count, String meaning) {
+    if (count > 0) {
+      lines.add("  " + Words.count(count) + " " + meaning);
+    }
+  }
+}

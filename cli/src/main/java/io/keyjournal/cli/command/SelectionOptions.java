@@ -1,0 +1,30 @@
+package io.keyjournal.cli.command;
+
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.server.operations.Requests;
+import io.keyjournal.sink.store.Selection;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which part of a store to read. */
+public final class SelectionOptions {
+  @Option(
+      names = "--snapshot",
+      paramLabel = "ID",
+      description = "This snapshot, not each server's latest good one.")
+  @Nullable String snapshot;
+
+  @Option(names = "--server", paramLabel = "NAME", description = "Only this server's items.")
+  @Nullable String server;
+
+  public boolean isGiven() {
+    return snapshot != null || server != null;
+  }
+
+  public Selection in(Pool pool) {
+    return new Selection(
+        pool, Requests.id(snapshot), Optional.ofNullable(server).map(Server::parse));
+  }
+}

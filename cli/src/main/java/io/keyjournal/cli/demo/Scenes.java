@@ -1,0 +1,223 @@
+package io.keyjournal.cli.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keyjournal.cli.client.JobWatch;
+import io.keyjournal.cli.client.ServiceClient;
+import io.keyjournal.cli.client.Target;
+import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.schemas.Glob;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.server.api.Count;
+import io.keyjournal.server.api.Guard;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.api.JobResult;
+import io.keyjournal.server.api.Purged;
+import io.keyjournal.server.api.Reconciled;
+import io.keyjournal.server.api.Restored;
+import io.keyjournal.server.api.Taken;
+import io.keyjournal.server.http.Route;
+import io.keyjournal.wire.Item;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import net.rubyeye.xmemcached.exception.MemcachedException;
+
+/** What happens in the demo. Each scene checks its own result, and then says what it did. */
+final class Scenes {
+  private static final int LOGINS = 1000;
+  private static final String BAD_PAGES = "Shop.9*";
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final Stage stage;
+  private final Shop shop;
+  private final int items;
+  private final ServiceClient api;
+  private final Set<Key> overwritten = ConcurrentHashMap.newKeySet();
+  private Set<Key> lost = Set.of();
+
+  Scenes(Stage stage, Shop shop, int items) {
+    this.stage = stage;
+    this.shop = shop;
+    this.items = items;
+    api = new ServiceClient(stage.service().url().toString(), Optional.empty(), Optional.empty());
+  }
+
+  String write() {
+    shop.forEach(IntStream.range(0, items), item -> store(item, 0));
+    return "Wrote " + Words.count(items) + " sessions and pages through the library";
+  }
+
+  /** Sessions are strings and pages are bytes, to which Xmemcached gives different flags. */
+  private void store(int item, int version)
+      throws TimeoutException, InterruptedException, MemcachedException {
+    byte[] value = ShopData.value(item, version);
+    shop.set(
+        ShopData.key(item),
+        ShopData.ttl(item),
+        ShopData.isSession(item) ? new String(value, UTF_8) : value);
+  }
+
+  String list() {
+    await(() -> api.get(new Target(Route.COUNT), Count.class).count() >= items);
+    Set<Key> sessions = expectedMatches("session:*");
+    Audit.sameKeys("the index", sessions, listed("session:*", "live"));
+    Audit.sameKeys("the index", expectedMatches("Shop.*"), listed("Shop.*", "live"));
+    return "Listed %s sessions and %s pages by prefix over HTTP"
+        .formatted(Words.count(sessions.size()), Words.count(items - sessions.size()));
+  }
+
+  String snapshot() {
+    Taken taken = job(new JobRequest.Snapshot(List.of(), List.of(), false, 0), Taken.class);
+    Audit.sameCount("items in the snapshot", items, taken.items());
+    return "Took a snapshot of "
+        + Words.count(taken.items(), "item")
+        + " in "
+        + Words.bytes(taken.bytes());
+  }
+
+  String change() {
+    int deleted = shop.forEach(everyTwentieth(0), item -> shop.delete(ShopData.key(item)));
+    shop.forEach(
+        everyTwentieth(10),
+        item -> {
+          store(item, 1);
+          overwritten.add(Key.of(ShopData.key(item)));
+        });
+    return "Deleted "
+        + Words.count(deleted)
+        + " sessions and overwrote "
+        + Words.count(overwritten.size());
+  }
+
+  private IntStream everyTwentieth(int first) {
+    return IntStream.iterate(first, item -> item < items, item -> item + 20);
+  }
+
+  String purge() {
+    Set<Key> bad = expectedMatches(BAD_PAGES);
+    Purged purged =
+        job(
+            new JobRequest.Purge(List.of(BAD_PAGES), List.of(), null, null, null, 0, false),
+            Purged.class);
+    Audit.sameCount("pages purged", bad.size(), purged.deleted());
+    shop.expected().keySet().removeAll(bad);
+    return "Purged the " + Words.count(bad.size()) + " pages that match " + BAD_PAGES;
+  }
+
+  String logIn() {
+    shop.forEach(
+        IntStream.range(0, LOGINS), user -> shop.set("login:" + user, 86_400, "user " + user));
+    int out =
+        shop.forEach(
+            IntStream.range(0, LOGINS).filter(Scenes::logsOut),
+            user -> shop.delete("login:" + user));
+    await(
+        () -> {
+          Guard.Keys keys = api.get(new Target(Route.GUARD), Guard.class).keys();
+          return keys != null && keys.pending() == 0 && keys.inVault() == LOGINS - out;
+        });
+    return "Logged " + Words.count(LOGINS) + " users in under guard, and " + out + " out again";
+  }
+
+  private static boolean logsOut(int user) {
+    return user % 10 == 0;
+  }
+
+  String crash() {
+    lost = Audit.contents(stage.victim().server()).keySet();
+    stage.victim().restart();
+    job(new JobRequest.Reconcile(List.of()), Reconciled.class);
+    Audit.sameKeys("the list of lost keys", lost, listed("*", "lost"));
+    return "Killed and restarted a server: the index names exactly its "
+        + Words.count(lost.size())
+        + " lost keys";
+  }
+
+  String stayLoggedIn() {
+    await(shop::seesEveryServer);
+    shop.forEach(
+        IntStream.range(0, LOGINS),
+        user -> {
+          if (!Objects.equals(shop.get("login:" + user), logsOut(user) ? null : "user " + user)) {
+            throw Audit.difference("login:" + user + " does not read as it was left");
+          }
+        });
+    long repaired = expectedMatches(Stage.GUARDED).stream().filter(lost::contains).count();
+    return "Read every login back, "
+        + Words.count(repaired)
+        + " of them from the vault; no logout was undone";
+  }
+
+  String restore() {
+    // What overwrote these died with the server, and the older value must not stand in for it.
+    overwritten.stream().filter(lost::contains).forEach(shop.expected()::remove);
+    Restored restored =
+        job(
+            new JobRequest.Restore(
+                null, List.of(), List.of(), List.of(), Map.of(), null, null, false, false, false,
+                0),
+            Restored.class);
+    return "Restored %s, and left out %s that were deleted, overwritten or purged"
+        .formatted(Words.count(restored.restored(), "item"), Words.count(restored.superseded()));
+  }
+
+  String compare() {
+    List<Item> held =
+        stage.servers().stream()
+            .flatMap(server -> Audit.contents(server).values().stream())
+            .toList();
+    long moved = Audit.sameItems(shop.expected(), held);
+    return "Compared %s: every byte and flag is right, and no deadline is off by more than %.1f s"
+        .formatted(Words.count(held.size(), "item"), moved / 1000.0);
+  }
+
+  private Set<Key> expectedMatches(String glob) {
+    return shop.expected().keySet().stream()
+        .filter(Glob.parse(glob)::matches)
+        .collect(Collectors.toSet());
+  }
+
+  private List<Key> listed(String glob, String state) {
+    List<Key> keys = new ArrayList<>();
+    api.pages(
+        new Target(Route.KEYS).with("match", glob).with("state", state),
+        null,
+        Long.MAX_VALUE,
+        page -> page.forEach(entry -> keys.add(entry.toKey())));
+    return keys;
+  }
+
+  private <T extends JobResult> T job(JobRequest request, Class<T> type) {
+    T result = new JobWatch(api, Progress.NONE).run(request, type);
+    if (result.partial()) {
+      throw Audit.difference(String.join("; ", Reports.lines(result)));
+    }
+    return result;
+  }
+
+  /** Gives the pipeline time to catch up. If it does not, the check that follows says how. */
+  private static void await(BooleanSupplier caughtUp) {
+    Instant giveUp = Instant.now().plus(PATIENCE);
+    try {
+      while (!caughtUp.getAsBoolean() && Instant.now().isBefore(giveUp)) {
+        Thread.sleep(50);
+      }
+    } catch (InterruptedException e) {
+      throw CancelledException.interrupted();
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package io.keyjournal.cli.demo;
+
+import io.keyjournal.producer.KeyJournal;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.wire.Item;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.XMemcachedClientBuilder;
+import net.rubyeye.xmemcached.exception.MemcachedException;
+import net.rubyeye.xmemcached.transcoders.CachedData;
+import net.rubyeye.xmemcached.transcoders.Transcoder;
+import org.jspecify.annotations.Nullable;
+
+/** An app that uses the library, and remembers what the cache should hold. */
+final class Shop implements AutoCloseable {
+  private static final int THREADS = 16;
+
+  /** A call on the cache, for one item. */
+  interface Call {
+    void make(int item) throws TimeoutException, InterruptedException, MemcachedException;
+  }
+
+  private final Map<Key, Item> expected = new ConcurrentHashMap<>();
+  private final KeyJournal journal;
+  private final MemcachedClient cache;
+
+  Shop(Stage stage) {
+    journal =
+        KeyJournal.builder()
+            .kafka(stage.service().kafka())
+            .source("shop")
+            .guard(Stage.GUARDED, stage.service().url())
+            .guardTimeout(Duration.ofSeconds(20))
+            .build();
+    try {
+      cache =
+          journal.attach(
+              new XMemcachedClientBuilder(
+                  stage.servers().stream().map(Server::name).collect(Collectors.joining(" "))));
+      cache.setOpTimeout(30_000);
+    } catch (IOException e) {
+      journal.close();
+      throw new KeyJournalException("cannot connect to memcached: " + Causes.describe(e), e);
+    }
+  }
+
+  /** The last value written to each key that was not deleted. */
+  Map<Key, Item> expected() {
+    return expected;
+  }
+
+  void set(String key, int ttl, Object value)
+      throws TimeoutException, InterruptedException, MemcachedException {
+    if (!cache.set(key, ttl, value)) {
+      throw new KeyJournalException("memcached did not store " + key);
+    }
+    @SuppressWarnings("unchecked") // Xmemcached's getter is raw.
+    Transcoder<Object> transcoder = cache.getTranscoder();
+    CachedData stored = transcoder.encode(value);
+    Deadline deadline = Deadline.ofTtl(ttl, System.currentTimeMillis());
+    expected.put(Key.of(key), Item.of(Key.of(key), stored.getFlag(), deadline, stored.getData()));
+  }
+
+  void delete(String key) throws TimeoutException, InterruptedException, MemcachedException {
+    cache.delete(key);
+    expected.remove(Key.of(key));
+  }
+
+  @Nullable Object get(String key)
+      throws TimeoutException, InterruptedException, MemcachedException {
+    return cache.get(key);
+  }
+
+  boolean seesEveryServer() {
+    return cache.getAvailableServers().size() == 2;
+  }
+
+  /** Makes the call for each item from many threads, and returns once Kafka has the events. */
+  int forEach(IntStream items, Call call) {
+    int[] chosen = items.toArray();
+    AtomicInteger next = new AtomicInteger();
+    Callable<Boolean> worker =
+        () -> {
+          for (int at = next.getAndIncrement(); at < chosen.length; at = next.getAndIncrement()) {
+            call.make(chosen[at]);
+          }
+          return true;
+        };
+    ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+    try {
+      for (Future<Boolean> done : threads.invokeAll(Collections.nCopies(THREADS, worker))) {
+        done.get();
+      }
+      if (!journal.flush(Duration.ofMinutes(1)) || journal.stats().dropped() > 0) {
+        throw new KeyJournalException("the library could not deliver every event");
+      }
+      return chosen.length;
+    } catch (ExecutionException e) {
+      throw new KeyJournalException("a cache call failed: " + Causes.describe(e), e);
+    } catch (InterruptedException e) {
+      throw CancelledException.interrupted();
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+
+  @Override
+  public void close() {
+    journal.close();
+  }
+}

@@ -1,0 +1,83 @@
+package io.keyjournal.cli.demo;
+
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.server.Service;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.config.Flag;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The demo's own site: two memcached servers and a service, on free ports in a scratch folder. */
+final class Stage implements AutoCloseable {
+  static final String GUARDED = "login:*";
+
+  private final Deque<Runnable> teardown = new ArrayDeque<>();
+  private final List<LocalMemcached> memcacheds = new ArrayList<>();
+  private final Service service;
+
+  Stage() {
+    try {
+      Path folder = Files.createTempDirectory("keyjournal-demo");
+      teardown.push(() -> PrivateFiles.deleteTree(folder));
+      for (int i = 0; i < 2; i++) {
+        LocalMemcached memcached = LocalMemcached.start("-m", "1024");
+        teardown.push(memcached::close);
+        memcacheds.add(memcached);
+      }
+      service = Service.up(configuration(folder, servers()));
+      teardown.push(service::close);
+      service.awaitReady();
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw new KeyJournalException(Causes.describe(e), e);
+    }
+  }
+
+  /** The user's own settings are left out, so that the demo can reach nothing of theirs. */
+  private static Config configuration(Path folder, List<Server> servers) {
+    return Config.load(
+        Optional.empty(),
+        Map.of(),
+        List.of(
+            new Flag(
+                "servers", servers.stream().map(Server::name).collect(Collectors.joining(","))),
+            new Flag("data", folder.resolve("data").toString()),
+            new Flag("store", folder.resolve("snapshots").toString()),
+            new Flag("guard.match", GUARDED),
+            new Flag("http.port", Integer.toString(Ports.free())),
+            new Flag("kafka.port", Integer.toString(Ports.free()))));
+  }
+
+  List<Server> servers() {
+    return memcacheds.stream().map(LocalMemcached::server).toList();
+  }
+
+  /** The server that the story kills. */
+  LocalMemcached victim() {
+    return memcacheds.get(0);
+  }
+
+  Service service() {
+    return service;
+  }
+
+  @Override
+  public void close() {
+    while (!teardown.isEmpty()) {
+      teardown.pop().run();
+    }
+  }
+}

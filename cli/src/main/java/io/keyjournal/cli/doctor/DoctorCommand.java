@@ -1,0 +1,88 @@
+package io.keyjournal.cli.doctor;
+
+import io.keyjournal.cli.command.Action;
+import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.command.KafkaOption;
+import io.keyjournal.cli.command.ServersOption;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.operations.Backups;
+import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.wire.Checkup;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "doctor",
+    description = "Check servers, Kafka and a store before anything is deployed. Changes nothing.",
+    footer = "  keyjournal doctor --servers cache1,cache2 --kafka kafka:9092")
+public final class DoctorCommand extends Action {
+  record Diagnosis(List<Finding> findings, long problems, long warnings) {}
+
+  @Mixin ServersOption servers = new ServersOption();
+  @Mixin KafkaOption kafka = new KafkaOption();
+
+  @Option(names = "--store", paramLabel = "STORE", description = FromOption.STORE)
+  @Nullable String store;
+
+  @Mixin ConfigOptions config = new ConfigOptions();
+
+  @Override
+  protected Exit run(Terminal terminal) {
+    Config settings = config.load(terminal, kafka.addTo(servers.flags().with("store", store)));
+    List<Finding> findings = new ArrayList<>();
+    Checkup.run(settings.requireServers(), settings.memcached())
+        .forEach(found -> findings.add(Finding.of(found)));
+    settings.journal().ifPresent(journal -> findings.addAll(KafkaCheckup.run(journal)));
+    Backups.openStore(settings).ifPresent(opened -> findings.add(examine(opened, settings.pool())));
+    Diagnosis diagnosis =
+        new Diagnosis(
+            findings,
+            count(findings, Checkup.Level.PROBLEM),
+            count(findings, Checkup.Level.WARNING));
+    terminal.result(diagnosis, () -> print(terminal, diagnosis));
+    if (diagnosis.problems() == findings.size()) {
+      throw new KeyJournalException(findings.get(0).message());
+    }
+    return Exit.partialIf(diagnosis.problems() > 0);
+  }
+
+  private static Finding examine(SnapshotStore store, Pool pool) {
+    try (store) {
+      String held = Words.count(store.list().of(pool).snapshots().size(), "snapshot");
+      return Finding.of(
+          store.location(), "store", Checkup.Level.OK, "can be read, and holds " + held);
+    } catch (KeyJournalException e) {
+      return Finding.of(store.location(), "store", Checkup.Level.PROBLEM, Causes.describe(e));
+    }
+  }
+
+  private static long count(List<Finding> findings, Checkup.Level level) {
+    return findings.stream().filter(finding -> finding.is(level)).count();
+  }
+
+  private static void print(Terminal terminal, Diagnosis diagnosis) {
+    String subject = "";
+    for (Finding finding : diagnosis.findings()) {
+      if (!finding.subject().equals(subject)) {
+        subject = finding.subject();
+        terminal.line(subject);
+      }
+      terminal.line("  %-8s %s".formatted(finding.level(), finding.message()));
+    }
+    terminal.line(
+        Words.count(diagnosis.problems(), "problem")
+            + ", "
+            + Words.count(diagnosis.warnings(), "warning"));
+  }
+}

@@ -1,0 +1,28 @@
+package io.keyjournal.cli.doctor;
+
+import io.keyjournal.wire.Checkup;
+import java.util.Locale;
+
+/**
+ * One fact about a site.
+ *
+ * @param subject a server, Kafka or the store
+ * @param level {@code ok}, {@code warning} or {@code problem}
+ */
+record Finding(String subject, String topic, String level, String message) {
+  static Finding of(String subject, String topic, Checkup.Level level, String message) {
+    return new Finding(subject, topic, word(level), message);
+  }
+
+  static Finding of(Checkup.Finding found) {
+    return of(found.server().name(), word(found.topic()), found.level(), found.message());
+  }
+
+  boolean is(Checkup.Level wanted) {
+    return level.equals(word(wanted));
+  }
+
+  static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,88 @@
+package io.keyjournal.cli.keys;
+
+import io.keyjournal.cli.client.ServiceClient;
+import io.keyjournal.cli.client.ServiceOptions;
+import io.keyjournal.cli.client.Target;
+import io.keyjournal.cli.command.Action;
+import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.Flags;
+import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.command.KeyArgument;
+import io.keyjournal.cli.command.SelectionOptions;
+import io.keyjournal.cli.terminal.Table;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.server.api.KeyEntry;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.http.Route;
+import java.time.Instant;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "key",
+    description = "Show what the index knows of a key or, with --from, what a backup holds.",
+    footer = {
+      "  keyjournal key session:42",
+      "  keyjournal key cfg:a --from backups --value > cfg.bin"
+    })
+public final class KeyCommand extends Action {
+  @Mixin KeyArgument argument = new KeyArgument();
+  @Mixin FromOption from = new FromOption();
+  @Mixin SelectionOptions selection = new SelectionOptions();
+
+  @Option(
+      names = "--value",
+      description = "With --from: give the value too, as its bare bytes or as valueBase64.")
+  boolean value;
+
+  @Mixin ServiceOptions service = new ServiceOptions();
+  @Mixin ConfigOptions config = new ConfigOptions();
+
+  @Override
+  protected Exit run(Terminal terminal) {
+    Key key = argument.key();
+    boolean inBackup = from.isGiven() || selection.isGiven() || value;
+    Optional<ServiceClient> named = service.instead(terminal, config, inBackup);
+    if (inBackup) {
+      Config settings = config.load(terminal, from.addTo(new Flags()));
+      return new BackupLookup(terminal, key, value).run(settings, selection.in(settings.pool()));
+    }
+    if (config.hasSettings()) {
+      throw new BadInputException("--config and --set go with --from; a service is named by --url");
+    }
+    KeyEntry entry =
+        named
+            .orElseGet(() -> service.connect(terminal, config.pool()))
+            .get(new Target(Route.KEY).with("key", key), KeyEntry.class);
+    terminal.result(entry, () -> terminal.table(describe(entry)));
+    return Exit.COMPLETE;
+  }
+
+  private static Table describe(KeyEntry entry) {
+    Table table = Table.ofFacts().row("key", entry.toKey());
+    table.row("server", entry.server());
+    table.row(
+        "state", entry.state() + (entry.certain() ? "" : " (the last write's outcome is unknown)"));
+    if (entry.cause() != null) {
+      table.row("cause", entry.cause()).row("lost at", Words.time(entry.updatedAt()));
+      table.row("life left", LostCommand.lifeLeft(entry));
+    }
+    Instant expiry = entry.expiresAt();
+    table.row(
+        "expires",
+        expiry == null ? "never" : Words.time(expiry) + " (" + Words.expiry(expiry) + ")");
+    table.row("size", entry.size());
+    Instant written = entry.writtenAt();
+    return table.row(
+        "written",
+        written == null
+            ? "by a client without the library"
+            : Words.time(written) + " by " + entry.source());
+  }
+}

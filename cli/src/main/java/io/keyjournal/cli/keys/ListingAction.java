@@ -1,0 +1,120 @@
+package io.keyjournal.cli.keys;
+
+import io.keyjournal.cli.client.ServiceAction;
+import io.keyjournal.cli.client.ServiceClient;
+import io.keyjournal.cli.client.Target;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.terminal.Table;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.server.api.Count;
+import io.keyjournal.server.api.KeyEntry;
+import io.keyjournal.server.http.Route;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Lists the index's entries in one state, page after page, so that any number of them fits. */
+abstract class ListingAction extends ServiceAction {
+  @Parameters(
+      paramLabel = "GLOB",
+      arity = "0..*",
+      description = "* is any text, ? one character, and \\ escapes. Default: *.")
+  List<String> match = new ArrayList<>();
+
+  @Mixin Narrowing narrowing = new Narrowing();
+
+  @Option(names = "--server", paramLabel = "NAME", description = "Only this server's keys.")
+  @Nullable String server;
+
+  @Option(names = "--limit", paramLabel = "N", description = "Stop after N keys.")
+  long limit = Long.MAX_VALUE;
+
+  @Option(names = "--cursor", paramLabel = "CURSOR", description = "Go on from an earlier 'next'.")
+  @Nullable String cursor;
+
+  @Option(names = "--count", description = "Print only how many there are.")
+  boolean count;
+
+  @Option(names = "--names", description = "Print only the keys, one a line.")
+  boolean names;
+
+  private long printed;
+
+  abstract String state();
+
+  abstract Table newTable();
+
+  abstract void addRow(Table table, KeyEntry entry);
+
+  @Override
+  protected Exit run(Terminal terminal, ServiceClient service) {
+    narrowing.check(match);
+    if (limit < 1) {
+      throw new BadInputException("--limit must be at least 1");
+    }
+    if (count) {
+      Count total = service.get(selection(Route.COUNT), Count.class);
+      terminal.result(total, () -> terminal.line(Long.toString(total.count())));
+    } else if (terminal.speaksJson()) {
+      listAsJson(terminal, service);
+    } else {
+      listAsText(terminal, service);
+    }
+    return Exit.COMPLETE;
+  }
+
+  private Target selection(Route route) {
+    return new Target(route)
+        .with("state", state())
+        .withEach("match", match)
+        .withEach("exclude", narrowing.exclude)
+        .with("server", server)
+        .with("writtenAfter", narrowing.since())
+        .with("source", narrowing.source);
+  }
+
+  /** If a page fails, the object is left open, so that no reader takes it for the whole list. */
+  private void listAsJson(Terminal terminal, ServiceClient service) {
+    String opening = "{\"keys\":[";
+    String next =
+        service.pages(
+            selection(Route.KEYS),
+            cursor,
+            limit,
+            page ->
+                page.forEach(
+                    entry ->
+                        terminal.text((printed++ == 0 ? opening : ",") + Terminal.jsonOf(entry))));
+    terminal.text(
+        (printed == 0 ? opening : "")
+            + "],\"next\":"
+            + (next == null ? "null" : Terminal.jsonOf(next))
+            + "}\n");
+  }
+
+  private void listAsText(Terminal terminal, ServiceClient service) {
+    Table table = newTable();
+    String next =
+        service.pages(selection(Route.KEYS), cursor, limit, page -> print(terminal, table, page));
+    terminal.flush();
+    if (printed == 0) {
+      terminal.remark("No " + state() + " key matches.");
+    } else if (next != null) {
+      terminal.remark("There are more: --cursor " + next);
+    }
+  }
+
+  private void print(Terminal terminal, Table table, List<KeyEntry> page) {
+    printed += page.size();
+    if (names) {
+      page.forEach(entry -> terminal.line(entry.toKey().toString()));
+    } else if (!page.isEmpty()) {
+      page.forEach(entry -> addRow(table, entry));
+      terminal.table(table);
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package io.keyjournal.cli.keys;
+
+import io.keyjournal.cli.client.ServiceOptions;
+import io.keyjournal.cli.client.Target;
+import io.keyjournal.cli.command.Action;
+import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.KeyArgument;
+import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.command.ServersOption;
+import io.keyjournal.cli.terminal.Table;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.server.api.Location;
+import io.keyjournal.server.http.Route;
+import io.keyjournal.server.operations.Operations;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "locate",
+    description = "Ask every server for a key, without touching its LRU.",
+    footer = "  keyjournal locate session:42 --servers cache1,cache2")
+public final class LocateCommand extends Action {
+  @Mixin KeyArgument argument = new KeyArgument();
+  @Mixin ServersOption servers = new ServersOption();
+  @Mixin ServiceOptions service = new ServiceOptions();
+  @Mixin ConfigOptions config = new ConfigOptions();
+
+  @Override
+  protected Exit run(Terminal terminal) {
+    Key key = argument.key();
+    Location location =
+        service
+            .instead(terminal, config, servers.isGiven())
+            .map(remote -> remote.get(new Target(Route.LOCATE).with("key", key), Location.class))
+            .orElseGet(() -> Operations.locate(config.load(terminal, servers.flags()), key));
+    terminal.result(location, () -> print(terminal, location));
+    return Exit.partialIf(location.partial());
+  }
+
+  private static void print(Terminal terminal, Location location) {
+    Table table = new Table("SERVER", "SIZE>", "FLAGS>", "EXPIRES");
+    for (Location.Copy copy : location.found()) {
+      table.row(
+          copy.server(), copy.size(), Long.toString(copy.flags()), Words.expiry(copy.expiresAt()));
+    }
+    if (location.found().isEmpty()) {
+      terminal.line(location.partial() ? "No server that answered holds it" : "No server holds it");
+    } else {
+      terminal.table(table);
+    }
+    Reports.unreachable(location.unreachable()).forEach(terminal::line);
+  }
+}

@@ -1,0 +1,79 @@
+package io.keyjournal.cli.keys;
+
+import io.keyjournal.cli.client.ServiceClient;
+import io.keyjournal.cli.client.ServiceOptions;
+import io.keyjournal.cli.client.Target;
+import io.keyjournal.cli.command.Action;
+import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.KafkaOption;
+import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.command.ServersOption;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.server.api.Bumped;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.http.Route;
+import io.keyjournal.server.operations.Operations;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "namespace",
+    description = "Invalidate a group of keys at once.",
+    subcommands = NamespaceCommand.Bump.class,
+    synopsisSubcommandLabel = "COMMAND",
+    footerHeading = "%nExamples:%n",
+    footer = "  keyjournal namespace bump shop/eu")
+public final class NamespaceCommand {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  @Command(
+      name = "bump",
+      description = "Make every item of a namespace a miss.",
+      footer = {
+        "  keyjournal namespace bump shop/eu",
+        "  keyjournal namespace bump shop/eu --servers cache1,cache2"
+      })
+  static final class Bump extends Action {
+    @Parameters(paramLabel = "NAME", description = "The namespace.")
+    String name = "";
+
+    @Mixin ServersOption servers = new ServersOption();
+    @Mixin KafkaOption kafka = new KafkaOption();
+    @Mixin ServiceOptions service = new ServiceOptions();
+    @Mixin ConfigOptions config = new ConfigOptions();
+
+    @Override
+    protected Exit run(Terminal terminal) {
+      boolean direct = servers.isGiven() || kafka.isGiven() || config.hasSettings();
+      Optional<ServiceClient> named = service.instead(terminal, config, direct);
+      Bumped bumped =
+          direct
+              ? here(config.load(terminal, kafka.addTo(servers.flags())))
+              : named
+                  .orElseGet(() -> service.connect(terminal, config.pool()))
+                  .post(new Target(Route.NAMESPACE_BUMP).with("name", name), null, Bumped.class);
+      terminal.result(
+          bumped,
+          () -> {
+            terminal.line(
+                "Bumped "
+                    + name
+                    + (bumped.partial() ? " where servers answered: do it again once all do" : ""));
+            Reports.unreachable(bumped.unreachable()).forEach(terminal::line);
+          });
+      return Exit.partialIf(bumped.partial());
+    }
+
+    private Bumped here(Config settings) {
+      return KafkaOption.withJournal(settings, journal -> Operations.bump(settings, journal, name));
+    }
+  }
+}

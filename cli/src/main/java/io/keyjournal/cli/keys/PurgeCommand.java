@@ -1,0 +1,159 @@
+package io.keyjournal.cli.keys;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.keyjournal.cli.client.JobWatch;
+import io.keyjournal.cli.client.ServiceAction;
+import io.keyjournal.cli.client.ServiceClient;
+import io.keyjournal.cli.client.Target;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.RateOption;
+import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.terminal.Table;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.server.api.Job;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.api.Preview;
+import io.keyjournal.server.api.Purged;
+import io.keyjournal.server.api.UnreachableServer;
+import io.keyjournal.server.http.Route;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "purge",
+    description = "Delete every key that matches a glob, on every server, for good.",
+    footer = {
+      "  keyjournal purge 'Shop.*'",
+      "  keyjournal purge 'Shop.*' --source shop-web --written-after 20m --dry-run",
+      "  keyjournal purge 'tmp:*' --max 50000 --rate 2000 --yes"
+    })
+public final class PurgeCommand extends ServiceAction {
+  record DryRun(long deleted, boolean dryRun, @JsonUnwrapped Preview preview) {}
+
+  record Done(
+      String job,
+      long deleted,
+      long rejected,
+      List<UnreachableServer> unreachable,
+      List<String> uncrawlable,
+      boolean partial) {}
+
+  // One glob only: a shell turns an unquoted * into many words.
+  @Parameters(paramLabel = "GLOB", description = "* is any text, ? one character, and \\ escapes.")
+  String glob = "";
+
+  @Mixin Narrowing narrowing = new Narrowing();
+
+  @Option(
+      names = {"-y", "--yes"},
+      description = "Do not ask first.")
+  boolean yes;
+
+  @Option(names = "--dry-run", description = "Show what matches, and delete nothing.")
+  boolean dryRun;
+
+  @Option(
+      names = "--max",
+      paramLabel = "N",
+      description = "Delete nothing if more than N keys match.")
+  @Nullable Long max;
+
+  @Mixin RateOption rate = new RateOption();
+
+  @Option(names = "--force", description = "Delete guarded keys too.")
+  boolean force;
+
+  @Override
+  protected Exit run(Terminal terminal, ServiceClient service) {
+    narrowing.check(List.of(glob));
+    JobRequest.Purge request =
+        new JobRequest.Purge(
+            List.of(glob),
+            narrowing.exclude,
+            narrowing.since(),
+            narrowing.source,
+            max,
+            rate.perSecond(),
+            force);
+    if (dryRun || !yes) {
+      Preview preview = service.post(new Target(Route.PURGE_PREVIEW), request, Preview.class);
+      if (dryRun) {
+        terminal.result(
+            new DryRun(0, true, preview), () -> describe(preview).forEach(terminal::line));
+        return Exit.partialIf(preview.partial());
+      }
+      describe(preview).forEach(terminal::remark);
+      confirm(terminal, preview);
+    }
+    Job job = terminal.withProgress(progress -> new JobWatch(service, progress).run(request));
+    Purged purged = (Purged) requireNonNull(job.result());
+    terminal.result(
+        new Done(
+            job.id(),
+            purged.deleted(),
+            purged.rejected(),
+            purged.unreachable(),
+            purged.uncrawlable(),
+            purged.partial()),
+        () -> {
+          Reports.lines(purged).forEach(terminal::line);
+          terminal.line(
+              "To undo it from a snapshot: keyjournal restore --ignore-purge " + job.id());
+        });
+    return Reports.exit(purged);
+  }
+
+  private void confirm(Terminal terminal, Preview preview) {
+    if (preview.guarded() > 0 && !force) {
+      throw new KeyJournalException("nothing was deleted: guarded keys need --force");
+    }
+    if (max != null && preview.count() > max) {
+      throw new KeyJournalException("nothing was deleted: more keys match than --max " + max);
+    }
+    String answer =
+        terminal
+            .ask("Delete them? [y/N]")
+            .orElseThrow(
+                () -> new BadInputException("nothing was deleted: with nobody to ask, give --yes"));
+    if (!answer.matches("(?i)y(es)?")) {
+      throw new KeyJournalException("nothing was deleted");
+    }
+  }
+
+  private List<String> describe(Preview preview) {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "Matches of "
+            + glob
+            + ": "
+            + Words.count(preview.count(), "key")
+            + (preview.guarded() > 0
+                ? ", " + Words.count(preview.guarded()) + " of them guarded"
+                : ""));
+    if (preview.count() > 0) {
+      Table prefixes = new Table("KEYS>", "PREFIX");
+      preview.prefixes().forEach(group -> prefixes.row(group.count(), group.toKey()));
+      if (preview.others() > 0) {
+        prefixes.row(preview.others(), "(others)");
+      }
+      prefixes.lines().forEach(line -> lines.add("  " + line));
+      lines.add("Among them:");
+      preview.sample().forEach(key -> lines.add("  " + key.toKey()));
+    }
+    lines.addAll(Reports.unreachable(preview.unreachable()));
+    preview
+        .uncrawlable()
+        .forEach(server -> lines.add(server + " forbids crawls: only indexed keys are counted"));
+    return lines;
+  }
+}

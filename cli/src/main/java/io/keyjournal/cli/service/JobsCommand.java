@@ -1,0 +1,119 @@
+package io.keyjournal.cli.service;
+
+import io.keyjournal.cli.client.JobWatch;
+import io.keyjournal.cli.client.ServiceAction;
+import io.keyjournal.cli.client.ServiceClient;
+import io.keyjournal.cli.client.Target;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.terminal.Table;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.server.api.Job;
+import io.keyjournal.server.api.JobList;
+import io.keyjournal.server.api.JobResult;
+import io.keyjournal.server.api.Json;
+import io.keyjournal.server.http.Route;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "jobs",
+    description = "List the service's jobs, or show, follow or cancel one.",
+    footer = {
+      "  keyjournal jobs --type purge",
+      "  keyjournal jobs ID --wait",
+      "  keyjournal jobs ID --cancel"
+    })
+public final class JobsCommand extends ServiceAction {
+  @Parameters(paramLabel = "ID", arity = "0..1", description = "One job.")
+  @Nullable String id;
+
+  @Option(names = "--wait", description = "Follow the job to its end. Ctrl-C cancels it.")
+  boolean await;
+
+  @Option(names = "--cancel", description = "Ask the job to stop.")
+  boolean cancel;
+
+  @Option(
+      names = "--type",
+      paramLabel = "TYPE",
+      description = "purge, reconcile, snapshot, restore or verify.")
+  @Nullable String type;
+
+  @Option(names = "--limit", paramLabel = "N", description = "The N newest (default: 20).")
+  int limit = 20;
+
+  @Override
+  protected Exit run(Terminal terminal, ServiceClient service) {
+    if (id != null) {
+      return one(terminal, service, Target.job(id));
+    }
+    if (await || cancel) {
+      throw new BadInputException("--wait and --cancel need the ID of a job");
+    }
+    JobList list =
+        service.get(new Target(Route.JOBS).with("type", type).with("limit", limit), JobList.class);
+    terminal.result(list, () -> terminal.table(table(list.jobs())));
+    return Exit.COMPLETE;
+  }
+
+  private Exit one(Terminal terminal, ServiceClient service, Target target) {
+    Job found = cancel ? service.delete(target, Job.class) : service.get(target, Job.class);
+    Job job =
+        await
+            ? terminal.withProgress(progress -> new JobWatch(service, progress).finish(found))
+            : found;
+    JobResult result = job.result();
+    terminal.result(
+        job,
+        () -> {
+          terminal.table(table(List.of(job)));
+          terminal.line("Request: " + Json.text(job.request()));
+          if (result != null) {
+            Reports.lines(result).forEach(terminal::line);
+          }
+        });
+    return await && result != null ? Reports.exit(result) : Exit.COMPLETE;
+  }
+
+  private static Table table(List<Job> jobs) {
+    Table table = new Table("ID", "TYPE", "STATE", "ASKED", "BY", "DETAIL");
+    for (Job job : jobs) {
+      table.row(
+          job.id(),
+          job.type(),
+          job.state(),
+          Words.ago(job.createdAt()),
+          job.requestedBy(),
+          detail(job));
+    }
+    return table;
+  }
+
+  private static @Nullable String detail(Job job) {
+    Job.Step step = job.progress();
+    JobResult result = job.result();
+    if (job.error() != null) {
+      return job.error();
+    }
+    if (job.waiting()) {
+      return "waits for unreachable servers";
+    }
+    if (job.state().isFinished()) {
+      return result == null ? null : Reports.headline(result);
+    }
+    if (job.cancelRequested() || step == null) {
+      return job.cancelRequested() ? "stopping" : null;
+    }
+    Long total = step.total();
+    return step.phase()
+        + ": "
+        + Words.count(step.done())
+        + (total == null ? "" : " of " + Words.count(total));
+  }
+}

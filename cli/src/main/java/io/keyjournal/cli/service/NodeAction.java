@@ -1,0 +1,88 @@
+package io.keyjournal.cli.service;
+
+import io.keyjournal.cli.command.Action;
+import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.Flags;
+import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.command.KafkaOption;
+import io.keyjournal.cli.command.ServersOption;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.server.Service;
+import io.keyjournal.server.config.Config;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Runs a service until it is told to stop. */
+abstract class NodeAction extends Action {
+  record Ready(String url, String kafka, String pool) {}
+
+  @Mixin ServersOption servers = new ServersOption();
+  @Mixin KafkaOption kafka = new KafkaOption();
+
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "Where the service keeps its files (default: keyjournal-data).")
+  @Nullable String data;
+
+  @Option(
+      names = "--host",
+      paramLabel = "ADDRESS",
+      description = "Where to listen (default: 127.0.0.1). Any other needs tokens.")
+  @Nullable String host;
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      description = "For the API and the console (default: 8711).")
+  @Nullable Integer port;
+
+  @Option(
+      names = "--store",
+      paramLabel = "STORE",
+      description = "For snapshots. " + FromOption.STORE)
+  @Nullable String store;
+
+  @Option(
+      names = "--guard",
+      paramLabel = "GLOB",
+      description = "Keep these keys' values in the vault. May repeat.")
+  List<String> guard = new ArrayList<>();
+
+  @Mixin ConfigOptions config = new ConfigOptions();
+
+  Exit serve(Terminal terminal, Flags own, Function<Config, Service> starter) {
+    own.with("data", data).with("http.host", host).with("http.port", port).with("store", store);
+    Config settings = config.load(terminal, kafka.addTo(own.withEach("guard.match", guard)));
+    // A signal may come before there is a service to close.
+    CompletableFuture<Service> started = new CompletableFuture<>();
+    terminal.onStop(() -> started.join().close());
+    try (Service service = starter.apply(settings)) {
+      started.complete(service);
+      service.awaitReady();
+      announce(
+          terminal, new Ready(service.url().toString(), service.kafka(), settings.pool().name()));
+      service.awaitStop();
+    } catch (CancelledException stoppedEarly) {
+      terminal.remark("Stopped before it was ready");
+    }
+    return Exit.COMPLETE;
+  }
+
+  private static void announce(Terminal terminal, Ready ready) {
+    terminal.result(
+        ready,
+        () -> {
+          terminal.line("keyjournal is ready for the pool " + ready.pool());
+          terminal.line("  console and API  " + ready.url());
+          terminal.line("  Kafka, for apps  " + ready.kafka());
+        });
+  }
+}

@@ -1,0 +1,36 @@
+package io.keyjournal.cli.service;
+
+import io.keyjournal.cli.client.JobWatch;
+import io.keyjournal.cli.client.ServiceAction;
+import io.keyjournal.cli.client.ServiceClient;
+import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.api.JobResult;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "reconcile",
+    description = "Crawl the servers now, and bring the index in line with them.",
+    footer = "  keyjournal reconcile --server cache2:11211")
+public final class ReconcileCommand extends ServiceAction {
+  @Option(
+      names = "--server",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Only this server. May repeat.")
+  List<String> servers = new ArrayList<>();
+
+  @Override
+  protected Exit run(Terminal terminal, ServiceClient service) {
+    JobRequest request = new JobRequest.Reconcile(servers);
+    return Reports.print(
+        terminal,
+        terminal.withProgress(
+            progress -> new JobWatch(service, progress).run(request, JobResult.class)));
+  }
+}

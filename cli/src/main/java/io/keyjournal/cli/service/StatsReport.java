@@ -1,0 +1,147 @@
+package io.keyjournal.cli.service;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.keyjournal.cli.terminal.Table;
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.server.api.KeyEntry;
+import io.keyjournal.server.api.Prefix;
+import io.keyjournal.server.api.Stats;
+import io.keyjournal.server.api.Totals;
+import java.util.List;
+import java.util.Optional;
+
+/** A pool's state for people, with what needs attention first. */
+final class StatsReport {
+  private static final int ROWS = 15;
+
+  private final Terminal terminal;
+  private final Stats stats;
+
+  StatsReport(Terminal terminal, Stats stats) {
+    this.terminal = terminal;
+    this.stats = stats;
+  }
+
+  void print() {
+    summary();
+    stats.servers().forEach(this::troubles);
+    for (Stats.UnknownServer unknown : stats.unknownServers()) {
+      terminal.line(
+          "! Events name %s (%s), which is no configured server: add it, or an alias"
+              .formatted(unknown.server(), Words.count(unknown.keys(), "key")));
+    }
+    for (Stats.Gap gap : stats.gaps().latest()) {
+      terminal.line(
+          "! Gap at %s from %s: %s".formatted(Words.time(gap.at()), gap.source(), gap.reason()));
+    }
+    section(servers());
+    if (stats.keys() + stats.lost() > 0) {
+      section(prefixes());
+      Table bands = new Table("TIME LEFT", "KEYS>");
+      stats.ttl().forEach(band -> bands.row(band.band(), band.keys()));
+      section(bands);
+      top("LARGEST", stats.largest());
+      top("MOST REWRITTEN", stats.mostRewritten());
+    }
+  }
+
+  private void summary() {
+    Stats.Losses losses = stats.losses();
+    terminal.line(
+        "Pool %s: %s, %s, %s journaled (counted %s)"
+            .formatted(
+                stats.pool(),
+                Words.count(stats.keys(), "key"),
+                Words.bytes(stats.bytes()),
+                Words.percent(stats.journaledShare()),
+                Words.ago(stats.countedAt())));
+    terminal.line(
+        "Losses: %s evicted, %s by restart, %s by flush, %s of unknown cause"
+            .formatted(
+                Words.count(losses.evicted()),
+                Words.count(losses.restart()),
+                Words.count(losses.flush()),
+                Words.count(losses.unknown())));
+    terminal.line(
+        "Journal: lag of %s, %s"
+            .formatted(
+                Words.count(stats.lag(), "event"), Words.count(stats.gaps().count(), "gap")));
+  }
+
+  private void troubles(Stats.OfServer server) {
+    Stats.Memcached memcached = server.memcached();
+    if (memcached == null) {
+      terminal.line("! Unreachable: " + requireNonNullElse(server.problem(), server.server()));
+      return;
+    }
+    for (Stats.Slab slab : memcached.fullSlabs()) {
+      terminal.line(
+          "! %s is out of memory for items of up to %s: %s evicted, %s refused"
+              .formatted(
+                  server.server(),
+                  Words.bytes(slab.chunkSize()),
+                  Words.count(slab.evictions()),
+                  Words.count(slab.outOfMemory())));
+    }
+  }
+
+  private Table servers() {
+    Table table =
+        new Table("SERVER", "KEYS>", "BYTES>", "LOST>", "HEADROOM>", "LIMIT>", "READS/S>", "UP>");
+    for (Stats.OfServer server : stats.servers()) {
+      Optional<Stats.Memcached> now = Optional.ofNullable(server.memcached());
+      table.row(
+          server.server(),
+          server.keys(),
+          Words.bytes(server.bytes()),
+          server.lost(),
+          now.map(memcached -> Words.bytes(memcached.headroom())).orElse(null),
+          now.map(memcached -> Words.bytes(memcached.memoryLimit())).orElse(null),
+          now.map(memcached -> Math.round(memcached.readsPerSecond())).orElse(null),
+          now.map(memcached -> Words.seconds(memcached.uptimeSeconds())).orElse("down"));
+    }
+    return table;
+  }
+
+  private Table prefixes() {
+    Table table = new Table("PREFIX", "KEYS>", "BYTES>", "LOST>", "JOURNALED>");
+    for (Prefix prefix : stats.prefixes().stream().limit(ROWS).toList()) {
+      table.row(
+          prefix.toKey(),
+          prefix.keys(),
+          Words.bytes(prefix.bytes()),
+          prefix.lost(),
+          Words.percent(prefix.journaledShare()));
+    }
+    if (stats.prefixes().size() > ROWS) {
+      table.row("(" + (stats.prefixes().size() - ROWS) + " more with --json)");
+    }
+    Totals other = stats.otherKeys();
+    if (other.keys() + other.lost() > 0) {
+      table.row(
+          "(other keys)",
+          other.keys(),
+          Words.bytes(other.bytes()),
+          other.lost(),
+          Words.percent(other.journaledShare()));
+    }
+    return table;
+  }
+
+  private void top(String heading, List<KeyEntry> entries) {
+    if (!entries.isEmpty()) {
+      Table table = new Table(heading, "SERVER", "SIZE>", "WRITES>");
+      entries.stream()
+          .limit(5)
+          .forEach(entry -> table.row(entry.toKey(), entry.server(), entry.size(), entry.writes()));
+      section(table);
+    }
+  }
+
+  private void section(Table table) {
+    terminal.line("");
+    terminal.table(table);
+  }
+}
