@@ -11,6 +11,11 @@
   <artifactId>streams-app</artifactId>
   <description>The key index, reconcile and purge</description>
 
+  <properties>
+    <!-- Jazzer's hooks would watch the broker in the same JVM. To fuzz, set this and JAZZER_FUZZ=1. -->
+    <jazzer.hooks>false</jazzer.hooks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.keyjournal</groupId>
@@ -34,9 +39,28 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer-junit</artifactId>
+      <version>0.30.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.keyjournal</groupId>
       <artifactId>testkit</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <jazzer.hooks>${jazzer.hooks}</jazzer.hooks>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -158,6 +158,7 @@ final class Application {
    * @return whether every thread has ended
    */
   boolean close(boolean leaveGroup) {
+    partitions.stop();
     return streams.close(
         CloseOptions.timeout(CLOSE_LIMIT)
             .withGroupMembershipOperation(

@@ -15,7 +15,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Puts a question to partitions, here or on the nodes that own them. Each call names its
@@ -27,13 +31,13 @@ final class Cluster {
 
   private final Node node;
   private final Peers peers;
-  private final Executor scans;
+  private final Executor recounts;
   private final Executor calls;
 
-  Cluster(Node node, Peers peers, Executor scans, Executor calls) {
+  Cluster(Node node, Peers peers, Executor recounts, Executor calls) {
     this.node = node;
     this.peers = peers;
-    this.scans = scans;
+    this.recounts = recounts;
     this.calls = calls;
   }
 
@@ -59,18 +63,24 @@ final class Cluster {
           .ifPresent(
               owner -> elsewhere.computeIfAbsent(owner, o -> new ArrayList<>()).add(partition));
     }
-    Map<Integer, Future<A>> remote = new HashMap<>();
+    Map<Integer, Supplier<A>> remote = new HashMap<>();
     elsewhere.forEach(
         (owner, owned) -> {
           Call call = new Call(application.id(), owned, question);
-          CompletableFuture<A[]> answers =
+          Future<A[]> answers =
               CompletableFuture.supplyAsync(() -> call(owner, call, question.answersType()), calls);
-          owned.forEach(p -> remote.put(p, answers.thenApply(all -> all[owned.indexOf(p)])));
+          Runnable stillThere = () -> requireMember(application, owner);
+          owned.forEach(p -> remote.put(p, () -> await(answers, stillThere)[owned.indexOf(p)]));
         });
-    return awaitAll(
-        partitions.stream()
-            .map(p -> remote.containsKey(p) ? remote.get(p) : askHere(p, question))
-            .toList());
+    return all(
+        partitions.stream().map(p -> remote.containsKey(p) ? remote.get(p) : askHere(p, question)));
+  }
+
+  /** A frozen node takes calls and answers none, but in time the group drops it. */
+  private static void requireMember(Application application, String owner) {
+    if (!application.nodes().contains(owner)) {
+      throw new UnavailableException("the index node " + owner + " has stopped answering");
+    }
   }
 
   private <A> A[] call(String owner, Call call, Class<A[]> answersType) {
@@ -96,36 +106,44 @@ final class Cluster {
   }
 
   private <A> List<A> answerHere(List<Integer> partitions, Question<A> question) {
-    return awaitAll(partitions.stream().map(p -> askHere(p, question)).toList());
+    return all(partitions.stream().map(p -> askHere(p, question)));
   }
 
-  private <A> Future<A> askHere(int number, Question<A> question) {
+  private <A> Supplier<A> askHere(int number, Question<A> question) {
     Partition partition = node.serving(number);
     if (question.needsCurrent() && partition.standing().currentAsOf().isEmpty()) {
       throw catchingUp();
     }
-    return question.scansAll()
-        ? CompletableFuture.supplyAsync(() -> question.answer(partition, scans), calls)
-        : CompletableFuture.completedFuture(question.answer(partition, scans));
+    Supplier<A> answer = () -> question.answer(partition, recounts);
+    if (!question.scansAll()) {
+      return answer;
+    }
+    Future<A> started = CompletableFuture.supplyAsync(answer, calls);
+    return () -> await(started, () -> {});
   }
 
   static UnavailableException catchingUp() {
     return new UnavailableException("the index is catching up with the journal");
   }
 
-  private static <A> List<A> awaitAll(List<Future<A>> answers) {
-    List<A> all = new ArrayList<>();
-    try {
-      for (Future<A> answer : answers) {
-        all.add(answer.get());
+  /** Starts every answer before it waits for the first. */
+  private static <A> List<A> all(Stream<Supplier<A>> answers) {
+    return answers.toList().stream().map(Supplier::get).toList();
+  }
+
+  private static <T> T await(Future<T> answer, Runnable whileWaiting) {
+    while (true) {
+      try {
+        return answer.get(500, TimeUnit.MILLISECONDS);
+      } catch (TimeoutException notYet) {
+        whileWaiting.run();
+      } catch (InterruptedException e) {
+        throw CancelledException.interrupted();
+      } catch (ExecutionException e) {
+        throw e.getCause() instanceof RuntimeException failure
+            ? failure
+            : new UnavailableException("the index: " + Causes.describe(e), e);
       }
-    } catch (InterruptedException e) {
-      throw CancelledException.interrupted();
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof RuntimeException failure
-          ? failure
-          : new UnavailableException("the index: " + Causes.describe(e), e);
     }
-    return all;
   }
 }

@@ -19,8 +19,12 @@ import io.keyjournal.schemas.event.Command;
 import io.keyjournal.schemas.event.Event;
 import io.keyjournal.schemas.operation.BadInputException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -64,6 +68,30 @@ class KeyIndexTest {
     assertThat(index.page(Selection.of("page:*"), null, 1000).next()).isEmpty();
     assertThat(index.count(Selection.of("page:1?"))).isEqualTo(20);
     assertThat(index.count(Selection.of("*age:*").withServer("localhost:11212"))).isEqualTo(500);
+  }
+
+  @Test
+  void aRandomHistoryEndsAsAPlainMapDoes() {
+    Random random = new Random(2);
+    Map<String, Integer> model = new TreeMap<>();
+    List<Event> events = new ArrayList<>();
+    for (int size = 0; size < 30_000; size++) {
+      String key = "random:" + (1000 + random.nextInt(2000));
+      Server server = random.nextBoolean() ? A : B;
+      if (random.nextInt(3) == 0) {
+        events.add(Command.delete(Key.of(key), server.name(), System.currentTimeMillis(), "shop"));
+        model.remove(key + "@" + server);
+      } else {
+        events.add(set(key, server, 3600, size));
+        model.put(key + "@" + server, size);
+      }
+    }
+
+    apply(events.stream());
+
+    assertThat(list(index, Selection.of("random:*"), 333))
+        .extracting(entry -> Map.entry(entry.key() + "@" + entry.server(), entry.size()))
+        .isEqualTo(List.copyOf(model.entrySet()));
   }
 
   @Test

@@ -16,7 +16,6 @@ import io.keyjournal.schemas.event.Command;
 import io.keyjournal.schemas.event.Event;
 import io.keyjournal.schemas.operation.PrivateFiles;
 import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.testkit.Scratch;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
@@ -28,6 +27,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A journal on a real Kafka, and the index nodes that a test starts on it. */
 public final class TestPool implements AutoCloseable {
@@ -39,14 +42,14 @@ public final class TestPool implements AutoCloseable {
   private final Map<String, KeyIndex> nodes = new ConcurrentHashMap<>();
 
   public TestPool() {
-    this(TestKafka.address());
+    this(JournalConfig.of(TestKafka.address(), TestKafka.newPool()));
   }
 
-  public TestPool(String kafka) {
-    journal =
-        new Journal(
-            JournalConfig.of(kafka, TestKafka.newPool()).withTimeout(Duration.ofSeconds(30)));
+  public TestPool(JournalConfig config) {
+    journal = new Journal(config.withTimeout(Duration.ofSeconds(30)));
     journal.ensureTopic();
+    // Answers only once every partition has its leader.
+    journal.end();
   }
 
   /** The same name gives the same directory. */
@@ -70,10 +73,7 @@ public final class TestPool implements AutoCloseable {
 
   private byte[] call(String address, byte[] request) {
     KeyIndex node = nodes.get(address);
-    if (node == null) {
-      throw new UnavailableException(address + " is down");
-    }
-    return node.answer(request);
+    return node == null ? ChildNode.call(address, request) : node.answer(request);
   }
 
   public void catchUp(KeyIndex node) {
@@ -84,6 +84,16 @@ public final class TestPool implements AutoCloseable {
     Publisher.Batch batch = journal.publisher().batch();
     events.forEach(batch::add);
     batch.await();
+  }
+
+  void publishRaw(String key, byte[] value) throws Exception {
+    try (KafkaProducer<String, byte[]> producer =
+        new KafkaProducer<>(
+            journal.config().clientProperties(Map.of()),
+            new StringSerializer(),
+            new ByteArraySerializer())) {
+      producer.send(new ProducerRecord<>(journal.config().topic(), key, value)).get();
+    }
   }
 
   public static Command set(String key, Server server, int ttl, int size) {

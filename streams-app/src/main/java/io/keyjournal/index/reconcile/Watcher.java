@@ -28,6 +28,9 @@ public final class Watcher implements AutoCloseable {
   /** From the earliest time of a flush until the library, if it was the one, has journaled it. */
   private static final long FLUSH_WAIT_MILLIS = 4000;
 
+  /** An older wipe is left to reconcile: as a marker, it would pass for news. */
+  private static final long TAKEOVER_MILLIS = 300_000;
+
   private final KeyIndex index;
   private final Journal journal;
   private final Repairs repairs;
@@ -81,7 +84,7 @@ public final class Watcher implements AutoCloseable {
     long lastJournaled = index.history().wipes().getOrDefault(server.name(), 0L);
     boolean journaled = lastJournaled >= wipe.time() - SAME_WIPE_MILLIS;
     if (!index.looksAfter(server)) {
-      return journaled;
+      return journaled || System.currentTimeMillis() > wipe.time() + TAKEOVER_MILLIS;
     }
     if (restart || !journaled) {
       journal.publisher().publish(wipe);

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class Editor {
   private static final int MARKER_BATCH = 8192;
 
+  /** Keeps a row within the size of a Kafka record, whatever servers events name. */
+  private static final int MAX_UNLISTED_COPIES = 32;
+
   private final IndexStore store;
   private final StoreSettings settings;
   private final Ledger ledger;
@@ -73,6 +76,9 @@ final class Editor {
       at++;
     }
     boolean known = at < entries.size() && entries.get(at).server().equals(server);
+    if (!known && entries.size() >= MAX_UNLISTED_COPIES && !settings.isListed(server)) {
+      return;
+    }
     Entry old = known ? entries.remove(at) : null;
     Entry changed = Transitions.apply(old, event, server, now);
     if (changed != null) {

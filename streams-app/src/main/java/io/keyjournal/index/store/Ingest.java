@@ -1,5 +1,6 @@
 package io.keyjournal.index.store;
 
+import io.keyjournal.index.Chore;
 import io.keyjournal.index.tally.History;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.event.Event;
@@ -7,10 +8,12 @@ import io.keyjournal.schemas.event.EventCodec;
 import io.keyjournal.schemas.event.KeyEvent;
 import io.keyjournal.schemas.event.Marker;
 import io.keyjournal.schemas.event.UnreadableEventException;
+import io.keyjournal.schemas.operation.UnavailableException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.kafka.streams.KeyValue;
@@ -19,6 +22,8 @@ import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Applies one partition of the journal. It holds events back for a moment and applies them
@@ -31,6 +36,11 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
   /** While events keep coming, they are held for this many ticks. */
   private static final int BUSY_TICKS = 4;
 
+  // A record that Kafka refused for its size would stop the index for good.
+  private static final int MAX_EVENT_BYTES = 4096;
+  private static final int MAX_PARKED_BYTES = 64 << 10;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Ingest.class);
   private static final byte[] SUMMARY = KeyRange.reserved('s');
 
   /** The row that says how far the partition has come. */
@@ -111,13 +121,15 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
 
     void accept(Record<byte[], byte[]> record) {
       long offset = context.recordMetadata().orElseThrow().offset();
-      // The end of a transaction takes one offset.
-      if (next > 0 && offset > next + 1) {
+      if (offset < next) {
+        partition.standing().rewindTo(offset);
+      } else if (next > 0 && offset > next + 1) {
+        // One offset alone may be the end of a transaction.
         String reason = "Kafka dropped events before the index read them";
         ledger.gap(gap(reason, offset - next, record), false);
       }
       try {
-        route(codec.decode(record.value()), record);
+        route(decode(record.value()), record);
       } catch (UnreadableEventException e) {
         park(record, e.asGap(record.timestamp()));
       }
@@ -127,8 +139,28 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
       }
     }
 
+    /** While the Schema Registry is down, the index lags and goes on answering. */
+    private Event decode(byte[] value) {
+      for (boolean warned = false; ; warned = true) {
+        try {
+          return codec.decode(value);
+        } catch (UnavailableException e) {
+          if (active.isStopping()) {
+            throw e;
+          }
+          if (!warned) {
+            LOG.warn("the index waits: {}", e.getMessage());
+          }
+          drain();
+          Chore.sleep(500);
+        }
+      }
+    }
+
     private void route(Event event, Record<byte[], byte[]> record) {
-      if (!(event instanceof KeyEvent keyed)) {
+      if (record.value().length > MAX_EVENT_BYTES && !(event instanceof Marker.Purge)) {
+        park(record, gap("an event is longer than " + MAX_EVENT_BYTES + " bytes", 1, record));
+      } else if (!(event instanceof KeyEvent keyed)) {
         drain();
         mark((Marker) event);
       } else if (Journal.partitionOf(keyed.key(), active.total()) == partition.number()) {
@@ -153,7 +185,11 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
 
     private void park(Record<byte[], byte[]> record, Marker.Gap gap) {
       ledger.gap(gap, true);
-      context.forward(record);
+      context.forward(new Record<>(cut(record.key()), cut(record.value()), record.timestamp()));
+    }
+
+    private static byte @Nullable [] cut(byte @Nullable [] bytes) {
+      return bytes == null ? null : Arrays.copyOf(bytes, Math.min(bytes.length, MAX_PARKED_BYTES));
     }
 
     private static Marker.Gap gap(String reason, long events, Record<byte[], byte[]> record) {

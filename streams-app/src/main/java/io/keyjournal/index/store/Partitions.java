@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Partitions {
   private final int total;
   private final Map<Integer, Partition> active = new ConcurrentHashMap<>();
+  private volatile boolean stopping;
 
   /** The total is that of the journal, over all nodes. */
   public Partitions(int total) {
@@ -40,6 +41,15 @@ public final class Partitions {
           "partition " + number + " of the index is being restored, or is moving between nodes");
     }
     return partition;
+  }
+
+  /** Tells the stream threads to wait for nothing more. */
+  public void stop() {
+    stopping = true;
+  }
+
+  boolean isStopping() {
+    return stopping;
   }
 
   void add(Partition partition) {

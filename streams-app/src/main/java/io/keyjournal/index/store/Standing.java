@@ -54,6 +54,12 @@ public final class Standing {
     currentAsOf = OptionalLong.empty();
   }
 
+  /** Events are being applied again, and until they all are, entries may go back in time. */
+  synchronized void rewindTo(long offset) {
+    position = offset;
+    doubt();
+  }
+
   /** Tells that the offsets before this one hold nothing more to apply. */
   public synchronized void reached(long offset) {
     position = Math.max(position, offset);

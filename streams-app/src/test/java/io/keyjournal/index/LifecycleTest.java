@@ -1,0 +1,109 @@
+package io.keyjournal.index;
+
+import static io.keyjournal.index.TestPool.PATIENCE;
+import static io.keyjournal.index.TestPool.keys;
+import static io.keyjournal.index.TestPool.named;
+import static io.keyjournal.index.TestPool.set;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.testkit.FaultyRegistry;
+import io.keyjournal.testkit.TestKafka;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+
+class LifecycleTest {
+  private static final Server A = Server.parse("127.0.0.1:11211");
+  private static final Server B = Server.parse("127.0.0.1:11212");
+  private static final Selection ALL = Selection.of("*");
+
+  @Test
+  void aRetiredServerIsHiddenAndALostDiskIsRestored() {
+    try (TestPool pool = new TestPool()) {
+      pool.publish(Stream.of(set("a", A, 0, 1), set("b", B, 0, 1)));
+      pool.start(A, B).close();
+
+      try (KeyIndex index = pool.start(A)) {
+        assertThat(keys(index, ALL)).containsExactly("a");
+        assertThat(index.census().unknownServers()).containsOnlyKeys(B.name());
+      }
+      PrivateFiles.deleteTree(pool.config("node").directory());
+
+      assertThat(keys(pool.start(A, B), ALL)).containsExactly("a", "b");
+    }
+  }
+
+  @Test
+  void eventsThatKafkaDroppedUnreadAreAGapAndNoEndlessWait() throws Exception {
+    try (TestPool pool = new TestPool()) {
+      pool.publish(named("read:", 40).map(key -> set(key, A, 0, 1)));
+      pool.start(A).close();
+      pool.publish(named("dropped:", 40).map(key -> set(key, A, 0, 1)));
+      for (int partition = 0; partition < 4; partition++) {
+        TopicPartition topic = new TopicPartition(pool.journal.config().topic(), partition);
+        pool.journal
+            .admin()
+            .deleteRecords(Map.of(topic, RecordsToDelete.beforeOffset(-1)))
+            .all()
+            .get();
+      }
+
+      KeyIndex index = pool.start(A);
+      assertThat(index.status().lag()).isZero();
+      pool.publish(named("later:", 40).map(key -> set(key, A, 0, 1)));
+      pool.catchUp(index);
+
+      assertThat(index.count(ALL)).isEqualTo(80);
+      assertThat(index.history().gaps().missingEvents()).isEqualTo(40);
+    }
+  }
+
+  @Test
+  void aNewTopicStartsANewIndex() throws Exception {
+    try (TestPool pool = new TestPool()) {
+      pool.publish(named("old:", 40).map(key -> set(key, A, 0, 1)));
+      pool.start(A).close();
+      String topic = pool.journal.config().topic();
+      pool.journal.admin().deleteTopics(List.of(topic)).all().get();
+      await().atMost(PATIENCE).until(() -> pool.journal.topics().describe(topic).isEmpty());
+      pool.journal.ensureTopic();
+
+      assertThat(keys(pool.start(A), ALL)).isEmpty();
+    }
+  }
+
+  @Test
+  void whileTheSchemaRegistryIsDownTheIndexWaitsAndParksNothing() throws Exception {
+    try (FaultyRegistry registry = new FaultyRegistry();
+        TestPool pool =
+            new TestPool(
+                JournalConfig.of(TestKafka.address(), TestKafka.newPool())
+                    .withSchemaRegistry(registry.url()))) {
+      KeyIndex index = pool.start(A);
+      byte[] framed =
+          await()
+              .atMost(PATIENCE)
+              .ignoreExceptionsInstanceOf(KeyJournalException.class)
+              .until(() -> pool.journal.config().codec().encode(set("k", A, 0, 1)), b -> b[0] == 0);
+      registry.failWith(503);
+      pool.publishRaw("k", framed);
+
+      await().atMost(PATIENCE).until(() -> index.status().lag() == 1);
+      assertThat(index.count(ALL)).isZero();
+      registry.failWith(0);
+      pool.catchUp(index);
+
+      assertThat(keys(index, ALL)).containsExactly("k");
+      assertThat(index.history().gaps().count()).isZero();
+    }
+  }
+}

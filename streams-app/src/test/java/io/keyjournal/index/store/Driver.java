@@ -1,0 +1,94 @@
+package io.keyjournal.index.store;
+
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.ServerDirectory;
+import io.keyjournal.schemas.event.Event;
+import io.keyjournal.schemas.event.EventCodec;
+import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.testkit.Scratch;
+import io.keyjournal.testkit.TestClock;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TestInputTopic;
+import org.apache.kafka.streams.TopologyTestDriver;
+
+/** The topology on one partition of real RocksDB, with no broker and a clock that stands still. */
+final class Driver implements AutoCloseable {
+  static final String A = "127.0.0.1:11211";
+  static final String B = "127.0.0.1:11212";
+  static final String ALIAS_OF_A = "127.0.0.2:11211";
+  static final long START = 1_800_000_000_000L;
+
+  final TestClock clock = TestClock.stoppedAt(Instant.ofEpochMilli(START + 1000));
+
+  private final JournalConfig journal = JournalConfig.of("127.0.0.1:9711", Pool.DEFAULT);
+  private final Path directory = Scratch.directory("topology");
+  private final RocksMemory memory = new RocksMemory(16 << 20);
+  private final Partitions partitions;
+  private final TopologyTestDriver driver;
+  private final TestInputTopic<byte[], byte[]> events;
+
+  Driver(int journalPartitions) {
+    partitions = new Partitions(journalPartitions);
+    ServerDirectory servers =
+        new ServerDirectory(
+            List.of(Server.parse(A), Server.parse(B)),
+            Map.of(Server.parse(ALIAS_OF_A), Server.parse(A)));
+    StoreSettings settings =
+        new StoreSettings(servers, Duration.ofDays(7), Duration.ofHours(1), clock);
+    Properties properties = new Properties();
+    properties.put(StreamsConfig.STATE_DIR_CONFIG, directory.toString());
+    driver =
+        new TopologyTestDriver(
+            IndexTopology.build(journal, settings, memory, changelog -> 0, partitions), properties);
+    events =
+        driver.createInputTopic(
+            journal.topic(), new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  void apply(Event... all) {
+    for (Event event : all) {
+      applyRaw(new EventCodec().encode(event));
+    }
+  }
+
+  void applyRaw(byte[] record) {
+    events.pipeInput(new byte[0], record);
+  }
+
+  List<byte[]> parked() {
+    return driver
+        .createOutputTopic(
+            IndexTopology.parkedTopic(journal),
+            new ByteArrayDeserializer(),
+            new ByteArrayDeserializer())
+        .readValuesToList();
+  }
+
+  Partition partition() {
+    return partitions.get(0);
+  }
+
+  /** Live and lost. */
+  List<Entry> entries() {
+    return partition().list(Selection.of("*").withState(null), null, 10_000);
+  }
+
+  @Override
+  public void close() {
+    driver.close();
+    memory.close();
+    PrivateFiles.deleteTree(directory);
+  }
+}

@@ -1,0 +1,52 @@
+package io.keyjournal.index.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.State;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.event.LossCause;
+import java.util.HexFormat;
+import java.util.List;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.CharRange;
+import net.jqwik.api.constraints.StringLength;
+
+class RowFormatTest {
+  private static final Key KEY = Key.of("k");
+
+  @Property(seed = "2", tries = 300)
+  void anyEntriesComeBack(
+      @ForAll State state,
+      @ForAll LossCause cause,
+      @ForAll long deadline,
+      @ForAll int size,
+      @ForAll long asOf,
+      @ForAll long number,
+      @ForAll @StringLength(max = 2000) @CharRange(from = ' ', to = 'ю') String source) {
+    Deadline end = new Deadline(deadline);
+    List<Entry> entries =
+        List.of(
+            new Entry(KEY, "a:1", state, cause, end, size, asOf, number, source, 1, number, true),
+            new Entry(KEY, "b:1", state, cause, end, size, number, asOf, "", number, 0, false));
+
+    assertThat(new RowFormat().decode(KEY, new RowFormat().encode(entries))).isEqualTo(entries);
+  }
+
+  /** A change here needs a new version. */
+  @Example
+  void theFirstFormatStaysAsItIsAndAnotherIsRefused() {
+    Entry entry =
+        new Entry(
+            KEY, "a:1", State.LOST, LossCause.EVICTED, new Deadline(15), 3, 10, 9, "s", 2, 7, true);
+
+    assertThat(HexFormat.of().formatHex(new RowFormat().encode(List.of(entry))))
+        .isEqualTo("011f06613a310273140a0106040e");
+    assertThatThrownBy(() -> new RowFormat().decode(KEY, new byte[] {2}))
+        .hasMessageContaining("format 2");
+  }
+}

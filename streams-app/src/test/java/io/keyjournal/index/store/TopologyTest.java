@@ -1,0 +1,193 @@
+package io.keyjournal.index.store;
+
+import static io.keyjournal.index.store.Driver.A;
+import static io.keyjournal.index.store.Driver.B;
+import static io.keyjournal.index.store.Driver.START;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.tally.Census;
+import io.keyjournal.index.tally.Group;
+import io.keyjournal.index.tally.Tally;
+import io.keyjournal.index.tally.TtlBand;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.Run;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.event.Command.Op;
+import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.event.Observation;
+import io.keyjournal.schemas.event.Observation.Finding;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Times are milliseconds after the start. */
+class TopologyTest {
+  private static final Deadline IN_AN_HOUR = new Deadline(START + 3_600_000);
+  private static final Run RUN = new Run(1, 1);
+
+  private final Driver driver = new Driver(1);
+
+  @AfterEach
+  void stop() {
+    driver.close();
+  }
+
+  private static Command command(Op op, String key, Deadline deadline, boolean certain, int time) {
+    return new Command(op, Key.of(key), A, deadline, 10, certain, "", START + time, "shop");
+  }
+
+  private static Command set(String key, String server, int time) {
+    return Command.set(Key.of(key), server, IN_AN_HOUR, 10, START + time, "shop");
+  }
+
+  private static Command delete(String key, String server, int time) {
+    return Command.delete(Key.of(key), server, START + time, "shop");
+  }
+
+  private static Observation observe(
+      Finding finding, String key, LossCause cause, int time, String source) {
+    return new Observation(
+        finding, Key.of(key), A, IN_AN_HOUR, 10, RUN, 5, cause, START + time, source);
+  }
+
+  private static Observation seen(String key, int time) {
+    return observe(Finding.SEEN, key, LossCause.UNKNOWN, time, Sources.RECONCILE);
+  }
+
+  private static Observation missed(String key, int time) {
+    return observe(Finding.LOST, key, LossCause.UNKNOWN, time, Sources.RECONCILE);
+  }
+
+  private static Observation evicted(String key, int time) {
+    return observe(Finding.LOST, key, LossCause.EVICTED, time, Sources.WATCHER);
+  }
+
+  private List<String> states() {
+    return driver.entries().stream().map(entry -> entry.key() + " " + entry.state()).toList();
+  }
+
+  @Test
+  void deadlinesFollowMemcachedsRules() {
+    int in45Days = (int) (START / 1000 + Duration.ofDays(45).toSeconds());
+    for (int ttl : new int[] {0, 60, 2_592_000, in45Days, 2_592_001, -1}) {
+      driver.apply(
+          set("ttl" + ttl, A, 0),
+          command(Op.SET, "ttl" + ttl, Deadline.ofTtl(ttl, START), true, 0));
+    }
+
+    assertThat(driver.entries())
+        .extracting(entry -> entry.deadline().epochMillis())
+        .containsExactlyInAnyOrder(
+            Long.MAX_VALUE, START + 60_000, START + 2_592_000_000L, in45Days * 1000L);
+    driver.clock.advance(Duration.ofSeconds(59));
+    assertThat(states()).hasSize(3).doesNotContain("ttl60 LIVE");
+  }
+
+  @Test
+  void anUpdateKeepsTheDeadlineAndATouchKeepsTheRest() {
+    driver.apply(
+        set("counter", A, 0),
+        command(Op.UPDATE, "counter", Deadline.NEVER, true, 1),
+        set("slid", A, 0),
+        Command.touch(Key.of("slid"), A, Deadline.NEVER, START + 1, "other"),
+        command(Op.INTENT, "slid", Deadline.PAST, true, 2));
+
+    assertThat(driver.entries())
+        .extracting(Entry::deadline, Entry::size, Entry::writes, Entry::source)
+        .containsExactly(tuple(IN_AN_HOUR, 10, 2L, "shop"), tuple(Deadline.NEVER, 10, 1L, "shop"));
+  }
+
+  @Test
+  void aLaterCommandOverrulesAnObservationThatArrivesAfterIt() {
+    driver.apply(set("rewritten", A, 20), evicted("rewritten", 10));
+    driver.apply(delete("logged-out", A, 20), seen("logged-out", 10));
+    driver.apply(set("deleted", A, 0), delete("deleted", A, 5), missed("deleted", 10));
+    driver.apply(delete("written-again", A, 5), seen("written-again", 10));
+
+    assertThat(states()).containsExactly("rewritten LIVE", "written-again LIVE");
+    assertThat(driver.partition().history().losses()).isEmpty();
+  }
+
+  @Test
+  void aLossIsCountedOnceExplainedLateAndForgottenAfterAWeek() {
+    driver.apply(set("k", A, 0), missed("k", 20), missed("k", 30), evicted("k", 10));
+    driver.apply(evicted("never-indexed", 10), missed("never-listed", 10));
+    driver.apply(command(Op.SET, "timed-out", IN_AN_HOUR, false, 0), missed("timed-out", 10));
+
+    assertThat(states()).containsExactly("k LOST", "never-indexed LOST");
+    assertThat(driver.entries()).extracting(Entry::cause).containsOnly(LossCause.EVICTED);
+    assertThat(driver.partition().history().lossesByCause().values().stream().reduce(Long::sum))
+        .contains(2L);
+    driver.clock.advance(Duration.ofDays(6));
+    assertThat(states()).hasSize(2);
+    driver.clock.advance(Duration.ofDays(1));
+    assertThat(states()).isEmpty();
+  }
+
+  @Test
+  void aRestoredItemKeepsItsWriterAndADeleteEndsALoss() {
+    driver.apply(set("back", A, 0), evicted("back", 10));
+    driver.apply(observe(Finding.RESTORED, "back", LossCause.UNKNOWN, 20, "restore"));
+    driver.apply(set("ended", A, 0), evicted("ended", 10), delete("ended", B, 20));
+
+    assertThat(states()).containsExactly("back LIVE");
+    assertThat(driver.entries().get(0).source()).isEqualTo("shop");
+  }
+
+  @Test
+  void markersSpareWhatTheyDoNotCover() {
+    driver.apply(set("a:1", A, 0), set("b:1", A, 0), set("a:2", A, 20), set("a:3", B, 0));
+
+    driver.apply(new Marker.Wipe(Driver.ALIAS_OF_A, LossCause.RESTART, RUN, START + 10, "test"));
+    assertThat(states()).containsExactly("a:1 LOST", "a:2 LIVE", "a:3 LIVE", "b:1 LOST");
+    driver.apply(new Marker.Purge("job", KeyFilter.of("a:*"), START + 30, "test"));
+    driver.apply(new Marker.Flush(A, START + 500, START + 40, "shop"));
+    assertThat(states()).containsExactly("a:2 LIVE", "a:3 LIVE", "b:1 LOST");
+    driver.apply(new Marker.Flush(A, START + 500, START + 600, "shop"));
+    assertThat(states()).containsExactly("a:3 LIVE");
+  }
+
+  @Test
+  void theCensusAddsUp() {
+    driver.apply(set("s:1", A, 0), set("s:1", A, 1), set("s:1", A, 2), set("s:2", B, 0));
+    driver.apply(seen("s:php", 0), evicted("s:lost", 0), set("stray", "127.0.0.9:1", 0));
+    driver.apply(Command.set(Key.of("plain"), Driver.ALIAS_OF_A, Deadline.NEVER, 99, START, "x"));
+
+    Census census = driver.partition().census(Runnable::run);
+
+    assertThat(census.servers().get(A)).isEqualTo(new Tally(3, 119, 2, 1));
+    assertThat(census.unknownServers()).containsOnlyKeys("127.0.0.9:1");
+    assertThat(census.prefixes()).containsExactly(new Group(Key.of("s:"), new Tally(3, 30, 2, 1)));
+    assertThat(census.otherKeys()).isEqualTo(new Tally(1, 99, 1, 0));
+    assertThat(census.ttl()).containsEntry(TtlBand.HOUR, 3L).containsEntry(TtlBand.NEVER, 1L);
+    assertThat(census.largest().get(0).key()).isEqualTo(Key.of("plain"));
+    assertThat(census.mostRewritten()).extracting(Entry::writes).containsExactly(3L);
+  }
+
+  @Test
+  void whatCannotBeAppliedIsParkedAsAGap() {
+    String elsewhere =
+        Stream.of("a", "b", "c", "d", "e")
+            .filter(key -> Journal.partitionOf(Key.of(key), 2) == 1)
+            .findFirst()
+            .orElseThrow();
+    try (Driver half = new Driver(2)) {
+      half.applyRaw(new byte[] {1, 2, 3});
+      half.applyRaw(null);
+      half.applyRaw(new byte[2 << 20]);
+      half.apply(set(elsewhere, A, 0), new Marker.Gap("x".repeat(5000), 1, 0, START, "shop"));
+
+      assertThat(half.parked()).hasSize(5).allMatch(value -> value == null || value.length < 1e5);
+      assertThat(half.partition().history().gaps().parked()).isEqualTo(5);
+      assertThat(half.entries()).isEmpty();
+    }
+  }
+}
