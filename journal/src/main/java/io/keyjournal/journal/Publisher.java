@@ -45,6 +45,9 @@ public final class Publisher implements AutoCloseable {
     // Every promise rests on a key's events being kept, once each and in order.
     properties.put(ProducerConfig.ACKS_CONFIG, "all");
     properties.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
+    // A broker takes any first sequence number from a producer that is new to it, so a batch that
+    // it refused while becoming leader would be overtaken by the next, and refused for good.
+    properties.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
     properties.put(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, false);
     properties.remove(ProducerConfig.PARTITIONER_CLASS_CONFIG);
     try {

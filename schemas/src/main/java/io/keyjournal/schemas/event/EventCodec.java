@@ -3,7 +3,6 @@ package io.keyjournal.schemas.event;
 import io.keyjournal.schemas.operation.BadInputException;
 import io.keyjournal.schemas.operation.Causes;
 import io.keyjournal.schemas.operation.UnavailableException;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -59,8 +58,7 @@ public final class EventCodec {
    * @throws UnavailableException if the registry has yet to give the schema's id, and is down
    */
   public byte[] encode(Event event) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream(128);
-    out.writeBytes(framing == null ? HEADER : framing.header());
+    RecordBuffer out = new RecordBuffer(framing == null ? HEADER : framing.header());
     try {
       EventWriter.write(event, EncoderFactory.get().directBinaryEncoder(out, null));
     } catch (IOException e) {

@@ -11,6 +11,7 @@ import io.keyjournal.schemas.operation.CancelledException;
 import io.keyjournal.schemas.operation.Causes;
 import io.keyjournal.schemas.operation.UnavailableException;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -107,8 +108,9 @@ public final class SchemaRegistry {
           http.send(request.build(), HttpResponse.BodyHandlers.ofString());
       return new Answer(response.statusCode(), parse(response.body()));
     } catch (IOException e) {
+      String cause = e instanceof ConnectException ? "" : ": " + Causes.describe(e);
       throw new UnavailableException(
-          "the Schema Registry at " + base + " does not answer: " + Causes.describe(e), e);
+          "the Schema Registry at " + base + " does not answer" + cause, e);
     } catch (InterruptedException e) {
       throw CancelledException.interrupted();
     }
