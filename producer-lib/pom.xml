@@ -13,6 +13,7 @@
 
   <properties>
     <spring.version>7.1.0</spring.version>
+    <slow.tests>**/RealRegistryTest.java</slow.tests>
   </properties>
 
   <dependencies>
@@ -54,7 +55,84 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <excludes>
+            <exclude>${slow.tests}</exclude>
+            <exclude>**/*$*</exclude>
+          </excludes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
+    <profile>
+      <!-- Adds the test against a real Schema Registry and Confluent's client. It needs Node.js. -->
+      <id>registry</id>
+      <properties>
+        <slow.tests>none</slow.tests>
+        <registry.directory>${project.build.directory}/registry</registry.directory>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>process-test-resources</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${registry.directory}</outputDirectory>
+                  <resources>
+                    <resource>
+                      <directory>src/test/registry</directory>
+                    </resource>
+                  </resources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <configuration>
+              <workingDirectory>${registry.directory}</workingDirectory>
+            </configuration>
+            <executions>
+              <execution>
+                <id>registry-server</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${maven.home}/bin/mvn</executable>
+                  <commandlineArgs>-B -q -gs settings.xml -Dmaven.test.skip package</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>confluent-client</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>npm</executable>
+                  <commandlineArgs>install --ignore-scripts --no-audit --no-fund</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- The jars that an IDE shows to the library's users; -Dquick leaves them out. -->
       <id>documented</id>
