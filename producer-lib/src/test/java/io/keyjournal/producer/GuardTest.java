@@ -3,12 +3,15 @@ package io.keyjournal.producer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.producer.send.RawTranscoder;
 import io.keyjournal.schemas.Lease;
 import io.keyjournal.schemas.event.Command;
 import io.keyjournal.schemas.event.Event;
 import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
 import java.util.Collections;
@@ -18,6 +21,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import net.rubyeye.xmemcached.GetsResponse;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.exception.MemcachedException;
@@ -228,6 +232,32 @@ class GuardTest {
     assertThat(stranger.stat("cmd_flush")).isEqualTo(2);
     List<Event> events = site.newEvents(journal);
     assertThat(events).hasSize(2).hasOnlyElementsOfType(Marker.Flush.class);
+  }
+
+  @Test
+  void aServerThatComesBackHasNoValueThatWasEndedOrOverwrittenElsewhere() throws Exception {
+    TcpProxy network = site.own(new TcpProxy(site.memcached.server()));
+    String servers = network.server() + " " + site.own(LocalMemcached.start()).address();
+    MemcachedClient app = journal.attach(Site.client(servers, protocol));
+    List<String> keys = IntStream.range(0, 12).mapToObj(i -> "session:" + i).toList();
+    for (String key : keys) {
+      app.set(key, 0, "old");
+    }
+    app.setHealSessionInterval(Site.PATIENCE.toMillis());
+    network.cut();
+    await().atMost(Site.PATIENCE).until(() -> !app.getReconnectRequestQueue().isEmpty());
+    for (int i = 0; i < 4; i++) {
+      app.delete(keys.get(i));
+      app.set(keys.get(i + 4), 0, "new");
+    }
+
+    network.heal();
+    app.getConnector()
+        .connect(app.getReconnectRequestQueue().peek().getInetSocketAddressWrapper())
+        .get();
+
+    assertThat(app.<String>get(keys.subList(0, 8))).doesNotContainValue("old");
+    assertThat(app.<String>get(keys.subList(8, 12))).hasSize(4);
   }
 
   @Test

@@ -33,13 +33,19 @@ public final class GuardedWrites {
   private final Repairs repairs;
   private final Dispatcher dispatcher;
   private final MemcachedSessionLocator locator;
+  private final StaleCopies staleCopies;
 
   public GuardedWrites(
-      Guard guard, Repairs repairs, Dispatcher dispatcher, MemcachedSessionLocator locator) {
+      Guard guard,
+      Repairs repairs,
+      Dispatcher dispatcher,
+      MemcachedSessionLocator locator,
+      StaleCopies staleCopies) {
     intents = guard.intents();
     this.repairs = repairs;
     this.dispatcher = dispatcher;
     this.locator = locator;
+    this.staleCopies = staleCopies;
   }
 
   public Reply send(Mutation mutation, long timeoutMillis)
@@ -91,14 +97,20 @@ public final class GuardedWrites {
   private Reply announced(Mutation mutation, long timeoutMillis, Step step)
       throws MemcachedException, TimeoutException, InterruptedException {
     Session likely = locator.getSessionByKey(mutation.key());
-    Optional<Intents.Intent> intent =
-        intents.announce(mutation.keyBytes(), likely == null ? "" : Sessions.serverOf(likely));
-    if (intent.isEmpty()) {
-      return step.take(mutation, timeoutMillis);
+    String server = likely == null ? "" : Sessions.serverOf(likely);
+    Optional<Intents.Intent> intent = intents.announce(mutation.keyBytes(), server);
+    if (mutation.isRemoval()) {
+      // A session is over once the app has tried to end it, whether or not the call succeeds.
+      staleCopies.noteOnAbsentServers(mutation.key());
+      staleCopies.note(server, mutation.key());
     }
-    Reply reply = step.take(mutation.announcedAs(intent.get().id()), timeoutMillis);
-    if (!reply.changed()) {
-      intents.withdraw(intent.get());
+    Reply reply =
+        step.take(mutation.announcedAs(intent.map(Intents.Intent::id).orElse("")), timeoutMillis);
+    staleCopies.forget(server, mutation.key());
+    if (reply.changed()) {
+      staleCopies.noteOnAbsentServers(mutation.key());
+    } else {
+      intent.ifPresent(intents::withdraw);
     }
     return reply;
   }

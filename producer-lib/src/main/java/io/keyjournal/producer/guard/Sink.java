@@ -9,6 +9,7 @@ import io.keyjournal.schemas.operation.CancelledException;
 import io.keyjournal.schemas.operation.Causes;
 import io.keyjournal.schemas.operation.UnavailableException;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -162,7 +163,8 @@ final class Sink {
       isSilent();
       throw unavailable("it does not answer");
     } catch (IOException e) {
-      throw unavailable(Causes.describe(e));
+      throw unavailable(
+          e instanceof ConnectException ? "it takes no connection" : Causes.describe(e));
     }
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.keyjournal.producer.guard.Guard;
 import io.keyjournal.producer.guard.GuardedWrites;
 import io.keyjournal.producer.guard.Repairs;
+import io.keyjournal.producer.guard.StaleCopies;
 import io.keyjournal.producer.outbox.Outbox;
 import io.keyjournal.producer.send.Dispatcher;
 import io.keyjournal.producer.send.Flushes;
@@ -45,12 +46,16 @@ public final class Attachment {
     Guard guard = shared.guard;
     if (guard == null) {
       guarding = null;
-    } else {
-      Repairs repairs = new Repairs(guard, client, protocol);
-      guarding =
-          new Guarding(guard, repairs, new GuardedWrites(guard, repairs, dispatcher, locator));
+      client.getConnector().setSessionLocator(new CallLocator(locator, sessions -> {}));
+      return;
     }
-    client.getConnector().setSessionLocator(new CallLocator(locator));
+    Repairs repairs = new Repairs(guard, client, protocol);
+    StaleCopies staleCopies = new StaleCopies(protocol);
+    guarding =
+        new Guarding(
+            guard, repairs, new GuardedWrites(guard, repairs, dispatcher, locator, staleCopies));
+    client.getConnector().setSessionLocator(new CallLocator(locator, staleCopies::beforeUsing));
+    staleCopies.beforeUsing(client.getConnector().getSessionSet());
   }
 
   public MemcachedClient client() {

@@ -35,7 +35,9 @@ public final class Dispatcher {
     try {
       Sessions.await(client, exchange, session, timeoutMillis);
     } finally {
-      exchange.reportUnanswered();
+      if (!exchange.isAnswered()) {
+        exchange.reportUnanswered();
+      }
     }
     if (!exchange.isAnswered()) {
       throw new MemcachedException("Session has been closed");

@@ -14,7 +14,7 @@ import net.rubyeye.xmemcached.impl.MemcachedTCPSession;
 abstract class Exchange extends Command {
   final Command request;
   private final long startedAt = System.nanoTime();
-  private boolean answered;
+  private volatile boolean answered;
   private volatile boolean lost;
   private boolean reportedUnanswered;
 
@@ -28,8 +28,13 @@ abstract class Exchange extends Command {
     return type == CommandType.SET ? CommandType.SET_MANY : type;
   }
 
-  /** Journals the reply and releases the latch. It must not block. */
+  /** Journals the reply. It must not block. */
   abstract void onReply(Session session);
+
+  /** Lets the caller go on. */
+  void release(Session session) {
+    countDownLatch();
+  }
 
   /** Journals that the outcome is unknown. */
   abstract void onNoReply();
@@ -46,9 +51,11 @@ abstract class Exchange extends Command {
       return false;
     }
     synchronized (this) {
-      answered = true;
       onReply(session);
+      answered = true;
     }
+    // Outside the lock, which the caller would otherwise wake up to find taken.
+    release(session);
     return true;
   }
 
@@ -59,8 +66,8 @@ abstract class Exchange extends Command {
     lost = true;
   }
 
-  /** Whether the reply has come. If so, it is in the outbox by the time this returns. */
-  final synchronized boolean isAnswered() {
+  /** Whether the reply has come, and is in the outbox. */
+  final boolean isAnswered() {
     return answered;
   }
 

@@ -61,12 +61,18 @@ final class FlushExchange extends Exchange {
 
   @Override
   void onReply(Session session) {
-    if (!Boolean.TRUE.equals(request.getResult())) {
-      countDownLatch();
-      return;
+    if (isAccepted()) {
+      flushes.journal(Sessions.serverOf(session), delay);
     }
-    flushes.journal(Sessions.serverOf(session), delay);
-    if (mayRepeat && delay <= 0) {
+  }
+
+  private boolean isAccepted() {
+    return Boolean.TRUE.equals(request.getResult());
+  }
+
+  @Override
+  void release(Session session) {
+    if (isAccepted() && mayRepeat && delay <= 0) {
       flushes.onceRepairsHaveStopped(() -> repeat(session), this::countDownLatch);
     } else {
       countDownLatch();

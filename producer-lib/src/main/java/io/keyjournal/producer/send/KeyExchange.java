@@ -42,7 +42,6 @@ final class KeyExchange extends Exchange {
     } else if (error instanceof MemcachedServerException) {
       recorder.failed(mutation, Sessions.serverOf(session));
     }
-    countDownLatch();
   }
 
   private boolean isApplied() {

@@ -52,14 +52,17 @@ public record Mutation(
     return type == CommandType.INCR || type == CommandType.DECR;
   }
 
-  public boolean isTouch() {
+  private boolean isTouch() {
     return type == CommandType.TOUCH || type == CommandType.GAT;
   }
 
   /** Whether it ends the item: a touch to a time in the past does, as a delete does. */
   public boolean isRemoval() {
+    if (!isTouch()) {
+      return type == CommandType.DELETE;
+    }
     long now = System.currentTimeMillis();
-    return type == CommandType.DELETE || (isTouch() && Deadline.ofTtl(ttl, now).hasPassed(now));
+    return Deadline.ofTtl(ttl, now).hasPassed(now);
   }
 
   /** A new request for it, which asks for a reply. */

@@ -26,21 +26,23 @@ final class Recorder {
 
   /** memcached drops the old value when a set is too large or finds no memory. */
   void setRejected(Mutation mutation, String server) {
-    post(Op.DELETE, mutation, server, Deadline.PAST, true);
+    post(Op.DELETE, mutation, server, Deadline.PAST, true, System.currentTimeMillis());
   }
 
   /** A proxy also reports its own timeouts as errors, so the item may have changed. */
   void failed(Mutation mutation, String server) {
-    post(mutation.isRemoval() ? Op.DELETE : Op.UPDATE, mutation, server, Deadline.PAST, false);
+    Op op = mutation.isRemoval() ? Op.DELETE : Op.UPDATE;
+    post(op, mutation, server, Deadline.PAST, false, System.currentTimeMillis());
   }
 
   private void record(Mutation mutation, String server, boolean certain) {
     Op op = opOf(mutation);
+    long now = System.currentTimeMillis();
     Deadline deadline =
         op == Op.DELETE || (op == Op.UPDATE && !certain)
             ? Deadline.PAST
-            : Deadline.ofTtl(mutation.ttl(), System.currentTimeMillis());
-    post(op, mutation, server, deadline, certain);
+            : Deadline.ofTtl(mutation.ttl(), now);
+    post(op, mutation, server, deadline, certain, now);
   }
 
   private static Op opOf(Mutation mutation) {
@@ -52,7 +54,8 @@ final class Recorder {
     };
   }
 
-  private void post(Op op, Mutation mutation, String server, Deadline deadline, boolean certain) {
+  private void post(
+      Op op, Mutation mutation, String server, Deadline deadline, boolean certain, long now) {
     outbox.post(
         new Command(
             op,
@@ -62,7 +65,7 @@ final class Recorder {
             op == Op.SET ? mutation.data().getData().length : KeyEvent.UNKNOWN_SIZE,
             certain,
             mutation.intent(),
-            System.currentTimeMillis(),
+            now,
             outbox.source()));
   }
 }

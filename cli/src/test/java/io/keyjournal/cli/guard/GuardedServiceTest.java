@@ -1,0 +1,176 @@
+package io.keyjournal.cli.guard;
+
+import static io.keyjournal.cli.guard.GuardedSite.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.producer.KeyJournal;
+import io.keyjournal.testkit.TcpProxy;
+import io.keyjournal.testkit.TextClient;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.exception.MemcachedException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** One sink for all, which reaches memcached through the same network as the app. */
+class GuardedServiceTest {
+  private static LocalMemcached memcached;
+  private static TcpProxy network;
+  private static GuardedSite site;
+  private static KeyJournal journal;
+  private static MemcachedClient cache;
+  private static String earlierSession;
+
+  @BeforeAll
+  static void start() throws Exception {
+    memcached = LocalMemcached.start();
+    network = new TcpProxy(memcached.server());
+    site = new GuardedSite(network.server().name());
+    try (KeyJournal unguarded = site.unguardedLibrary().build()) {
+      GuardedSite.attach(unguarded, site.servers).set("session:earlier", 600, "from before");
+    }
+    site.startSink();
+    journal = site.journal();
+    cache = GuardedSite.attach(journal, site.servers);
+    site.awaitCopied(journal, "session:earlier");
+    evict("session:earlier");
+    earlierSession = read("session:earlier");
+  }
+
+  @AfterAll
+  static void stop() throws Exception {
+    site.close();
+    network.close();
+    memcached.close();
+  }
+
+  private static void evict(String key) {
+    try (TextClient stranger = new TextClient(memcached.server())) {
+      assertThat(stranger.delete(key)).isTrue();
+    }
+  }
+
+  private static long ttlOf(String key) {
+    try (TextClient stranger = new TextClient(memcached.server())) {
+      return stranger.get(key).orElseThrow().ttl();
+    }
+  }
+
+  private static String read(String key) throws Exception {
+    return GuardedSite.read(journal, cache, key);
+  }
+
+  private static void protect(String key, int ttl, Object value) throws Exception {
+    cache.set(key, ttl, value);
+    site.awaitCopied(journal, key);
+  }
+
+  @Test
+  void aSessionJournaledBeforeTheGuardWasSetIsCovered() {
+    assertThat(earlierSession).isEqualTo("from before");
+  }
+
+  @Test
+  void theLibraryChecksItsTokenAndPatterns() {
+    assertThatThrownBy(
+            site.unguardedLibrary()
+                    .guard("session:*", site.url())
+                    .guardTimeout(GuardedSite.PATIENCE)
+                ::build)
+        .hasMessageEndingWith("needs a token");
+    assertThatThrownBy(
+            site.unguardedLibrary()
+                    .guard("cart:*", site.url())
+                    .guardTimeout(GuardedSite.PATIENCE)
+                    .token(GuardedSite.TOKEN)
+                ::build)
+        .hasMessageEndingWith("does not cover cart:*");
+  }
+
+  @Test
+  void aRepairKeepsTheFlagsAndTheDeadlineThatATouchHasMoved() throws Exception {
+    String key = "session:a+b%2F#é";
+    protect(key, 600, List.of("a", "serialized", "cart"));
+    cache.touch(key, 86_400);
+    site.awaitCopied(journal, key);
+    evict(key);
+
+    await()
+        .until(
+            () ->
+                cache
+                    .get(List.of(key, "session:none"))
+                    .equals(Map.of(key, List.of("a", "serialized", "cart"))));
+
+    assertThat(ttlOf(key)).isBetween(86_000L, 86_402L);
+  }
+
+  @Test
+  void aCounterGoesOnFromItsEvictedValue() throws Exception {
+    protect("session:views", 0, "40");
+    cache.incr("session:views", 1);
+    site.awaitCopied(journal, "session:views");
+    evict("session:views");
+    assertThat(read("session:views")).isEqualTo("41");
+    assertThat(cache.incr("session:views", 1)).isEqualTo(42);
+    assertThat(ttlOf("session:views")).isEqualTo(-1);
+  }
+
+  @Test
+  void anExpiredSessionStaysExpired() throws Exception {
+    protect("session:short", 600, "cart");
+    cache.touch("session:short", 1);
+    assertThat(journal.flush(GuardedSite.PATIENCE)).isTrue();
+    await().until(() -> read("session:short") == null);
+    assertThat(site.vaultStatus("session:short")).isNotEqualTo(200);
+  }
+
+  @Test
+  void aFlushThroughTheLibraryEndsEverySession() throws Exception {
+    protect("session:flushed", 600, "cart");
+    cache.flushAll();
+    assertThat(read("session:flushed")).isNull();
+  }
+
+  private static void endWhileUnreachable(String key, String bystander) throws Exception {
+    protect(key, 600, "cart");
+    protect(bystander, 600, "cart");
+    network.cut();
+    await().until(() -> cache.getAvailableServers().isEmpty());
+    // The proxy takes a connection before it drops it, so a delete may also wait in vain.
+    assertThatThrownBy(() -> cache.delete(key, 200L))
+        .isInstanceOfAny(MemcachedException.class, TimeoutException.class);
+  }
+
+  private static void reconnect() {
+    network.heal();
+    await().ignoreExceptions().until(() -> cache.set("reconnected", 0, "yes", 500L));
+  }
+
+  @Test
+  void aSessionEndedWhileItsServerWasDownDoesNotReturn() throws Exception {
+    endWhileUnreachable("session:down", "session:bystander");
+    memcached.restart();
+    reconnect();
+
+    assertThat(read("session:down")).isNull();
+    assertThat(read("session:bystander")).isEqualTo("cart");
+  }
+
+  @Test
+  void aSessionEndedWhileItsServerWasCutOffIsRemovedFromIt() throws Exception {
+    endWhileUnreachable("session:cut", "session:neighbour");
+    reconnect();
+
+    assertThat(read("session:cut")).isNull();
+    assertThat(read("session:neighbour")).isEqualTo("cart");
+    try (TextClient stranger = new TextClient(memcached.server())) {
+      assertThat(stranger.get("session:cut")).isEmpty();
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package io.keyjournal.cli.guard;
+
+import io.keyjournal.server.Service;
+import io.keyjournal.server.cluster.Role;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.config.Flag;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The real sink, in a process that a test can freeze or kill. Arguments are setting=value. */
+final class SinkProcess {
+  private SinkProcess() {}
+
+  public static void main(String[] settings) {
+    List<Flag> flags =
+        Arrays.stream(settings)
+            .map(setting -> setting.split("=", 2))
+            .map(parts -> new Flag(parts[0], parts[1]))
+            .toList();
+    Service.serve(Config.load(Optional.empty(), Map.of(), flags), Role.SINK).awaitStop();
+  }
+}
