@@ -1,0 +1,85 @@
+package io.keyjournal.benchmarks;
+
+import io.keyjournal.cli.demo.ShopData;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+
+/** An app's threads, each making one call after another on items of the reference load. */
+final class Callers implements AutoCloseable {
+
+  @SuppressWarnings("ArrayRecordComponent")
+  record Item(String key, int ttl, byte[] value) {
+    static Item of(int number) {
+      return new Item(ShopData.key(number), ShopData.ttl(number), ShopData.value(number));
+    }
+  }
+
+  /** One way of making the call. */
+  @FunctionalInterface
+  interface Way {
+    void call(Item item) throws Exception;
+
+    /** Waits for whatever the calls left to the background; that counts as their time. */
+    default void finish() throws Exception {}
+  }
+
+  private final List<Item> items;
+  private final ExecutorService pool = Executors.newCachedThreadPool();
+
+  Callers(IntStream numbers) {
+    items = numbers.mapToObj(Item::of).toList();
+  }
+
+  List<Item> items() {
+    return items;
+  }
+
+  double callsPerSecond(Way way, int threads, Duration time) throws Exception {
+    long start = System.nanoTime();
+    Callable<Long> caller =
+        () -> {
+          int first = ThreadLocalRandom.current().nextInt(items.size());
+          long calls = 0;
+          while (System.nanoTime() - start < time.toNanos()) {
+            way.call(items.get((int) ((first + calls++) % items.size())));
+          }
+          return calls;
+        };
+    long calls = 0;
+    for (Future<Long> made : pool.invokeAll(Collections.nCopies(threads, caller))) {
+      calls += made.get();
+    }
+    way.finish();
+    return calls * 1e9 / (System.nanoTime() - start);
+  }
+
+  /** Runs the ways in turn, many times, so that a noisy moment costs each the same. */
+  double[][] inTurns(List<Way> ways, int threads, int turns) throws Exception {
+    double[][] rates = new double[ways.size()][turns];
+    for (int turn = 0; turn < turns; turn++) {
+      for (int i = 0; i < ways.size(); i++) {
+        int way = (i + turn) % ways.size();
+        rates[way][turn] = callsPerSecond(ways.get(way), threads, Duration.ofMillis(500));
+      }
+    }
+    return rates;
+  }
+
+  /** The median of the ratios within each turn. */
+  static double ratio(double[] rates, double[] baseline) {
+    return Bench.median(
+        IntStream.range(0, rates.length).mapToDouble(i -> rates[i] / baseline[i]).toArray());
+  }
+
+  @Override
+  public void close() {
+    pool.shutdownNow();
+  }
+}

@@ -1,0 +1,99 @@
+package io.keyjournal.benchmarks;
+
+import io.keyjournal.benchmarks.Callers.Item;
+import io.keyjournal.benchmarks.Callers.Way;
+import io.keyjournal.cli.demo.ShopData;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.producer.KeyJournal;
+import io.keyjournal.producer.send.RawTranscoder;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.XMemcachedClientBuilder;
+
+/** What the guard costs an app: nothing on a hit, and how much on a write and on a miss. */
+final class GuardBenchmark implements Benchmark {
+  private static final int ITEMS = 10_000;
+  private static final double SAME_AS_BARE = 0.97;
+
+  @Override
+  public void run(Bench bench) throws Exception {
+    try (LocalMemcached memcached = Bench.emptyServer();
+        RunningService service =
+            new RunningService(bench.scratch("data"), memcached.address(), "--guard=session:*");
+        KeyJournal plain = KeyJournal.builder().kafka(service.kafka()).build();
+        KeyJournal guard =
+            KeyJournal.builder()
+                .kafka(service.kafka())
+                .guard("session:*", URI.create(service.url()))
+                .build();
+        Callers callers = new Callers(IntStream.range(0, ITEMS).filter(ShopData::isSession))) {
+      MemcachedClient bare = new XMemcachedClientBuilder(memcached.address()).build();
+      MemcachedClient unguarded = plain.attach(new XMemcachedClientBuilder(memcached.address()));
+      MemcachedClient guarded = guard.attach(new XMemcachedClientBuilder(memcached.address()));
+      Bench.load(memcached, ITEMS);
+      hits(bench, callers, List.of(hit(bare), hit(unguarded), hit(guarded)));
+
+      Way write = item -> AppSetsBenchmark.set(guarded, item);
+      callers.callsPerSecond(write, 16, Duration.ofSeconds(4));
+      bench.figure(
+          "guarded sets, 16 threads",
+          callers.callsPerSecond(write, 16, Duration.ofSeconds(2)),
+          "sets/s");
+      latency(bench, "a bare set", callers, item -> AppSetsBenchmark.set(bare, item));
+      latency(bench, "a guarded set", callers, write);
+
+      guard.flush(Duration.ofMinutes(1));
+      Bench.require(
+          "the vault's answer",
+          200,
+          service.get("/v1/guarded?key=" + callers.items().get(0).key()).statusCode());
+      bare.flushAll();
+      latency(bench, "a miss that the vault repairs", callers, hit(guarded));
+      latency(
+          bench,
+          "a miss that the vault shares",
+          callers,
+          item -> guarded.get(item.key() + "-none"));
+      Bench.require("repairs", callers.items().size(), guard.stats().repaired());
+      Bench.require("misses in doubt", 0, guard.stats().inDoubt());
+      bare.shutdown();
+    }
+  }
+
+  private static Way hit(MemcachedClient client) {
+    return item -> {
+      byte[] value = client.get(item.key(), RawTranscoder.INSTANCE).getData();
+      Bench.require("the value's length", item.value().length, value.length);
+    };
+  }
+
+  private static void hits(Bench bench, Callers callers, List<Way> ways) throws Exception {
+    callers.inTurns(ways, 16, 3);
+    for (int threads : List.of(1, 16)) {
+      double[][] rates = callers.inTurns(ways, threads, 5 * bench.rounds());
+      String label = (threads == 1 ? "1 thread" : threads + " threads") + ": hits ";
+      bench.figure(label + "with bare Xmemcached", Bench.median(rates[0]), "gets/s");
+      bench.ratioAtLeast(
+          label + "on unguarded keys", Callers.ratio(rates[1], rates[0]), SAME_AS_BARE);
+      bench.ratioAtLeast(
+          label + "on guarded keys", Callers.ratio(rates[2], rates[0]), SAME_AS_BARE);
+    }
+  }
+
+  /** One call for each item. The first half warms up. */
+  private static void latency(Bench bench, String label, Callers callers, Way way)
+      throws Exception {
+    List<Item> items = callers.items();
+    double[] millis = new double[items.size() / 2];
+    for (int i = 0; i < items.size(); i++) {
+      long start = System.nanoTime();
+      way.call(items.get(i));
+      millis[i % millis.length] = (System.nanoTime() - start) / 1e6;
+    }
+    bench.figure(label + ", median", Bench.median(millis), "ms");
+    bench.figure(label + ", p99", Bench.percentile(99, millis), "ms");
+  }
+}
