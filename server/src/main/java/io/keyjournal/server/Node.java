@@ -34,6 +34,21 @@ record Node(
     Consumer<KeyJournalException> fatal) {
   private static final Duration SCHEDULE_TICK = Duration.ofMillis(250);
 
+  /** The same node for one role, whose parts then close together, before any opened earlier. */
+  Node forRole() {
+    return new Node(
+        config,
+        url,
+        journal,
+        board,
+        client,
+        router,
+        metrics,
+        probes,
+        parts.add(new Parts()),
+        fatal);
+  }
+
   /** Joins a role's group, runs its jobs when picked, and asks for its scheduled ones. */
   void work(Role role, Worker worker, List<Schedule> schedules) {
     Membership member =

@@ -19,6 +19,7 @@ import java.time.Clock;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,14 +33,16 @@ final class SinkJobs implements Worker {
   private final KeyLister index;
   private final Runnable storeChanged;
 
-  SinkJobs(Config config, Backups backups, KeyListing listing, Runnable storeChanged) {
+  SinkJobs(Config config, Backups backups, Supplier<KeyListing> listing, Runnable storeChanged) {
     this.config = config;
     this.backups = backups;
     this.storeChanged = storeChanged;
     scope = new Scope(config);
     index =
         (server, filter, action) ->
-            listing.forEach(filter, Optional.of(server), entry -> action.accept(entry.toKey()));
+            listing
+                .get()
+                .forEach(filter, Optional.of(server), entry -> action.accept(entry.toKey()));
   }
 
   @Override

@@ -24,6 +24,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Wires up a sink: the store with its jobs and schedules, and the guard's vault. */
 final class SinkRole {
@@ -38,7 +39,7 @@ final class SinkRole {
             () -> Stores.open(config.data().toAbsolutePath().resolve("snapshots").toString()));
   }
 
-  static void start(Node node, SnapshotStore store, Path directory, KeyListing index) {
+  static void start(Node node, SnapshotStore store, Path directory, Supplier<KeyListing> index) {
     Config config = node.config();
     Backups backups = new Backups(config, Optional.of(node.journal()), store);
     node.router().json(Route.SNAPSHOTS, call -> backups.list());
@@ -58,7 +59,7 @@ final class SinkRole {
     }
   }
 
-  private static void startVault(Node node, Path directory, KeyListing index) {
+  private static void startVault(Node node, Path directory, Supplier<KeyListing> index) {
     Config config = node.config();
     JdbcUrl database =
         config
@@ -70,7 +71,7 @@ final class SinkRole {
         new VaultConfig(database, config.guard().keys(), config.directory(), config.memcached());
     IndexedKeys keys =
         (filter, action) ->
-            index.forEach(filter, Optional.empty(), entry -> action.accept(indexed(entry)));
+            index.get().forEach(filter, Optional.empty(), entry -> action.accept(indexed(entry)));
     Vault vault = node.parts().add(Vault.start(node.journal(), settings, keys, Clock.systemUTC()));
     node.probes().require(vault::isReady, "the vault does not hear from its database or Kafka");
     VaultWatch watch = node.parts().add(new VaultWatch(vault));

@@ -94,27 +94,39 @@ final class Startup {
             probes,
             parts,
             fatal);
-    startRoles(node);
+    Peers peers = new Peers(journal);
+    startRoles(node, peers);
+    addSharedRoutes(node, peers);
     return node;
   }
 
-  private void startRoles(Node node) {
-    Peers peers = new Peers(node.journal());
+  private void startRoles(Node node, Peers peers) {
     KafkaWatch kafka = parts.add(new KafkaWatch(node.journal()));
     probes.require(kafka::isAnswering, "Kafka does not answer");
     node.metrics()
         .add(samples -> samples.gauge("kafka_up", "Whether Kafka answers", kafka.isAnswering()));
     Path indexFiles = directories.get(Role.INDEX);
-    KeyListing index =
-        indexFiles == null
-            ? KeyListing.remote(node.client(), peers)
-            : IndexRole.start(node, indexFiles);
-    store.ifPresent(
-        s -> SinkRole.start(node, s, requireNonNull(directories.get(Role.SINK)), index));
+    Node indexNode = node.forRole();
+    CompletableFuture<KeyListing> index =
+        inBackground(
+            () ->
+                indexFiles == null
+                    ? KeyListing.remote(node.client(), peers)
+                    : IndexRole.start(indexNode, indexFiles));
+    try {
+      store.ifPresent(
+          s ->
+              SinkRole.start(
+                  node.forRole(),
+                  s,
+                  requireNonNull(directories.get(Role.SINK)),
+                  () -> await(index)));
+    } finally {
+      await(index);
+    }
     Stream.of(Role.values())
         .filter(role -> !roles.contains(role))
         .forEach(role -> node.client().forward(role, peers, node.router()));
-    addSharedRoutes(node, peers);
   }
 
   private void addSharedRoutes(Node node, Peers peers) {

@@ -27,7 +27,7 @@ class ClusterTest {
 
   private Settings node(String name, LocalMemcached server) {
     return Settings.shared(directory.resolve(name), server.address(), pool)
-        .set("tokens.admin", ADMIN)
+        .set("tokens.admin", ADMIN).set("memcached.timeout", "10m")
         .set("store", directory.resolve("store"))
         .set("schedules.snapshot", "*/2 * * * * *")
         .set("retention.keep-last", 2);
@@ -58,7 +58,10 @@ class ClusterTest {
         node.get("/v1/snapshots").ok();
         assertThat(node.get("/v1/keys?limit=0").problem(400)).startsWith("limit");
       }
-      String purge = sink.submit("{'type':'purge','match':'slow:*','rate':10}");
+      eventually().until(() -> snapshotsBy(index, oldSink.api().url()) > 0);
+// No job can finish while the server is frozen.
+server.pause();
+String purge = sink.submit("{'type':'purge','match':'slow:*'}");
       assertThat(index.awaitJob(purge, "running").get("node").asText())
           .isEqualTo(oldIndex.api().url().toString());
 
@@ -67,13 +70,14 @@ class ClusterTest {
       doomed.get(1).close();
       answersWholly(index);
       doomed.get(0).close();
+server.resume();
 
       eventually().until(() -> answersWholly(sink) && !sink.job(purge).get("finishedAt").isNull());
       assertThat(sink.awaitJob(purge, "done").get("node").asText())
           .isEqualTo(index.url().toString());
       sink.awaitCount("match=slow:*", 0);
       eventually().until(() -> snapshotsBy(index, sink.url()) > 0);
-      assertThat(snapshotsBy(index, oldSink.api().url())).isPositive();
+      
       eventually()
           .untilAsserted(
               () -> assertThat(index.get("/v1/snapshots").ok().get("snapshots")).hasSize(2));

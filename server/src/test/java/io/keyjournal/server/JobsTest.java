@@ -8,12 +8,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.api.Taken;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.operations.Backups;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -97,7 +104,7 @@ class JobsTest {
             () ->
                 api.get("/metrics")
                     .text()
-                    .matches("(?s).*last_snapshot_timestamp_seconds\\S* 1\\.\\d+E9.*"));
+                    .matches("(?s).*last_snapshot_timestamp_seconds\\S* \\d\\.\\d+E9.*"));
     api.run("{'type':'purge','match':'kept:00000'}", "done");
 
     String map = "{'%s':'%s'}".formatted(site.one().address(), site.two().address());
@@ -122,6 +129,41 @@ class JobsTest {
       Files.write(data, new byte[] {1});
     }
     assertThat(api.run(verify, "failed").get("error").asText()).contains(id, "damaged");
+  }
+
+  @Test
+  void aRestoreLeavesARetiredServerAloneUnlessItsItemsAreRehashed() {
+    try (LocalMemcached retired = LocalMemcached.start()) {
+      List<String> keys = numbered("moved:", 40);
+      try (TextClient client = new TextClient(retired.server())) {
+        keys.forEach(key -> client.set(key, 0, "v"));
+      }
+      Config earlier =
+          new Settings(site.store(), retired.address() + "," + site.one().address())
+              .set("pool", api.get("/v1/caller").ok().get("pool").asText())
+              .set("store", site.store())
+              .config();
+      String restore;
+      try (Backups backups =
+          new Backups(earlier, Optional.empty(), Backups.openStore(earlier).orElseThrow())) {
+        Taken taken =
+            backups.snapshot(
+                new JobRequest.Snapshot(List.of("moved:*"), List.of(), false, 0), Progress.NONE);
+        restore = "{'type':'restore','asTaken':true,'snapshot':'" + taken.id() + "'";
+      }
+      retired.restart();
+
+      assertThat(api.run(restore + "}", "done").at("/result/restored").asInt(-1)).isZero();
+      assertThat(
+              api.run(restore + ",'rehash':{'locator':'array'}}", "done")
+                  .at("/result/restored")
+                  .asInt())
+          .isEqualTo(40);
+
+      assertThat(keys)
+          .noneMatch(key -> holds(retired, key))
+          .allMatch(key -> holds(key.hashCode() % 2 == 0 ? site.one() : site.two(), key));
+    }
   }
 
   @Test

@@ -31,7 +31,7 @@ class UpTest {
   void keepsKeysAndJobsThroughAKillThenStopsCleanlyAndQuietly() throws IOException {
     Path data = directory.resolve("data");
     try (LocalMemcached server = LocalMemcached.start()) {
-      Settings settings = new Settings(data, server.address());
+      Settings settings = new Settings(data, server.address()).set("memcached.timeout", "10m");
       Api api = settings.api();
       try (TextClient early = new TextClient(server.server())) {
         early.set("here-before", 0, "v");
@@ -46,15 +46,19 @@ class UpTest {
                 "another keyjournal is using "
                     + data
                     + ": stop it, or give this one its own --data");
-        job = api.submit("{'type':'purge','match':'secret:000?1','rate':2}");
+        // The job cannot finish while its server is frozen.
+server.pause();
+job = api.submit("{'type':'purge','match':'secret:000?1'}");
         api.awaitJob(job, "running");
         assertThat(first.output())
             .contains("purge job " + job + " asked for by anonymous at 127.0.0.1");
       }
 
-      try (Child second = settings.spawn("up")) {
+      server.resume();
+
+try (Child second = settings.spawn("up")) {
         api.awaitReady();
-        api.awaitJob(job, "done");
+        assertThat(api.awaitJob(job, "done").get("attempts").asInt()).isGreaterThan(1);
         api.awaitCount("match=secret:*", 54);
 
         second.signal("TERM");

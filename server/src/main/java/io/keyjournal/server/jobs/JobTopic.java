@@ -17,7 +17,9 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -97,18 +99,18 @@ final class JobTopic implements AutoCloseable {
         .offset();
   }
 
-  /** Delivers the next notes, and returns the offset after them if there were any. One thread. */
+  /** Delivers the next notes, and returns the offset after them if it has moved. One thread. */
   OptionalLong poll(Handler handler) {
-    OptionalLong next = OptionalLong.empty();
-    for (ConsumerRecord<String, byte[]> record : consumer.poll(Duration.ofMillis(200))) {
+    ConsumerRecords<String, byte[]> records = consumer.poll(Duration.ofMillis(200));
+    for (ConsumerRecord<String, byte[]> record : records) {
       try {
         deliver(record, handler);
       } catch (KeyJournalException e) {
         LOG.warn("the record at offset {} of {} is unreadable", record.offset(), name());
       }
-      next = OptionalLong.of(record.offset() + 1);
     }
-    return next;
+    // Compaction leaves offsets that hold no record.
+    return records.nextOffsets().values().stream().mapToLong(OffsetAndMetadata::offset).findFirst();
   }
 
   private static void deliver(ConsumerRecord<String, byte[]> record, Handler handler) {

@@ -35,14 +35,20 @@ public final class Scheduler {
     for (Schedule schedule : schedules) {
       Instant since =
           handledUntil.computeIfAbsent(
-              schedule.name(), name -> board.lastSubmission(schedule.requester()).orElse(started));
+              schedule.name(),
+              name ->
+                  board
+                      .lastSubmission(schedule.requester())
+                      .filter(started::isAfter)
+                      .orElse(started));
       schedule
           .latestSlot(Collections.max(List.of(since, now.minus(MADE_UP_WITHIN))), now)
           .ifPresent(
               slot ->
                   board.submitOnce(
                       schedule.jobId(slot), schedule.request(), schedule.requester(), slot));
-      handledUntil.put(schedule.name(), Collections.max(List.of(since, now)));
+      // Also when that is earlier than before: a clock that ran ahead must not mute the schedule.
+      handledUntil.put(schedule.name(), now);
     }
   }
 }

@@ -23,6 +23,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
@@ -138,6 +139,24 @@ class JobBoardTest {
         assertThat(other.jobs()).extracting(Job::id).containsExactly(open);
       }
     }
+  }
+
+  @Test
+  void aScheduleKeepsOnlyItsLatestJobs() {
+    Instant now = clock.instant();
+    List<Notes> jobs =
+        IntStream.range(0, 44)
+            .mapToObj(
+                n ->
+                    new Notes(
+                        "job-" + n,
+                        new Note.Submitted(VERIFY, "test", n % 2 == 0 ? "nightly" : null, now),
+                        null,
+                        null,
+                        new Note.Ended(Job.State.DONE, now, FINE, null)))
+            .toList();
+
+    assertThat(OldJobs.among(jobs, now)).extracting(Notes::id).containsExactly("job-2", "job-0");
   }
 
   @Test
