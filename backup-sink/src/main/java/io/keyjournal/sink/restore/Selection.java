@@ -25,9 +25,9 @@ import java.util.stream.Stream;
  *
  * @param absent the servers that were down for every snapshot that could be used
  */
-record Selection(List<Chain> chains, List<Unreachable> absent, List<String> notes) {
+public record Selection(List<Chain> chains, List<Unreachable> absent, List<String> notes) {
   /** With a time, only snapshots that were finished by then are taken by default. */
-  static Selection of(
+  public static Selection of(
       Listing listing, RestoreRequest request, Site site, Optional<Instant> before) {
     List<String> notes = new ArrayList<>();
     Listing usable =

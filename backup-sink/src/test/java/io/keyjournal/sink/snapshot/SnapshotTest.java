@@ -12,6 +12,7 @@ import io.keyjournal.schemas.Lease;
 import io.keyjournal.schemas.Pool;
 import io.keyjournal.schemas.operation.BadInputException;
 import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.PrivateFiles;
 import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.sink.restore.Rig;
@@ -111,6 +112,19 @@ class SnapshotTest {
     assertThatThrownBy(() -> run(Rig.requestOf(cache), Rig.afterItems(10_000, () -> true)))
         .isInstanceOf(CancelledException.class);
     assertThat(rig.directory).isEmptyDirectory();
+  }
+
+  @Test
+  void aStoreThatFailsMidwayIsNotTakenForAServerThatIsDown() {
+    SnapshotRequest request = Rig.requestOf(rig.cache().put("a"), cache.fill("k", 5000, 1000));
+    Progress unmounting =
+        Rig.atPhase("reading items", () -> PrivateFiles.deleteTree(rig.directory));
+
+    assertThatThrownBy(() -> run(request, unmounting))
+        .isInstanceOf(UnavailableException.class)
+        .hasMessageStartingWith("cannot write to " + rig.directory)
+        .hasMessageNotContaining("failed too");
+    assertThat(rig.store.list().snapshots()).isEmpty();
   }
 
   @Test
