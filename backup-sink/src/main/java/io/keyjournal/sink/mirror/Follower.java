@@ -12,6 +12,7 @@ import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.sink.follow.Changes;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
 /** Reads the journal in rounds, and has the lanes apply each. */
@@ -67,11 +68,11 @@ final class Follower implements AutoCloseable {
 
   private void round(Duration wait) {
     apply(wait);
-    List<String> restarts = lanes.restarts();
-    if (!restarts.isEmpty()) {
-      // The standby is about to serve, so it must first lose what has been outdated up to now.
+    Optional<MirrorStoppedException> stop = lanes.stop();
+    if (stop.isPresent()) {
+      // Finding the reason may have taken a timeout, in which the journal went on.
       apply(Duration.ZERO);
-      throw new MirrorStoppedException(restarts.get(0));
+      throw stop.get();
     }
   }
 
@@ -80,7 +81,7 @@ final class Follower implements AutoCloseable {
     try (Changes changes = new Changes(sources, request.filter())) {
       JournalReader.Handler handler =
           (partition, event) -> {
-            stopIfForStandby(event);
+            noteIfForStandby(event);
             changes.accept(partition, event);
           };
       long readAt = 0;
@@ -93,7 +94,7 @@ final class Follower implements AutoCloseable {
         lag.kafkaProblem(e.getMessage());
       }
       lanes.each(lane -> lane.follow(changes, progress));
-      if (lag.kafkaProblem().isEmpty() && lanes.problems().isEmpty()) {
+      if (lag.kafkaProblem().isEmpty() && lanes.problems().isEmpty() && lanes.stop().isEmpty()) {
         lag.levelAt(readAt);
         applied = reader.position();
         lag.behindBy(0);
@@ -116,11 +117,9 @@ final class Follower implements AutoCloseable {
   }
 
   /** A purge reaches every listed server, and is no sign that apps have moved. */
-  private void stopIfForStandby(Event event) {
-    if (event instanceof Command command
-        && command.job().isEmpty()
-        && standbys.find(command.server()).isPresent()) {
-      throw MirrorStoppedException.writtenTo(command.server());
+  private void noteIfForStandby(Event event) {
+    if (event instanceof Command command && command.job().isEmpty()) {
+      standbys.find(command.server()).ifPresent(lanes::appUses);
     }
   }
 

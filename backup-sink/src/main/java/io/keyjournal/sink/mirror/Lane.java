@@ -29,7 +29,7 @@ final class Lane implements AutoCloseable {
 
   private boolean missedWrites = true;
   private boolean missedDeletes = true;
-  private boolean restarted;
+  private @Nullable MirrorStoppedException stop;
   private volatile @Nullable String problem;
   private volatile @Nullable String shortfall;
 
@@ -53,8 +53,19 @@ final class Lane implements AutoCloseable {
     return Optional.ofNullable(shortfall);
   }
 
-  boolean hasRestarted() {
-    return restarted;
+  /** Why the mirror must stop, if this lane has found a reason. */
+  Optional<MirrorStoppedException> stop() {
+    return Optional.ofNullable(stop);
+  }
+
+  /** Hears that an app has sent a command to a server, which may be this lane's standby. */
+  void appUses(Server server) {
+    if (server.equals(standbyServer)) {
+      stop = MirrorStoppedException.writtenTo(server);
+      if (standby != null) {
+        standby.markTaken();
+      }
+    }
   }
 
   /** How many items the source holds; 0 if it does not answer. */
@@ -82,22 +93,43 @@ final class Lane implements AutoCloseable {
     if (changes.gap().isPresent()) {
       missEverything();
     }
-    attempt(
-        () -> {
-          Standby target = standby(progress);
-          Pass pass = new Pass(request, standbyServer, target, progress);
-          try {
-            followSource(changes, target, pass, progress);
-            problem = null;
-          } catch (UnavailableException e) {
-            if (!target.isOpen()) {
-              throw e;
-            }
-            problem = e.getMessage();
-            followBlind(changes, target, pass);
-          }
-          check(target);
-        });
+    if (stop == null) {
+      try {
+        attempt(() -> advance(changes, progress));
+      } catch (MirrorStoppedException e) {
+        stop = e;
+      }
+    }
+    if (stop != null) {
+      attempt(() -> handOver(changes, progress));
+    }
+  }
+
+  private void advance(Changes changes, Progress progress) {
+    Standby target = standby(progress);
+    Pass pass = new Pass(request, standbyServer, target, progress);
+    try {
+      followSource(changes, target, pass, progress);
+      problem = null;
+    } catch (UnavailableException e) {
+      if (!target.isOpen()) {
+        throw e;
+      }
+      problem = e.getMessage();
+      target.check();
+      followBlind(changes, target, pass);
+    }
+    check(target);
+  }
+
+  /** The standby is about to serve, or already does, so it must lose what has been outdated. */
+  private void handOver(Changes changes, Progress progress) {
+    Standby target = standby;
+    if (target != null) {
+      target.look();
+      followBlind(changes, target, new Pass(request, standbyServer, target, progress));
+      target.look();
+    }
   }
 
   private void followSource(Changes changes, Standby target, Pass pass, Progress progress) {
@@ -166,8 +198,7 @@ final class Lane implements AutoCloseable {
   private Connection source() {
     Connection source = toSource.connection();
     if (accounted != null && !accounted.run().equals(source.opened().run())) {
-      restarted = true;
-      throw new UnavailableException(
+      throw new MirrorStoppedException(
           "%s has restarted, so %s now holds the better copy"
               .formatted(sourceServer, standbyServer));
     }

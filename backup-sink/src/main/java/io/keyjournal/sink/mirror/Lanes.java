@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -51,12 +52,12 @@ final class Lanes implements AutoCloseable {
     return bySource.values().stream().flatMap(lane -> lane.shortfall().stream()).toList();
   }
 
-  /** What the lanes whose source has restarted have to say. */
-  List<String> restarts() {
-    return bySource.values().stream()
-        .filter(Lane::hasRestarted)
-        .flatMap(lane -> lane.problem().stream())
-        .toList();
+  Optional<MirrorStoppedException> stop() {
+    return bySource.values().stream().flatMap(lane -> lane.stop().stream()).findFirst();
+  }
+
+  void appUses(Server server) {
+    bySource.values().forEach(lane -> lane.appUses(server));
   }
 
   /** If not one lane works from the start, the addresses are more likely wrong than all down. */

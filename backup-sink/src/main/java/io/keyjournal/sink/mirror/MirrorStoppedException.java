@@ -1,5 +1,6 @@
 package io.keyjournal.sink.mirror;
 
+import io.keyjournal.schemas.Server;
 import io.keyjournal.schemas.operation.KeyJournalException;
 
 /** Going on could destroy the better copy of the data, so a person must decide. */
@@ -10,7 +11,7 @@ public final class MirrorStoppedException extends KeyJournalException {
     super("the mirror has stopped: " + reason);
   }
 
-  static MirrorStoppedException writtenTo(String standby) {
+  static MirrorStoppedException writtenTo(Server standby) {
     return new MirrorStoppedException(
         "something else writes to "
             + standby

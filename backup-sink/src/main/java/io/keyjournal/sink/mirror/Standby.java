@@ -10,6 +10,7 @@ import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Outcome;
 import io.keyjournal.wire.ServerStats;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes to a standby over one connection, for as long as nobody else does. It knows by the
@@ -27,6 +28,11 @@ final class Standby implements Target {
   private ServerStats checked;
   private long ownWrites;
   private boolean flushed;
+  private boolean taken;
+  private @Nullable Key lastStored;
+
+  /** A server's CAS only grows, so whatever an app stores gets a higher one than this. */
+  private long ownUpToCas;
 
   /** A shared standby may be in use: nothing on it is overwritten. */
   Standby(Connection connection, boolean shared, Tally tally, Progress progress) {
@@ -59,17 +65,36 @@ final class Standby implements Target {
     check();
   }
 
-  /**
-   * Waits for every write so far, and stops the mirror if the server has counted more than those.
-   */
+  /** Waits for every write so far, and stops the mirror when it first finds someone else's. */
   void check() {
+    boolean wasTaken = taken;
+    look();
+    if (taken && !wasTaken) {
+      throw MirrorStoppedException.writtenTo(connection.server());
+    }
+  }
+
+  /** As {@link #check}, for a mirror that is stopping anyway. */
+  void look() {
+    connection.await();
+    long[] cas = {ownUpToCas};
+    if (lastStored != null) {
+      connection.inspect(lastStored, Item.Handler.ofHits(item -> cas[0] = item.cas()));
+      lastStored = null;
+    }
     ServerStats now = connection.stats();
-    if (!shared && writes(now) - writes(checked) > ownWrites) {
-      throw MirrorStoppedException.writtenTo(connection.server().name());
+    taken |= !shared && writes(now) - writes(checked) > ownWrites;
+    if (!taken) {
+      ownUpToCas = cas[0];
     }
     flushed |= now.flushes() != checked.flushes();
     checked = now;
     ownWrites = 0;
+  }
+
+  /** Says that apps use the server, which from now on loses only items that are surely ours. */
+  void markTaken() {
+    taken = true;
   }
 
   /** Whether a check has found the server flushed since this was last asked. */
@@ -111,6 +136,7 @@ final class Standby implements Target {
   private void stored(Key key, Outcome outcome) {
     if (outcome == Outcome.DONE) {
       ownWrites++;
+      lastStored = key;
       tally.copied.increment();
     } else if (outcome == Outcome.PRESENT) {
       tally.present.increment();
@@ -122,7 +148,17 @@ final class Standby implements Target {
   @Override
   public void tombstone(Key key) {
     checkIfDue();
-    connection.delete(key, this::deleted);
+    if (taken) {
+      connection.inspect(key, Item.Handler.ofHits(this::deleteIfOwn));
+    } else {
+      connection.delete(key, this::deleted);
+    }
+  }
+
+  private void deleteIfOwn(Item held) {
+    if (held.cas() != 0 && held.cas() <= ownUpToCas) {
+      connection.delete(held.key(), held.cas(), this::deleted);
+    }
   }
 
   private void deleted(Key key, Outcome outcome) {
@@ -135,8 +171,10 @@ final class Standby implements Target {
   @Override
   public void retime(Key key, Deadline deadline) {
     checkIfDue();
-    connection.touch(
-        key, deadline, (touched, outcome) -> ownWrites += outcome == Outcome.DONE ? 1 : 0);
+    if (!taken) {
+      connection.touch(
+          key, deadline, (touched, outcome) -> ownWrites += outcome == Outcome.DONE ? 1 : 0);
+    }
   }
 
   @Override

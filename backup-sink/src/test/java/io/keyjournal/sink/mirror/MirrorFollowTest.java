@@ -204,6 +204,23 @@ class MirrorFollowTest {
   }
 
   @Test
+  void aFailoverLeavesNoOutdatedItemAndEveryLiveOne() {
+    start();
+    source.pause();
+    send(Command.delete(Key.of("a:1"), named.name(), now(), APP));
+    until(() -> mirror.status().lag().toSeconds() >= 1);
+    // The mirror now waits for the frozen source, and so reads these only after the takeover.
+    spare.set("b:1", 0, "live");
+    send(Command.set(Key.of("b:1"), named.name(), Deadline.NEVER, 1, now(), APP));
+    send(Command.delete(Key.of("a:2"), named.name(), now(), APP));
+    journal.publisher().flush();
+    source.kill();
+
+    assertStopped("something else writes to");
+    assertThat(held("a:1", "a:2", "b:1", "b:2")).containsExactly("b:1", "b:2");
+  }
+
+  @Test
   void stopsWhenTheJournalShowsAppsOnTheStandby() {
     start();
     send(Command.delete(Key.of("missing"), standby.address(), now(), APP));
