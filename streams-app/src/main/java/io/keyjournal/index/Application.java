@@ -8,9 +8,9 @@ import io.keyjournal.index.store.RocksMemory;
 import io.keyjournal.index.store.StoreSettings;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.journal.KafkaFailures;
 import io.keyjournal.journal.TopicSpec;
 import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.schemas.operation.KeyJournalException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -56,11 +56,21 @@ final class Application {
     try {
       streams = new KafkaStreams(topology, StreamsProperties.of(config, journal, id, end));
     } catch (KafkaException e) {
-      throw KafkaFailures.explain(journal.config(), e);
+      throw cannotStart(config, e);
     }
     streams.setUncaughtExceptionHandler(this::fail);
     streams.setStateListener(this::changed);
-    streams.start();
+    try {
+      streams.start();
+    } catch (KafkaException e) {
+      close(false);
+      throw cannotStart(config, e);
+    }
+  }
+
+  private static KeyJournalException cannotStart(IndexConfig config, KafkaException cause) {
+    return new KeyJournalException(
+        "the index cannot start in " + config.directory() + ": " + Causes.describe(cause), cause);
   }
 
   /**
@@ -87,7 +97,11 @@ final class Application {
     return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
   }
 
+  /** A changelog that is gone counts as beyond the reach of any rows. */
   private long endOf(TopicPartition topic) {
+    if (journal.topics().describe(topic.topic()).isEmpty()) {
+      return Long.MAX_VALUE;
+    }
     return await(
             journal.config(),
             journal.admin().listOffsets(Map.of(topic, OffsetSpec.latest())).partitionResult(topic))

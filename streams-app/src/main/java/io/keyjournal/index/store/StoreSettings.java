@@ -56,10 +56,7 @@ public final class StoreSettings {
     return end(entry) <= now;
   }
 
-  /**
-   * When an entry may be swept. Those of a server that is not listed wait as lost ones do, so that
-   * a slip in the configuration loses nothing.
-   */
+  /** When an entry may be swept. Those of a server that is not listed age as lost ones do. */
   long sweepTime(Entry entry) {
     long end = isListed(entry.server()) ? end(entry) : Math.min(end(entry), forgotten(entry));
     return Math.max(end, entry.asOf() + GRACE_MILLIS);
