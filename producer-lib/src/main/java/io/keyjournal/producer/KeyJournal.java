@@ -9,6 +9,7 @@ import io.keyjournal.producer.outbox.Courier;
 import io.keyjournal.producer.outbox.Outbox;
 import io.keyjournal.producer.send.Flushes;
 import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.schemas.operation.BadInputException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -44,6 +45,7 @@ public final class KeyJournal implements AutoCloseable {
 
   private final JournalConfig config;
   private final Duration closeTimeout;
+  private final WirePatterns patterns;
   private final Outbox outbox;
   private final Optional<Guard> guard;
   private final Attachment.Shared shared;
@@ -69,6 +71,7 @@ public final class KeyJournal implements AutoCloseable {
     this.config = config;
     this.outbox = outbox;
     this.closeTimeout = closeTimeout;
+    patterns = new WirePatterns(journaled, guarded.map(GuardSettings::patterns).orElse(List.of()));
     guard = guarded.map(settings -> new Guard(settings, outbox));
     Flushes flushes = new Flushes(outbox, guarded.map(GuardSettings::timeout));
     shared = new Attachment.Shared(journaled, outbox, flushes, guard.orElse(null));
@@ -107,7 +110,14 @@ public final class KeyJournal implements AutoCloseable {
   }
 
   MemcachedClient adopt(
-      MemcachedClient client, JournalingCommandFactory hook, MemcachedSessionLocator locator) {
+      MemcachedClient client, JournalingCommandFactory hook, MemcachedSessionLocator locator)
+      throws IOException {
+    Optional<String> unmatchable =
+        client.isSanitizeKeys() ? patterns.whyNotForSanitisedKeys() : Optional.empty();
+    if (unmatchable.isPresent()) {
+      client.shutdown();
+      throw new BadInputException(unmatchable.get());
+    }
     attachments.add(hook.attach(client, locator, shared));
     return client;
   }

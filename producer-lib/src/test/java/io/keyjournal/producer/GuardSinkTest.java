@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.schemas.operation.BadInputException;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.XMemcachedClientBuilder;
 import net.rubyeye.xmemcached.utils.Protocol;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -41,6 +44,8 @@ class GuardSinkTest {
     assertThatThrownBy(guarding("sess*").token("right")::build)
         .isInstanceOf(BadInputException.class)
         .hasMessageEndingWith("guards [session:*], which does not cover sess*");
+    assertThatThrownBy(guarding("session:tmp:*").token("right")::build)
+        .hasMessageEndingWith("leaves nothing of session:tmp:*");
     assertThatThrownBy(guarding("session:*").token("right").pool("other")::build)
         .hasMessageEndingWith("not 'other'");
 
@@ -70,6 +75,31 @@ class GuardSinkTest {
     network.heal();
     assertThat(site.attach(journal, Protocol.Text).<String>get("session:1")).isNull();
     assertThat(sink.lookups).hasValue(0);
+  }
+
+  @Test
+  void aPatternThatSanitisedKeysCanNeverMatchIsRefused() throws Exception {
+    XMemcachedClientBuilder sanitising = Site.client(site.memcached.address(), Protocol.Text);
+    sanitising.setSanitizeKeys(true);
+    for (KeyJournalBuilder library :
+        List.of(guarding("session:*"), site.library().include("session:*"))) {
+      KeyJournal journal = site.own(library.build());
+      assertThatThrownBy(() -> journal.attach(sanitising))
+          .hasMessageEndingWith("start it with session%3A");
+    }
+    KeyJournal journal = site.own(site.library().include("session%3A*").build());
+    journal.attach(sanitising).delete("session:1");
+    assertThat(site.newSummaries(journal)).containsExactly("DELETE session%3A1");
+  }
+
+  @Test
+  void aServerWithoutCasIsNamedRatherThanRepairedUnsafely() throws Exception {
+    LocalMemcached withoutCas = site.own(LocalMemcached.start("-C"));
+    MemcachedClient cache =
+        site.own(guarding("session:*").build())
+            .attach(Site.client(withoutCas.address(), Protocol.Binary));
+    assertThatThrownBy(() -> cache.get("session:1"))
+        .hasMessageEndingWith(withoutCas.address() + " runs with -C");
   }
 
   @Test

@@ -128,7 +128,10 @@ class KafkaFaultsTest {
     network.stall();
     KeyJournal journal = site.own(library("secret").bufferSize(100).build());
     MemcachedClient cache = site.attach(journal, Protocol.Text);
-    write(cache, 0, 350);
+    for (int i = 0; i < 350; i += 50) {
+      write(cache, i, i + 50);
+      assertThat(journal.flush(Duration.ZERO)).isFalse();
+    }
     assertThat(journal.stats().dropped()).isEqualTo(250);
 
     network.heal();

@@ -37,7 +37,8 @@ final class ScriptedSink implements AutoCloseable {
 
   ScriptedSink(Pool pool) throws IOException {
     http = HttpServer.create(new InetSocketAddress(address.host(), address.port()), 0);
-    String guard = "{\"pool\":\"" + pool + "\",\"match\":[\"session:*\"],\"exclude\":[]}";
+    String guard =
+        "{\"pool\":\"" + pool + "\",\"match\":[\"session:*\"],\"exclude\":[\"session:tmp*\"]}";
     http.createContext("/v1/guard", exchange -> answer(exchange, guard));
     http.createContext("/v1/guarded", this::lookUp);
     http.setExecutor(threads);

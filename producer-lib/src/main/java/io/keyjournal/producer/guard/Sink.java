@@ -72,13 +72,22 @@ final class Sink {
     if (!pool.equals(settings.pool().name())) {
       throw refusal("serves the pool '%s', not '%s'".formatted(pool, settings.pool()));
     }
-    List<Glob> guarded = new ArrayList<>();
-    guard.path("match").forEach(glob -> guarded.add(Glob.parse(glob.asText())));
+    List<Glob> guarded = globs(guard.path("match"));
+    List<Glob> excluded = globs(guard.path("exclude"));
     for (Glob ours : settings.patterns()) {
       if (guarded.stream().noneMatch(theirs -> covers(theirs, ours))) {
         throw refusal("guards %s, which does not cover %s".formatted(guarded, ours));
       }
+      if (excluded.stream().anyMatch(theirs -> covers(theirs, ours))) {
+        throw refusal("excludes %s, which leaves nothing of %s".formatted(excluded, ours));
+      }
     }
+  }
+
+  private static List<Glob> globs(JsonNode texts) {
+    List<Glob> globs = new ArrayList<>();
+    texts.forEach(text -> globs.add(Glob.parse(text.asText())));
+    return globs;
   }
 
   /** One glob covers another if it matches the other's text, wildcards and all. */

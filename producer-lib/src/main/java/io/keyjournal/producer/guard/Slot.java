@@ -61,7 +61,12 @@ final class Slot {
     Command gets =
         protocol.createGetCommand(key, bytes, CommandType.GETS_ONE, RawTranscoder.INSTANCE);
     Sessions.await(client, gets, write(gets), timeoutMillis);
-    return (CachedData) new Reply(gets.getResult(), gets.getException(), false).resultOrThrow();
+    CachedData held =
+        (CachedData) new Reply(gets.getResult(), gets.getException(), false).resultOrThrow();
+    if (held != null && held.getCas() == 0) {
+      throw new MemcachedException("a guard needs CAS, but " + server() + " runs with -C");
+    }
+    return held;
   }
 
   /** Adds a lease, and returns what the key then holds: anyone's lease, a value or nothing. */

@@ -18,7 +18,7 @@ import java.util.concurrent.TimeoutException;
  */
 public final class Outbox {
   /** Few, large requests cost the app and the broker least. Someone who waits cuts it short. */
-  private static final long LINGER_MILLIS = 50;
+  private static final long LINGER_MILLIS = 100;
 
   private static final int MAX_BATCH = 10_000;
 
@@ -83,7 +83,15 @@ public final class Outbox {
   }
 
   private void enqueueGap() {
-    if (gap.isOpen()) {
+    if (!gap.isOpen()) {
+      return;
+    }
+    // One gap grows through a long outage, however often someone asks for delivery.
+    if (queue.peekLast() instanceof Marker.Gap last) {
+      queue.removeLast();
+      gap.absorb(last);
+      queue.add(gap.close(source));
+    } else {
       gaps++;
       enqueue(gap.close(source));
     }
