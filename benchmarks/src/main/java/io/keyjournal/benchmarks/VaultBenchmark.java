@@ -60,7 +60,7 @@ final class VaultBenchmark implements Benchmark {
           new VaultConfig(database, KeyFilter.of("session:*"), servers, ConnectionSettings.DEFAULT);
       try (Vault vault = Vault.start(journal, config, IndexedKeys.NONE, Clock.systemUTC());
           Load load = new Load(memcached.server(), journal, vault)) {
-        load.run(WARM_UP_SECONDS * TICKS_PER_SECOND, perTick / 2);
+        load.run(WARM_UP_SECONDS * TICKS_PER_SECOND, perTick);
         long start = System.nanoTime();
         double[] delays = load.run(ticks, perTick);
         double seconds = (System.nanoTime() - start) / 1e9;

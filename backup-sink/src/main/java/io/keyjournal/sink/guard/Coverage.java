@@ -1,5 +1,7 @@
 package io.keyjournal.sink.guard;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.JournalReader;
 import io.keyjournal.schemas.Key;
@@ -9,6 +11,7 @@ import io.keyjournal.schemas.event.Command;
 import io.keyjournal.schemas.event.KeyEvent;
 import io.keyjournal.schemas.event.LossCause;
 import io.keyjournal.schemas.event.Observation;
+import io.keyjournal.schemas.operation.UnavailableException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +25,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Coverage {
   private static final Logger LOG = LoggerFactory.getLogger(Vault.class);
+  private static final Duration INDEX_PATIENCE = Duration.ofMinutes(1);
   private static final Duration POLL = Duration.ofMillis(100);
 
   private final Wiring wiring;
@@ -63,7 +67,7 @@ final class Coverage {
             && wanted.exclude().containsAll(covered.exclude());
     if (!onlyNarrows) {
       if (start.offsets().stream().anyMatch(offset -> offset > 0)) {
-        takeFromIndex();
+        takeFromIndexIfItAnswers();
       }
       replay(start);
     }
@@ -74,8 +78,29 @@ final class Coverage {
     return wanted.matches(key) && !covered.matches(key);
   }
 
+  /** No key is answered for meanwhile, so an absent index is not awaited for ever. */
+  private void takeFromIndexIfItAnswers() {
+    long giveUpAt = wiring.clock().millis() + INDEX_PATIENCE.toMillis();
+    RetryPolicy<Object> whileItStarts =
+        RetryPolicy.builder()
+            .handle(UnavailableException.class)
+            .withDelay(Duration.ofMillis(500))
+            .withMaxRetries(-1)
+            .abortIf((nothing, failure) -> wiring.clock().millis() >= giveUpAt)
+            .build();
+    try {
+      Failsafe.with(whileItStarts).run(this::takeFromIndex);
+    } catch (UnavailableException e) {
+      LOG.warn(
+          "keys that are older than the journal are unguarded until their next write: {}",
+          e.getMessage());
+    }
+  }
+
   /** Comes first, so that whatever the journal still has overrules it. */
   private void takeFromIndex() {
+    // Shows other nodes that the owner lives.
+    writer.commit(Step::checkpoint);
     List<Step.Delivery> page = new ArrayList<>();
     wiring
         .index()

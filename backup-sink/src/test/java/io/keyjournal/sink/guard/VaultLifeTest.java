@@ -178,6 +178,20 @@ class VaultLifeTest {
   }
 
   @Test
+  void anIndexThatStaysAwayDoesNotKeepTheVaultFromStarting() throws Exception {
+    pool.set("session:old", 0, "v");
+    dropAllEvents();
+    pool.set("session:new", 0, "v");
+    IndexedKeys absent =
+        (filter, action) -> {
+          pool.clock.advance(Duration.ofSeconds(40));
+          throw new UnavailableException("no index node answers");
+        };
+    assertThat(value(pool.vault(sqlite(), GuardedPool.SESSIONS, absent), "session:new"))
+        .contains("v");
+  }
+
+  @Test
   void aDeleteThatKafkaDroppedUnreadStillHolds() throws Exception {
     pool.set("session:1", 0, "v");
     try (Vault first = pool.vault(sqlite())) {
