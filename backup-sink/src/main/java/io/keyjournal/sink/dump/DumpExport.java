@@ -58,8 +58,9 @@ public final class DumpExport {
   /** Writes nothing of a damaged snapshot. Flushes the stream, and leaves it open. */
   public static Result run(
       SnapshotStore store, Request request, OutputStream out, Clock clock, Progress progress) {
-    List<Chain> chains = request.selection.chains(store);
-    progress.phase("verifying", chains.stream().mapToLong(Chain::bytes).sum());
+    Selection.Chosen chosen = request.selection.choose(store, request.filter);
+    List<Chain> chains = chosen.chains();
+    progress.phase("verifying bytes", chosen.bytes());
     chains.forEach(chain -> chain.verify(store, progress));
     progress.phase("exporting", chains.stream().mapToLong(chain -> chain.part().held()).sum());
     DumpExport export = new DumpExport(request.filter, out, clock.millis(), progress);
@@ -75,7 +76,7 @@ public final class DumpExport {
         export.expired,
         export.rejected,
         List.copyOf(export.rejectedKeys),
-        export.rejected > 0 || request.selection.isPartial(chains));
+        export.rejected > 0 || chosen.partial());
   }
 
   private void take(Entry item) {

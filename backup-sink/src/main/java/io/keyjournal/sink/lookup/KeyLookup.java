@@ -10,8 +10,9 @@ import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.wire.Item;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Finds a key as it was when a snapshot was taken. It may have expired or been deleted since. */
 public final class KeyLookup {
@@ -24,14 +25,14 @@ public final class KeyLookup {
   private KeyLookup() {}
 
   public static Result run(SnapshotStore store, Selection selection, Key key, Progress progress) {
-    List<Chain> chains = selection.chains(store);
-    progress.phase("searching", chains.stream().mapToLong(Chain::bytes).sum());
-    List<Found> found = new ArrayList<>();
-    for (Chain chain : chains) {
+    Selection.Chosen chosen = selection.choose(store, key);
+    progress.phase("searching bytes", chosen.bytes());
+    Map<Server, Found> found = new TreeMap<>();
+    for (Chain chain : chosen.chains()) {
       chain.verify(store, progress);
-      chain.find(store, key, entry -> found.add(found(chain, entry)));
+      chain.find(store, key, entry -> found.putIfAbsent(chain.server(), found(chain, entry)));
     }
-    return new Result(List.copyOf(found), selection.isPartial(chains));
+    return new Result(List.copyOf(found.values()), chosen.partial());
   }
 
   private static Found found(Chain chain, Entry entry) {

@@ -54,7 +54,7 @@ public final class Retention {
       try {
         if (intact.add(anchor)) {
           Chain chain = Chain.of(listing, anchor.snapshot(), anchor.server());
-          progress.phase("checking " + anchor.snapshot().id(), chain.bytes());
+          progress.phase("verifying bytes", chain.bytes());
           chain.verify(store, progress);
         }
       } catch (DamagedSnapshotException e) {

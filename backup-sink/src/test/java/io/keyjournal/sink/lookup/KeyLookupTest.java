@@ -7,8 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.KeyFilter;
 import io.keyjournal.schemas.Pool;
 import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.sink.store.Draft;
+import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.Samples;
 import io.keyjournal.sink.store.Samples.Row;
 import io.keyjournal.sink.store.Selection;
 import io.keyjournal.sink.store.SnapshotId;
@@ -36,10 +40,16 @@ class KeyLookupTest {
 
   @Test
   void findsAKeyAsItWasInAChain() throws IOException {
-    assertThatThrownBy(() -> find(Optional.empty(), "a")).hasMessageContaining("has no snapshot");
+    assertThatThrownBy(() -> find(Optional.empty(), "a"))
+        .hasMessageContaining("there is no snapshot");
     try (SnapshotStore store = Stores.open(directory.toString())) {
       take(store, 1, List.of(Row.item("a", "1"), Row.item("a*", "2"), Row.item("c", "3")));
       take(store, 2, Optional.of(id(1)), List.of(Row.item("a", "new"), Row.tombstone("c")));
+      try (Draft narrow = store.begin(id(3))) {
+        Part part = Samples.write(narrow, Samples.A, List.of());
+        narrow.commit(
+            Samples.manifest(3, KeyFilter.of("other:*"), Optional.empty(), List.of(part)));
+      }
     }
 
     assertThat(find(Optional.empty(), "a")).containsExactly("a:11211 new");
