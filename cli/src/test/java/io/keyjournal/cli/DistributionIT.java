@@ -1,0 +1,183 @@
+package io.keyjournal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.testkit.Php;
+import io.keyjournal.testkit.Subprocess;
+import io.keyjournal.testkit.TextClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The tar.gz, unpacked elsewhere and run by a user who is not root. */
+class DistributionIT {
+  private static final boolean AS_ROOT = System.getProperty("user.name").equals("root");
+  @TempDir static Path home;
+  private static Path launcher;
+
+  @BeforeAll
+  static void unpack() throws IOException {
+    Path place = Files.createDirectory(home.resolve("opt with space"));
+    Subprocess.run(
+        new ProcessBuilder(
+            "tar",
+            "-xzf",
+            System.getProperty("distribution"),
+            "-C",
+            place.toString(),
+            "--strip-components=1"));
+    launcher =
+        Files.createSymbolicLink(home.resolve("keyjournal"), place.resolve("bin/keyjournal"));
+    if (AS_ROOT) {
+      Subprocess.run(new ProcessBuilder("chown", "nobody", home.toString()));
+    }
+  }
+
+  private static ProcessBuilder keyjournal(Object... arguments) {
+    List<String> line = new ArrayList<>();
+    if (AS_ROOT) {
+      line.addAll(List.of("setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"));
+    }
+    line.add(launcher.toString());
+    Stream.of(arguments).forEach(argument -> line.add(argument.toString()));
+    ProcessBuilder command = new ProcessBuilder(line).directory(home.toFile());
+    command
+        .environment()
+        .keySet()
+        .removeIf(name -> name.startsWith("KEYJOURNAL_") || name.startsWith("XDG_"));
+    command.environment().putAll(Map.of("HOME", home.toString(), "LC_ALL", "C"));
+    command
+        .environment()
+        .put("JAVA_HOME", System.getProperty("distribution.java", System.getProperty("java.home")));
+    command.environment().put("KEYJOURNAL_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+    return command;
+  }
+
+  private static String run(Object... arguments) {
+    return Subprocess.run(keyjournal(arguments));
+  }
+
+  @Test
+  void theDemoPassesAndLeavesNothingBehind() throws Exception {
+    Path scratch = home.resolve("tmp");
+    Files.setPosixFilePermissions(
+        Files.createDirectory(scratch), PosixFilePermissions.fromString("rwxrwxrwx"));
+    ProcessBuilder demo = keyjournal("demo", "--items", 10_000);
+    demo.environment()
+        .merge("KEYJOURNAL_JAVA_OPTS", " -Djava.io.tmpdir=" + scratch, String::concat);
+    try (Child child = Child.start("demo", demo)) {
+      child.await(() -> child.output().contains("Started"));
+      List<ProcessHandle> servers = child.process().children().toList();
+      assertThat(child.process().waitFor()).as(child::output).isZero();
+      assertThat(child.output()).endsWith("The demo passed.\n").doesNotContain("WARN", "Exception");
+      assertThat(servers).hasSize(2).noneMatch(ProcessHandle::isAlive);
+    }
+    assertThat(scratch).isEmptyDirectory();
+  }
+
+  @Test
+  void upKeepsItsDataAcrossAStopAndAKill() throws Exception {
+    int port = Ports.free();
+    String url = "--url=127.0.0.1:" + port;
+    try (LocalMemcached cache = LocalMemcached.start();
+        TextClient client = new TextClient(cache.server())) {
+      client.set("clé", 0, "v");
+      ProcessBuilder up =
+          keyjournal(
+              "up", "--servers", cache.address(), "--port", port, "--kafka-port", Ports.free());
+      try (Child first = ready(up)) {
+        run("reconcile", url);
+        try (Child second =
+            Child.start(
+                "up",
+                keyjournal(
+                    "up",
+                    "--servers",
+                    cache.address(),
+                    "--port",
+                    port,
+                    "--kafka-port",
+                    Ports.free(),
+                    "--data",
+                    "other"))) {
+          assertThat(second.process().waitFor()).isOne();
+          assertThat(second.output().lines())
+              .singleElement()
+              .asString()
+              .contains(Integer.toString(port));
+        }
+        first.signal("TERM");
+        assertThat(first.process().waitFor()).as(first::output).isZero();
+        assertThat(first.output()).doesNotContain("WARN", "ERROR");
+      }
+      // With the server gone, only what was kept can name the key.
+      cache.kill();
+      for (int start = 0; start < 2; start++) {
+        try (Child again = ready(up)) {
+          assertThat(run("keys", "clé", "--names", url)).as(again::output).isEqualTo("clé\n");
+        }
+      }
+    }
+    assertThat(
+            PosixFilePermissions.toString(
+                Files.getPosixFilePermissions(home.resolve("keyjournal-data"))))
+        .isEqualTo("rwx------");
+  }
+
+  private static Child ready(ProcessBuilder up) {
+    Child child = Child.start("up", up);
+    return child.await(() -> child.output().contains("is ready"));
+  }
+
+  /** The full size is {@code -Ditems=1000000}. */
+  @Test
+  void whatPhpWroteSurvivesARestartWithoutLoadingKafka() throws IOException {
+    int items = Integer.getInteger("items", 20_000);
+    try (LocalMemcached cache = LocalMemcached.start("-m", "2048")) {
+      String php =
+          """
+          $cache = new Memcached(); $cache->addServer('127.0.0.1', %d);
+          function value($i) {
+            return match ($i %% 5) {
+              0 => $i, 1 => "text $i\\r\\nEND\\r\\n", 2 => ['user' => $i, 'cart' => [1.5, null]],
+              3 => hash('sha256', $i, true), 4 => str_repeat("page $i ", 400) };
+          }
+          $good = 0;
+          for ($i = 0; $i < %d; $i++) $good +=
+          """
+              .formatted(cache.server().port(), items);
+      assertThat(Php.run(php + "$cache->set(\"php:$i\", value($i), $i % 3 * 3600); echo $good;"))
+          .isEqualTo("" + items);
+      runWithoutKafka("snapshot", "--servers", cache.address(), "--to", "php");
+      cache.restart();
+      runWithoutKafka("restore", "--from", "php");
+      assertThat(Php.run(php + "$cache->get(\"php:$i\") === value($i); echo $good;"))
+          .isEqualTo("" + items);
+      runWithoutKafka("--help");
+    }
+  }
+
+  private static void runWithoutKafka(Object... arguments) throws IOException {
+    Path log = home.resolve("classes.log");
+    ProcessBuilder command = keyjournal(arguments);
+    command.environment().put("KEYJOURNAL_JAVA_OPTS", "-Xmx256m -Xlog:class+load:file=" + log);
+    Subprocess.run(command);
+    assertThat(Files.readAllLines(log))
+        .anyMatch(line -> line.contains("io.keyjournal.cli.Main"))
+        .noneMatch(
+            line ->
+                line.matches(
+                    ".* (org.apache.kafka|io.javalin|software.amazon|org.sqlite)\\S* source.*"));
+  }
+}

@@ -1,0 +1,206 @@
+package io.keyjournal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.schemas.NamespaceVersion;
+import io.keyjournal.server.Service;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.config.Flag;
+import io.keyjournal.testkit.TestKafka;
+import io.keyjournal.testkit.TextClient;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ServiceCommandsTest {
+  private static final String TOKEN = "an-admin-token-of-some-length";
+  @TempDir static Path folder;
+  private static LocalMemcached cache;
+  private static Service service;
+
+  @BeforeAll
+  static void start() {
+    cache = LocalMemcached.start();
+    List<Flag> flags =
+        List.of(
+            new Flag("servers", cache.address()),
+            new Flag("pool", TestKafka.newPool().name()),
+            new Flag("kafka.brokers", TestKafka.address()),
+            new Flag("data", folder.resolve("data").toString()),
+            new Flag("store", folder.resolve("store").toString()),
+            new Flag("guard.match", "guarded:*"),
+            new Flag("tokens.admin", TOKEN),
+            new Flag("http.port", Integer.toString(Ports.free())));
+    service = Service.up(Config.load(Optional.empty(), Map.of(), flags));
+    service.awaitReady();
+  }
+
+  @AfterAll
+  static void stop() {
+    service.close();
+    cache.close();
+  }
+
+  private static Ran keyjournal(Object... arguments) {
+    return answering("", arguments);
+  }
+
+  private static Ran answering(String input, Object... arguments) {
+    return Ran.with(
+        Map.of("KEYJOURNAL_URL", service.url().toString(), "KEYJOURNAL_TOKEN", TOKEN),
+        input,
+        arguments);
+  }
+
+  /** Stores keys as an app without the library does, and has the index find them. */
+  private static void store(List<String> keys) {
+    try (TextClient client = new TextClient(cache.server())) {
+      keys.forEach(key -> client.setQuietly(key, 0, 5000, new byte[3]));
+      client.sync();
+    }
+    keyjournal("reconcile").exits(0);
+  }
+
+  private static boolean holds(String key) {
+    try (TextClient client = new TextClient(cache.server())) {
+      return client.get(key).isPresent();
+    }
+  }
+
+  @Test
+  void oddKeysStayDistinctAndIntact() {
+    List<String> keys = List.of("o:<b>x</b>", "o:a%2Bb", "o:a*b", "o:a+b", "o:clé", "o:x/y#z");
+    store(keys);
+    assertThat(keyjournal("keys", "o:*", "--names").exits(0).out().lines()).isEqualTo(keys);
+    for (String key : keys) {
+      assertThat(keyjournal("key", key, "--json").exits(0).json().get("key").asText())
+          .isEqualTo(key);
+    }
+    assertThat(keyjournal("purge", "o:a\\*b", "--yes", "--json").exits(0).number("deleted"))
+        .isOne();
+    assertThat(keyjournal("keys", "o:*", "--count").out()).isEqualTo("5\n");
+    keyjournal("key", "o:a*b").fails(1, "key");
+  }
+
+  @Test
+  void aKeyCannotSteerTheTerminal() {
+    String key = "esc:\033[2J" + (char) 0x9B;
+    store(List.of(key));
+    assertThat(keyjournal("keys", "esc:*").out()).contains("esc:\\x1b[2J\\xc2\\x9b");
+    Ran json = keyjournal("keys", "esc:*", "--json");
+    assertThat(json.out()).matches("\\p{Print}+\n");
+    assertThat(json.json().at("/keys/0/key").asText()).isEqualTo(key);
+  }
+
+  @Test
+  void aListingGoesOnPastOnePage() {
+    List<String> keys = IntStream.range(0, 10_050).mapToObj(i -> "page:" + i).sorted().toList();
+    store(keys);
+    assertThat(keyjournal("keys", "page:*", "--json").json().findValuesAsText("key"))
+        .isEqualTo(keys);
+    String next = keyjournal("keys", "page:*", "--limit", 2, "--json").json().get("next").asText();
+    assertThat(keyjournal("keys", "page:*", "--limit", 1, "--cursor", next, "--names").out())
+        .isEqualTo(keys.get(2) + "\n");
+    keyjournal("keys", "--cursor", "nonsense").fails(2, "cursor");
+    assertThat(keyjournal("keys", "none:*", "--json").out())
+        .isEqualTo("{\"keys\":[],\"next\":null}\n");
+    assertThat(keyjournal("stats").exits(0).out())
+        .containsPattern("page: +10,050")
+        .contains(cache.address());
+  }
+
+  @Test
+  void aPurgeAsksFirst() {
+    store(List.of("ask:1", "ask:2", "asked"));
+    Ran preview = keyjournal("purge", "ask:*", "--dry-run", "--json").exits(0);
+    assertThat(preview.number("count")).isEqualTo(2);
+    assertThat(preview.number("deleted")).isZero();
+    assertThat(answering("n\n", "purge", "ask:*").exits(1).err())
+        .contains("2 keys", "ask:1", "nothing was deleted");
+    assertThat(keyjournal("purge", "ask:*").exits(2).err()).contains("--yes");
+    keyjournal("purge", "ask:*", "--yes", "--max", 1).fails(1, "nothing was deleted");
+    keyjournal("purge", "ask:*", "--yes", "--pool", "other").fails(2, "not other");
+    assertThat(holds("ask:1")).isTrue();
+
+    assertThat(answering("y\n", "purge", "ask:*").exits(0).out()).contains("Deleted 2 keys");
+    assertThat(List.of(holds("ask:1"), holds("ask:2"), holds("asked")))
+        .containsExactly(false, false, true);
+    assertThat(keyjournal("jobs", "--type", "purge").out()).contains("Deleted 2 keys");
+  }
+
+  @Test
+  void guardedKeysNeedForce() {
+    store(List.of("guarded:1"));
+    keyjournal("purge", "guarded:*", "--yes").fails(1, "force");
+    assertThat(keyjournal("purge", "guarded:*", "--yes", "--force", "--json").number("deleted"))
+        .isOne();
+  }
+
+  @Test
+  void aMistakenPurgeIsUndoneFromASnapshot() {
+    store(List.of("undo:1"));
+    assertThat(keyjournal("snapshot", "--match", "undo:*", "--json").exits(0).number("items"))
+        .isOne();
+    String job = keyjournal("purge", "undo:*", "--yes", "--json").json().get("job").asText();
+    assertThat(keyjournal("restore", "--json").exits(0).number("superseded")).isOne();
+    assertThat(holds("undo:1")).isFalse();
+    assertThat(keyjournal("restore", "--ignore-purge", job, "--json").exits(0).number("restored"))
+        .isOne();
+    assertThat(holds("undo:1")).isTrue();
+    assertThat(keyjournal("jobs", job, "--wait").exits(0).out()).contains("Deleted 1 key");
+    assertThat(keyjournal("snapshots").exits(0).out()).contains("of undo:*");
+    keyjournal("verify").exits(0);
+  }
+
+  @Test
+  void aKeyThatWentEarlyIsLost() {
+    store(List.of("gone:1"));
+    try (TextClient client = new TextClient(cache.server())) {
+      client.delete("gone:1");
+    }
+    keyjournal("reconcile").exits(0);
+    assertThat(keyjournal("lost", "gone:*").out()).containsPattern("gone:1 .* unknown .* 1h \\d+m");
+    assertThat(keyjournal("key", "gone:1").out()).containsPattern("state +lost");
+    assertThat(keyjournal("locate", "gone:1").exits(0).out()).contains("No server holds it");
+  }
+
+  @Test
+  void aBumpDeletesTheNamespacesVersion() {
+    String version = NamespaceVersion.keyOf("shop/eu").toString();
+    store(List.of(version));
+    keyjournal("namespace", "bump", "shop/eu").exits(0);
+    assertThat(holds(version)).isFalse();
+  }
+
+  @Test
+  void aJobCanBeCancelled() {
+    store(IntStream.range(0, 500).mapToObj(i -> "slow:" + i).toList());
+    CompletableFuture<Ran> purge =
+        CompletableFuture.supplyAsync(() -> keyjournal("purge", "slow:*", "--yes", "--rate", 1));
+    JsonNode job =
+        await()
+            .atMost(Duration.ofMinutes(1))
+            .until(
+                () -> keyjournal("jobs", "--type", "purge", "--json").json().at("/jobs/0"),
+                found -> found.at("/request/rate").asInt() == 1);
+    keyjournal("jobs", job.get("id").asText(), "--cancel").exits(0);
+    assertThat(purge.join().exits(1).err()).contains("cancelled");
+  }
+
+  @Test
+  void withoutTheTokenTheServiceRefuses() {
+    Ran.keyjournal("stats", "--url", service.url()).fails(1, "KEYJOURNAL_TOKEN");
+  }
+}

@@ -1,0 +1,28 @@
+package io.keyjournal.cli.terminal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class WordsTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {"0|0", "999|999", "1000|1,000", "-100|-100", "-1234567|-1,234,567"})
+  void groupsDigits(long number, String text) {
+    assertThat(Words.count(number)).isEqualTo(text);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"999, 999 B", "1000, 1.0 kB", "999960, 1.0 MB", "134250000, 134.3 MB"})
+  void roundsSizes(long bytes, String text) {
+    assertThat(Words.bytes(bytes)).isEqualTo(text);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 0s", "61, 1m 1s", "3660, 1h 1m", "90000, 1d 1h"})
+  void givesTheTwoLargestUnits(long seconds, String text) {
+    assertThat(Words.seconds(seconds)).isEqualTo(text);
+  }
+}
