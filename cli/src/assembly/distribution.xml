@@ -1,5 +1,8 @@
 <assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
   <id>distribution</id>
+  <formats>
+    <format>dir</format>
+  </formats>
   <includeBaseDirectory>false</includeBaseDirectory>
   <files>
     <file>

@@ -27,7 +27,8 @@ class ClusterTest {
 
   private Settings node(String name, LocalMemcached server) {
     return Settings.shared(directory.resolve(name), server.address(), pool)
-        .set("tokens.admin", ADMIN).set("memcached.timeout", "10m")
+        .set("tokens.admin", ADMIN)
+        .set("memcached.timeout", "10m")
         .set("store", directory.resolve("store"))
         .set("schedules.snapshot", "*/2 * * * * *")
         .set("retention.keep-last", 2);
@@ -59,9 +60,9 @@ class ClusterTest {
         assertThat(node.get("/v1/keys?limit=0").problem(400)).startsWith("limit");
       }
       eventually().until(() -> snapshotsBy(index, oldSink.api().url()) > 0);
-// No job can finish while the server is frozen.
-server.pause();
-String purge = sink.submit("{'type':'purge','match':'slow:*'}");
+      // No job can finish while the server is frozen.
+      server.pause();
+      String purge = sink.submit("{'type':'purge','match':'slow:*'}");
       assertThat(index.awaitJob(purge, "running").get("node").asText())
           .isEqualTo(oldIndex.api().url().toString());
 
@@ -70,14 +71,14 @@ String purge = sink.submit("{'type':'purge','match':'slow:*'}");
       doomed.get(1).close();
       answersWholly(index);
       doomed.get(0).close();
-server.resume();
+      server.resume();
 
       eventually().until(() -> answersWholly(sink) && !sink.job(purge).get("finishedAt").isNull());
       assertThat(sink.awaitJob(purge, "done").get("node").asText())
           .isEqualTo(index.url().toString());
       sink.awaitCount("match=slow:*", 0);
       eventually().until(() -> snapshotsBy(index, sink.url()) > 0);
-      
+
       eventually()
           .untilAsserted(
               () -> assertThat(index.get("/v1/snapshots").ok().get("snapshots")).hasSize(2));

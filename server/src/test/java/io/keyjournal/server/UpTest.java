@@ -47,8 +47,8 @@ class UpTest {
                     + data
                     + ": stop it, or give this one its own --data");
         // The job cannot finish while its server is frozen.
-server.pause();
-job = api.submit("{'type':'purge','match':'secret:000?1'}");
+        server.pause();
+        job = api.submit("{'type':'purge','match':'secret:000?1'}");
         api.awaitJob(job, "running");
         assertThat(first.output())
             .contains("purge job " + job + " asked for by anonymous at 127.0.0.1");
@@ -56,7 +56,7 @@ job = api.submit("{'type':'purge','match':'secret:000?1'}");
 
       server.resume();
 
-try (Child second = settings.spawn("up")) {
+      try (Child second = settings.spawn("up")) {
         api.awaitReady();
         assertThat(api.awaitJob(job, "done").get("attempts").asInt()).isGreaterThan(1);
         api.awaitCount("match=secret:*", 54);

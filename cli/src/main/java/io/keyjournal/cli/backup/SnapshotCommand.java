@@ -8,6 +8,8 @@ import io.keyjournal.cli.command.RateOption;
 import io.keyjournal.cli.command.ServersOption;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.operations.Requests;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,6 +35,12 @@ public final class SnapshotCommand extends StoreAction {
   @Option(names = "--incremental", description = "Store only what changed since the last one.")
   boolean incremental;
 
+  @Option(
+      names = "--id",
+      paramLabel = "ID",
+      description = "A name of your own. If that snapshot exists, it is the result.")
+  @Nullable String id;
+
   @Mixin WritersOption writers = new WritersOption();
   @Mixin RateOption rate = new RateOption();
 
@@ -43,9 +51,17 @@ public final class SnapshotCommand extends StoreAction {
     Place place =
         new Place(
             writers.addTo(kafka.addTo(servers.flags().with("store", store))),
-            servers.isGiven() || store != null || kafka.isGiven() || writers.isGiven(),
+            servers.isGiven()
+                || store != null
+                || kafka.isGiven()
+                || writers.isGiven()
+                || id != null,
             "--to");
     return runJob(
-        terminal, place, request, (backups, progress) -> backups.snapshot(request, progress));
+        terminal,
+        place,
+        request,
+        (backups, progress) ->
+            backups.snapshot(request, Requests.id(id), Optional.empty(), progress));
   }
 }

@@ -12,7 +12,11 @@ import picocli.CommandLine.Option;
 public abstract class ServiceAction extends Action {
   @Mixin ServiceOptions service = new ServiceOptions();
 
-  @Option(names = "--pool", paramLabel = "NAME", description = "Refuse a service of another pool.")
+  @Option(
+      order = 2,
+      names = "--pool",
+      paramLabel = "NAME",
+      description = "Refuse a service of another pool.")
   @Nullable String pool;
 
   @Override

@@ -18,18 +18,21 @@ public final class ServiceOptions {
   private static final String URL_VARIABLE = "KEYJOURNAL_URL";
 
   @Option(
+      order = 1,
       names = "--url",
       paramLabel = "URL",
       description = "The service (default: KEYJOURNAL_URL, or http://127.0.0.1:8711).")
   @Nullable String url;
 
   @Option(
+      order = 1,
       names = "--token-file",
       paramLabel = "FILE",
       description = "A file with the service's token (default: the token in KEYJOURNAL_TOKEN).")
   @Nullable Path tokenFile;
 
   @Option(
+      order = 1,
       names = "--ca-file",
       paramLabel = "FILE",
       description = "The authorities to trust for HTTPS, as PEM.")

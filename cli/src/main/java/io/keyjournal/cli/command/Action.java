@@ -7,10 +7,11 @@ import picocli.CommandLine.Option;
 /** A command. It fails by throwing, and its {@code footer} holds its examples. */
 @Command(sortOptions = false, abbreviateSynopsis = true, footerHeading = "%nExamples:%n")
 public abstract class Action {
-  @Option(names = "--json", description = "Print one JSON object.")
+  @Option(order = 3, names = "--json", description = "Print one JSON object.")
   boolean json;
 
   @Option(
+      order = 3,
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")

@@ -12,13 +12,22 @@ import picocli.CommandLine.Option;
 
 /** The options that choose a pool and its configuration. */
 public final class ConfigOptions {
-  @Option(names = "--pool", paramLabel = "NAME", description = "The pool (default: default).")
+  @Option(
+      order = 2,
+      names = "--pool",
+      paramLabel = "NAME",
+      description = "The pool (default: default).")
   @Nullable String pool;
 
-  @Option(names = "--config", paramLabel = "FILE", description = "A YAML file of settings.")
+  @Option(
+      order = 2,
+      names = "--config",
+      paramLabel = "FILE",
+      description = "A YAML file of settings.")
   @Nullable Path file;
 
   @Option(
+      order = 2,
       names = "--set",
       paramLabel = "NAME=VALUE",
       description = "Any setting of that file, such as memcached.tls.ca-file=ca.pem.")

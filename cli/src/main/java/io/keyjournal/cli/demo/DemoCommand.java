@@ -27,6 +27,8 @@ public final class DemoCommand extends Action {
     if (items < 1000 || items > 2_000_000) {
       throw new BadInputException("--items is from 1000 to 2000000");
     }
+    // The story kills a server on purpose, and the service would warn of it.
+    System.getProperties().putIfAbsent("org.slf4j.simpleLogger.log.io.keyjournal", "error");
     Consumer<String> say =
         terminal.speaksJson()
             ? terminal::remark
