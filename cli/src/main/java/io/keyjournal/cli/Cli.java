@@ -70,11 +70,9 @@ public final class Cli {
               .findFirst()
               .map(word -> "unexpected '" + word.replaceFirst("[=?].*", "") + "'")
               .orElse(message);
-      message +=
-          unknown.getSuggestions().stream()
-              .findFirst()
-              .map(near -> "; did you mean " + near + "?")
-              .orElse("");
+      if (!unknown.getSuggestions().isEmpty()) {
+        message += "; did you mean " + String.join(" or ", unknown.getSuggestions()) + "?";
+      }
     }
     return message
         + " (see '"

@@ -55,17 +55,18 @@ class UsageTest {
 
   @ParameterizedTest
   @CsvSource(
-      delimiter = '|', quoteCharacter = '"',
+      delimiter = '|',
+      quoteCharacter = '"',
       value = {
         "snapshott | did you mean snapshot",
-        "snapshot --server a | did you mean --servers",
+        "snapshot --server a | --servers?",
         "snapshot --to x | --servers",
         "snapshot --servers a:b --to x | 'a:b' is not a server",
         "snapshot --servers a | --to",
         "snapshot --servers a --to x --match a\\ | backslash",
         "snapshot --servers a --to x --rate -1 | --rate",
         "snapshot --servers a --to x --kafka nope | 'nope' is not a Kafka broker",
-        "snapshot --servers a --to ftp://x | ftp",
+        "snapshot --servers a --to ftp://x | s3://BUCKET",
         "snapshot --servers a --url 127.0.0.1:1 | leave those out",
         "snapshot --servers a --to x --set htp.port=1 | http.port",
         "restore --from x --map a | OLD=NEW",
