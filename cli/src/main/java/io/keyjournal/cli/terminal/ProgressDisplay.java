@@ -45,7 +45,7 @@ final class ProgressDisplay implements Progress, AutoCloseable {
               .continuousUpdate()
               .setConsumer(
                   new DelegatingProgressBarConsumer(line -> err.print("\r" + line), WIDTH));
-      bar = (countsBytes() ? builder.setUnit("MB", 1_000_000) : builder).build();
+      bar = (countsBytes() ? builder.setUnit("MiB", 1 << 20) : builder).build();
     }
   }
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Numbers and times as people read them. */
 public final class Words {
-  private static final List<String> SIZES = List.of("kB", "MB", "GB", "TB");
+  private static final List<String> SIZES = List.of("KiB", "MiB", "GiB", "TiB");
 
   private Words() {}
 
@@ -26,15 +26,16 @@ public final class Words {
   }
 
   public static String bytes(long bytes) {
-    if (bytes < 1000) {
+    if (bytes < 1024) {
       return bytes + " B";
     }
-    long tenths = (bytes + 50) / 100;
+    double amount = bytes / 1024.0;
     int unit = 0;
-    while (tenths >= 10_000 && unit < SIZES.size() - 1) {
-      tenths = (tenths + 500) / 1000;
+    while (amount >= 1023.95 && unit < SIZES.size() - 1) {
+      amount /= 1024;
       unit++;
     }
+    long tenths = Math.round(amount * 10);
     return tenths / 10 + "." + tenths % 10 + " " + SIZES.get(unit);
   }
 

@@ -15,7 +15,7 @@ class WordsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"999, 999 B", "1000, 1.0 kB", "999960, 1.0 MB", "134250000, 134.3 MB"})
+  @CsvSource({"1023, 1023 B", "1536, 1.5 KiB", "1048570, 1.0 MiB", "67108864, 64.0 MiB"})
   void roundsSizes(long bytes, String text) {
     assertThat(Words.bytes(bytes)).isEqualTo(text);
   }
