@@ -44,7 +44,7 @@ public final class Sweep {
   public void runIfDue() {
     // By the journal's time, not the wall's: a touch still to be read may extend an entry.
     long dueBy = standing.currentAsOf().orElse(0);
-    if (settings.now() < pausedUntil || dueBy <= earliestDue.get()) {
+    if (dueBy < pausedUntil || dueBy <= earliestDue.get()) {
       return;
     }
     earliestDue.set(Long.MAX_VALUE);

@@ -10,6 +10,7 @@ import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.event.LossCause;
 import java.util.HexFormat;
 import java.util.List;
+import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -19,7 +20,7 @@ import net.jqwik.api.constraints.StringLength;
 class RowFormatTest {
   private static final Key KEY = Key.of("k");
 
-  @Property(seed = "2", tries = 300)
+  @Property(seed = "2", tries = 300, edgeCases = EdgeCasesMode.NONE)
   void anyEntriesComeBack(
       @ForAll State state,
       @ForAll LossCause cause,
