@@ -1,0 +1,177 @@
+package io.keyjournal.cli.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.security.auth.module.UnixSystem;
+import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.embedded.Program;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebDriverException;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.logging.LogEntry;
+import org.openqa.selenium.logging.LogType;
+import org.openqa.selenium.remote.RemoteWebDriver;
+
+/** Headless Chromium. We start its driver ourselves, so Selenium never goes looking for one. */
+final class Browser implements AutoCloseable {
+  private static final List<String> PACKAGES = List.of("chromium-driver", "fonts-liberation");
+
+  private final Child driverProcess;
+  private final RemoteWebDriver driver;
+
+  Browser() throws IOException {
+    Program chromedriver = Program.find("chromedriver", List.of("usr/bin"), PACKAGES);
+    int port = Ports.free();
+    ProcessBuilder command = chromedriver.command("--port=" + port);
+    Path fonts = chromedriver.root().resolve("usr/share");
+    command.environment().put("XDG_DATA_HOME", fonts.toString());
+    driverProcess =
+        Child.start("chromedriver", command)
+            .awaitListening(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+    driver =
+        new RemoteWebDriver(
+            URI.create("http://127.0.0.1:" + port).toURL(), options(chromedriver), false);
+  }
+
+  private static ChromeOptions options(Program chromedriver) {
+    ChromeOptions options = new ChromeOptions();
+    // Debian's launcher works only when installed, so take the program that it would start.
+    Path debians = chromedriver.root().resolve("usr/lib/chromium/chromium");
+    options.setBinary(
+        (Files.isExecutable(debians) ? debians : Program.find("chromium", "chromium").executable())
+            .toFile());
+    options.addArguments(
+        "--headless",
+        "--window-size=1440,1000",
+        "--disable-gpu",
+        "--disable-quic",
+        "--disable-dev-shm-usage",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+    if (new UnixSystem().getUid() == 0) {
+      options.addArguments("--no-sandbox");
+    }
+    return options;
+  }
+
+  static ConditionFactory eventually() {
+    return Awaitility.await()
+        .atMost(Duration.ofSeconds(90))
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(30))
+        .pollInSameThread()
+        .ignoreExceptionsInstanceOf(WebDriverException.class);
+  }
+
+  void open(String url) {
+    driver.get(url);
+  }
+
+  void reload() {
+    driver.navigate().refresh();
+  }
+
+  void back() {
+    driver.navigate().back();
+  }
+
+  String address() {
+    return driver.getCurrentUrl();
+  }
+
+  Object run(String script, Object... arguments) {
+    return driver.executeScript(script, arguments);
+  }
+
+  /** The text of each match, character for character. */
+  List<String> texts(String selector) {
+    String script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)";
+    return ((List<?>) run(script, selector)).stream().map(String::valueOf).toList();
+  }
+
+  void awaitTexts(String selector, Consumer<List<String>> assertion) {
+    eventually().untilAsserted(() -> assertion.accept(texts(selector)));
+  }
+
+  /** Waits until an element shows all the given texts. */
+  void sees(String selector, String... texts) {
+    eventually().untilAsserted(() -> assertThat(find(selector).getText()).contains(texts));
+  }
+
+  WebElement find(String selector) {
+    return driver.findElement(By.cssSelector(selector));
+  }
+
+  /** The button or link with this text, once there is one. */
+  WebElement control(String text) {
+    By by = By.xpath("(//main|//dialog|//aside)//*[self::a or self::button][.='" + text + "']");
+    return eventually().until(() -> driver.findElement(by), WebElement::isDisplayed);
+  }
+
+  void press(String text) {
+    eventually().untilAsserted(() -> control(text).click());
+  }
+
+  void click(String selector) {
+    eventually().untilAsserted(() -> find(selector).click());
+  }
+
+  void fill(String name, String text) {
+    eventually()
+        .untilAsserted(
+            () -> find("[name=" + name + "]").sendKeys(Keys.chord(Keys.CONTROL, "a"), text));
+  }
+
+  /** Types wherever the focus is. */
+  void type(CharSequence... keys) {
+    new Actions(driver).sendKeys(keys).perform();
+  }
+
+  String focusedText() {
+    return driver.switchTo().activeElement().getText();
+  }
+
+  /** Script errors and breaches of the page's policy since the last call; not failed requests. */
+  List<String> errors() {
+    return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
+        .map(LogEntry::getMessage)
+        .filter(message -> !message.matches(".*/v1/.* Failed to load resource.*"))
+        .toList();
+  }
+
+  void photograph(String name) {
+    try {
+      Path folder = Files.createDirectories(Path.of("target", "screenshots"));
+      Files.write(folder.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try (driverProcess) {
+      driver.quit();
+    }
+  }
+}

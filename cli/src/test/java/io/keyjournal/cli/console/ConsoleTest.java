@@ -1,0 +1,337 @@
+package io.keyjournal.cli.console;
+
+import static io.keyjournal.cli.console.Browser.eventually;
+import static io.keyjournal.cli.console.Site.numbered;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyjournal.schemas.Key;
+import io.keyjournal.server.config.Flag;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
+
+/** An operator's work in a real browser. Screenshots land in {@code target/screenshots}. */
+class ConsoleTest {
+  private static final String ROWS = "a.row";
+  private static final String DETAILS = ".detail-slot";
+  private static final String NODES = ".tree .label > span";
+
+  private static Browser browser;
+  private static Site site;
+
+  @BeforeAll
+  static void start(@TempDir Path data) throws IOException {
+    browser = new Browser();
+    site =
+        new Site(
+            data,
+            new Flag("tokens.admin", "ada:" + Site.ADMIN),
+            new Flag("tokens.read", Site.READ),
+            new Flag("tokens.app", Site.APP),
+            new Flag("guard.match", "session:*"));
+    site.store(site.one, numbered("page:eu:", 130));
+    site.store(site.one, numbered("page:us:", 20));
+  }
+
+  @AfterAll
+  static void stop() {
+    try (Browser first = browser) {
+      site.close();
+    }
+  }
+
+  @AfterEach
+  void noScriptFailedAndNothingCameFromOutside(TestInfo test) {
+    browser.photograph(test.getTestMethod().orElseThrow().getName());
+    assertThat(browser.errors()).isEmpty();
+  }
+
+  /** Shows a page from its start, as an admin. */
+  private static void open(String page) {
+    if (!browser.address().startsWith(site.url(""))
+        || !browser.texts(".caller").contains("ada · admin")) {
+      signOutAt(page);
+      signIn(Site.ADMIN);
+    }
+    browser.open(site.url("nowhere"));
+    browser.sees("main", "There is no such page");
+    browser.open(site.url(page));
+  }
+
+  private static void signOutAt(String page) {
+    browser.open(site.url(page));
+    browser.run("sessionStorage.clear()");
+    browser.reload();
+  }
+
+  private static void signIn(String token) {
+    browser.fill("token", token + Keys.ENTER);
+    if (token.endsWith(Site.ADMIN) || token.equals(Site.READ)) {
+      browser.sees("nav", "Overview");
+    }
+  }
+
+  @Test
+  void aLinkLeadsToItsPageAfterSigningInAndAReaderChangesNothing() {
+    signOutAt("keys?match=page%3Aus%3A*");
+    signIn("wrong-0123456789abcdef");
+    browser.sees("[role=alert]", "not one of this service's");
+    signIn(Site.APP);
+    browser.sees("[role=alert]", "needs a read or an admin token");
+    signIn(Site.READ);
+    browser.sees(".count", "20 keys");
+    assertThat(browser.control("Purge…").isEnabled()).isFalse();
+    browser.press("Snapshots");
+    assertThat(browser.control("Take a snapshot…").isEnabled()).isFalse();
+    browser.press("Purge");
+    browser.sees("main", "Your token only reads");
+    assertThat(browser.control("Preview").isEnabled()).isFalse();
+
+    browser.press("Sign out");
+    browser.reload();
+    browser.sees("main", "Sign in");
+  }
+
+  @Test
+  void thePageRunsNoScriptButItsOwn() {
+    open("jobs");
+    browser.run("document.body.insertAdjacentHTML('beforeend', '<p onclick=\"ran = 1\"></p>')");
+    browser.run("document.body.lastChild.click()");
+    assertThat(browser.run("return window.ran")).isNull();
+    eventually().until(() -> browser.errors().toString().contains("Content Security Policy"));
+  }
+
+  @Test
+  void aTokenThatIsWithdrawnLeadsBackToSigningIn() {
+    open("jobs");
+    browser.run("sessionStorage.setItem('keyjournal.token', 'withdrawn-0123456789')");
+    browser.open(site.url("keys"));
+    browser.sees("main", "no longer takes your token");
+  }
+
+  @Test
+  void theTreeTheListAndTheDetailsWorkByKeyboard() {
+    open("overview");
+    browser.sees("h1", "Overview");
+    browser.type("/page:*" + Keys.ENTER);
+    browser.sees(".count", "150 keys");
+    browser.awaitTexts(NODES, nodes -> assertThat(nodes).containsSequence("page:", "eu:", "us:"));
+
+    browser.find(".tree [aria-selected=true]").sendKeys(Keys.ARROW_DOWN, Keys.ENTER);
+    browser.sees(".count", "130 keys");
+    browser.awaitTexts(ROWS, rows -> assertThat(rows).hasSize(100));
+    browser.type(Keys.TAB, Keys.END, Keys.ENTER);
+    List<String> all = numbered("page:eu:", 130).stream().map(Key::toString).toList();
+    browser.awaitTexts(ROWS, rows -> assertThat(rows).isEqualTo(all));
+
+    browser.type(Keys.ARROW_DOWN, Keys.ENTER);
+    browser.sees(DETAILS, "page:eu:101", "On " + site.one.address(), "as the index says", "shop");
+    browser.photograph("details");
+    browser.type(Keys.ESCAPE);
+    browser.awaitTexts(DETAILS, texts -> assertThat(texts).containsExactly(""));
+    assertThat(browser.focusedText()).isEqualTo("page:eu:101");
+    browser.back();
+    browser.sees(DETAILS, "page:eu:101");
+
+    browser.type("gs");
+    browser.sees("h1", "Snapshots");
+    browser.type("?");
+    browser.sees("dialog", "Search the keys");
+    browser.type(Keys.ESCAPE);
+  }
+
+  @Test
+  void everyKeyStaysIntactAndIsOnlyEverText() {
+    List<String> plain =
+        List.of(
+            "<b>x</b>",
+            "<img/src/onerror=alert(1)>",
+            "a%2Bb",
+            "a&b=c",
+            "a*b",
+            "a+b",
+            "clé",
+            "x/y#z");
+    Stream<Key> unprintable =
+        Stream.of(Key.of("z\033[2J\n"), Key.of("z\u202Etxt"), Key.wrap(new byte[] {'~', -1, -61}));
+    site.store(site.two, Stream.concat(plain.stream().map(Key::of), unprintable).toList());
+    List<String> shown =
+        Stream.concat(
+                plain.stream(), Stream.of("z\\x1b[2J\\x0a", "z\\xe2\\x80\\xaetxt", "~\\xff\\xc3"))
+            .toList();
+
+    open("keys?server=" + site.two.address());
+    browser.awaitTexts(ROWS, rows -> assertThat(rows).containsSubsequence(shown));
+    List<String> rows = browser.texts(ROWS);
+    for (String name : shown) {
+      browser.click("tr:nth-child(%d) a.row".formatted(rows.indexOf(name) + 1));
+      browser.awaitTexts(".full-name", names -> assertThat(names).containsExactly(name));
+      browser.sees(DETAILS, "as the index says");
+    }
+    assertThat(browser.texts("main b, main img")).isEmpty();
+    browser.photograph("odd-keys");
+
+    browser.open(site.url("keys?key=a+b"));
+    browser.awaitTexts(".full-name", names -> assertThat(names).containsExactly("a+b"));
+    browser.open(site.url("keys?key=a*b"));
+    browser.sees(".full-name", "a*b");
+    browser.click(DETAILS + " a.button");
+    browser.press("Preview");
+    browser.press("Delete 1 key");
+    browser.sees(DETAILS, "1 key deleted");
+    assertThat(plain).filteredOn(key -> !site.holds(key)).containsExactly("a*b");
+  }
+
+  @Test
+  void aSearchThatFindsNothingSaysWhyAndOffersTheWayOn() {
+    open("keys?match=page%5C");
+    browser.sees(".listing", "ends in a backslash");
+    browser.fill("match", "page:us" + Keys.ENTER);
+    browser.sees(".listing", "No key matches", "has to match the whole key");
+    browser.press("Keys that start with it");
+    browser.sees(".count", "20 keys");
+
+    site.store(site.one, List.of(Key.of("copy")));
+    site.storeUnseen(site.two, List.of(Key.of("copy")));
+    browser.open(site.url("keys?key=copy"));
+    browser.sees(DETAILS, "On 2 servers", site.one.address(), site.two.address());
+  }
+
+  @Test
+  void aPurgeDeletesOnlyWhatWasPreviewed() {
+    site.store(site.one, numbered("session:old:", 3));
+    site.storeUnseen(site.two, numbered("session:older:", 4));
+    site.store(site.one, numbered("session:new:", 1));
+    open("purge?match=session%3A*");
+    browser.press("Preview");
+    browser.sees("main", "8 keys match", "session:older:003");
+
+    browser.fill("match", "session:old*");
+    browser.sees("main", "Nothing is deleted yet");
+    browser.press("Preview");
+    browser.press("Delete 7 keys");
+    browser.sees(".confirmation", "7 guarded keys");
+    browser.photograph("preview");
+    assertThat(site.holds("session:old:000")).isTrue();
+
+    browser.click("[name=force]");
+    browser.press("Delete 7 keys");
+    browser.sees(DETAILS, "7 keys deleted", "ada");
+    assertThat(
+            Stream.of("session:old:000", "session:older:000", "session:new:000").map(site::holds))
+        .containsExactly(false, false, true);
+  }
+
+  @Test
+  void aSlowJobShowsItsProgressAndCanBeCancelled() {
+    site.storeUnseen(site.one, numbered("slow:", 900));
+    open("purge?match=slow%3A*&rate=5");
+    browser.press("Preview");
+    browser.press("Delete 900 keys");
+    browser.sees(DETAILS + " .progress", "deleting");
+    String before = browser.texts(".progress > div").get(0);
+    browser.awaitTexts(".progress > div", now -> assertThat(now).doesNotContain(before));
+    browser.photograph("progress");
+    browser.press("Cancel");
+    browser.sees(DETAILS, "It was cancelled");
+    assertThat(numbered("slow:", 900)).anyMatch(key -> site.holds(key.toString()));
+  }
+
+  @Test
+  void theThemeCanBeChosenAndIsRemembered() {
+    open("overview");
+    browser.press("Theme: system");
+    String light = browser.find("body").getCssValue("background-color");
+    browser.press("Theme: light");
+    browser.reload();
+    browser.sees("main", "2 of 2 up");
+    assertThat(browser.find("body").getCssValue("background-color")).isNotEqualTo(light);
+    browser.photograph("dark");
+    browser.press("Theme: dark");
+  }
+
+  @Test
+  void anIncidentFromAnEmptyPoolToAStoppedService(@TempDir Path data) {
+    try (Site open = new Site(data)) {
+      browser.open(open.url("overview"));
+      browser.sees("main", "No keys yet", "nothing to restore from");
+      browser.press("Lost keys");
+      browser.sees("main", "Nothing was lost");
+
+      open.store(open.one, numbered("cart:", 30));
+      open.store(open.two, numbered("user:", 12));
+      takeAndVerifyASnapshot();
+      loseAServer(open);
+      restore(open);
+      undoAPurge(open);
+
+      browser.press("Overview");
+      browser.sees("main", "Live keys");
+      open.service.close();
+      browser.sees("[role=alert]", "The service does not answer", "What follows is from");
+      browser.sees(".stale", "Live keys");
+    }
+  }
+
+  private static void takeAndVerifyASnapshot() {
+    browser.press("Snapshots");
+    browser.sees("main", "No snapshots yet");
+    browser.press("Take a snapshot…");
+    browser.press("Take it");
+    browser.sees(DETAILS, "42 items stored");
+    browser.press("Snapshots");
+    browser.press("Verify");
+    browser.sees(DETAILS, "1 snapshot whole");
+  }
+
+  private static void loseAServer(Site open) {
+    open.two.kill();
+    browser.open(open.url("keys?key=user%3A000"));
+    browser.sees(
+        DETAILS, open.two.address() + " did not answer", "none of the servers that answered");
+    browser.press("Overview");
+    browser.sees("main", open.two.address() + " is unreachable", "1 of 2 up", "of every key");
+
+    open.two.restart();
+    open.reconcile();
+    browser.press("See the lost keys");
+    eventually()
+        .untilAsserted(
+            () -> {
+              browser.press("Search");
+              assertThat(browser.texts(".cause")).hasSize(12).containsOnly("restart");
+            });
+    browser.photograph("lost");
+  }
+
+  private static void restore(Site open) {
+    browser.press("Restore…");
+    browser.press("Dry run");
+    browser.sees("main", "12 items would be restored");
+    browser.photograph("dry-run");
+    assertThat(open.holds("user:000")).isFalse();
+    browser.press("Restore 12 items");
+    browser.sees(DETAILS, "12 items restored", "live data wins");
+    assertThat(open.holds("user:000")).isTrue();
+  }
+
+  private static void undoAPurge(Site open) {
+    browser.open(open.url("purge?match=cart%3A00*"));
+    browser.press("Preview");
+    browser.press("Delete 10 keys");
+    browser.press("Undo from a snapshot…");
+    assertThat(open.holds("cart:000")).isFalse();
+    browser.press("Dry run");
+    browser.press("Restore 10 items");
+    browser.sees(DETAILS, "10 items restored");
+    assertThat(open.holds("cart:000")).isTrue();
+  }
+}

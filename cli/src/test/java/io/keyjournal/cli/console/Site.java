@@ -1,0 +1,118 @@
+package io.keyjournal.cli.console;
+
+import static io.keyjournal.cli.console.Browser.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyjournal.cli.client.ServiceClient;
+import io.keyjournal.cli.client.Target;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.server.Service;
+import io.keyjournal.server.api.Accepted;
+import io.keyjournal.server.api.AppEvent;
+import io.keyjournal.server.api.Count;
+import io.keyjournal.server.api.Job;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.api.Location;
+import io.keyjournal.server.config.Config;
+import io.keyjournal.server.config.Flag;
+import io.keyjournal.server.http.Route;
+import io.keyjournal.testkit.TestKafka;
+import io.keyjournal.testkit.TextClient;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** A real service over two real servers, and an app that writes to them. */
+final class Site implements AutoCloseable {
+  static final String ADMIN = "admin-0123456789abcdef";
+  static final String READ = "read-0123456789abcdef";
+  static final String APP = "app-0123456789abcdef";
+
+  final LocalMemcached one = LocalMemcached.start();
+  final LocalMemcached two = LocalMemcached.start();
+  final Service service;
+  private final ServiceClient api;
+
+  Site(Path data, Flag... more) {
+    List<Flag> flags = new ArrayList<>(List.of(more));
+    Map.of(
+            "data", data.toString(),
+            "servers", one.address() + "," + two.address(),
+            "http.port", String.valueOf(Ports.free()),
+            "kafka.brokers", TestKafka.address(),
+            "kafka.partitions", "1",
+            "pool", TestKafka.newPool().name(),
+            "reconcile.every", "never")
+        .forEach((path, value) -> flags.add(new Flag(path, value)));
+    service = Service.up(Config.load(Optional.empty(), Map.of(), flags));
+    service.awaitReady();
+    api = new ServiceClient(service.url().toString(), Optional.of(ADMIN), Optional.empty());
+  }
+
+  String url(String page) {
+    return service.url() + "/#/" + page;
+  }
+
+  static List<Key> numbered(String prefix, int count) {
+    return IntStream.range(0, count).mapToObj(n -> Key.of(prefix + "%03d".formatted(n))).toList();
+  }
+
+  /** Writes keys that are new to a server, journals them, and waits until the index has them. */
+  void store(LocalMemcached server, List<Key> keys) {
+    storeUnseen(server, keys);
+    long before = indexed(server);
+    api.post(
+        new Target(Route.EVENTS),
+        keys.stream()
+            .map(
+                key ->
+                    new AppEvent(
+                        AppEvent.Op.SET, null, base64(key), server.address(), 3600, 5, "shop"))
+            .toList(),
+        Accepted.class);
+    eventually().untilAsserted(() -> assertThat(indexed(server)).isEqualTo(before + keys.size()));
+  }
+
+  /** Writes as a client without the library does. */
+  void storeUnseen(LocalMemcached server, List<Key> keys) {
+    try (TextClient client = new TextClient(server.server())) {
+      for (Key key : keys) {
+        assertThat(client.ask("ms " + base64(key) + " 5 b T3600 F9\r\nvalue")).isEqualTo("HD");
+      }
+    }
+  }
+
+  private long indexed(LocalMemcached server) {
+    return api.get(new Target(Route.COUNT).with("server", server.address()), Count.class).count();
+  }
+
+  boolean holds(String key) {
+    Target target = new Target(Route.LOCATE).with("key", Key.wrap(key.getBytes(UTF_8)));
+    return !api.get(target, Location.class).found().isEmpty();
+  }
+
+  void reconcile() {
+    Job job =
+        api.post(new Target(Route.SUBMIT_JOB), new JobRequest.Reconcile(List.of()), Job.class);
+    eventually().until(() -> api.get(Target.job(job.id()), Job.class).state().isFinished());
+  }
+
+  private static String base64(Key key) {
+    return Base64.getEncoder().encodeToString(key.bytes());
+  }
+
+  @Override
+  public void close() {
+    try (one;
+        two) {
+      service.close();
+    }
+  }
+}

@@ -1,0 +1,246 @@
+package io.keyjournal.cli.deployment;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.keyjournal.cli.client.ServiceClient;
+import io.keyjournal.cli.client.Target;
+import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.embedded.Program;
+import io.keyjournal.server.api.Job;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.http.Route;
+import io.keyjournal.testkit.Subprocess;
+import io.keyjournal.testkit.TestKafka;
+import io.keyjournal.testkit.TestPostgres;
+import io.keyjournal.testkit.TextClient;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import nl.altindag.ssl.SSLFactory;
+import nl.altindag.ssl.pem.util.PemUtils;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs an index node, a sink and the restore Job as the chart renders them with everything on. */
+class ReleaseTest {
+  private static final String POD_LABELS = "/spec/template/metadata/labels";
+  private static final String ADMIN = "admin-0123456789abcdef";
+
+  private record Node(Pod pod, int port, Child process) {}
+
+  @TempDir static Path folder;
+  private static final List<Node> nodes = new ArrayList<>();
+  private static LocalMemcached memcached;
+  private static Chart chart;
+  private static HttpClient http;
+
+  @BeforeAll
+  static void install() throws IOException {
+    memcached = LocalMemcached.start();
+    createSecrets();
+    chart =
+        Chart.render(
+            "full",
+            "--set=pool=" + TestKafka.newPool().name(),
+            "--set=servers={" + memcached.address() + "}",
+            "--set=kafka.brokers={" + TestKafka.address() + "}",
+            // A scheduled snapshot that fell due in mid-test would be the one restored.
+            "--set=schedules.snapshot=0 0 29 2 *,schedules.increment=0 1 29 2 *");
+    SSLFactory tls =
+        SSLFactory.builder()
+            .withTrustMaterial(PemUtils.loadTrustMaterial(secret("keyjournal-tls", "ca.crt")))
+            .build();
+    http = HttpClient.newBuilder().sslContext(tls.getSslContext()).build();
+    for (JsonNode workload : chart.all("StatefulSet")) {
+      nodes.add(start(workload));
+    }
+    for (Node node : nodes) {
+      node.process().await(() -> passes(node, "readinessProbe"));
+    }
+  }
+
+  @AfterAll
+  static void uninstall() {
+    nodes.forEach(node -> node.process().close());
+    memcached.close();
+  }
+
+  private static void createSecrets() throws IOException {
+    Files.writeString(secret("keyjournal-tokens", "admin"), ADMIN + "\n");
+    Files.writeString(secret("keyjournal-tokens", "app"), "app-0123456789abcdef");
+    Files.writeString(secret("keyjournal-tokens", "read"), "read-0123456789abcdef");
+    Files.writeString(secret("keyjournal-databases", "store"), TestPostgres.newUrl());
+    Files.writeString(secret("keyjournal-databases", "vault"), TestPostgres.newUrl());
+    Files.writeString(
+        secret("keyjournal-kafka", "client.properties"), "security.protocol=PLAINTEXT");
+    String request =
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=keyjournal -addext subjectAltName=IP:127.0.0.1"
+            + " -keyout tls.key -out tls.crt";
+    Path cert = secret("keyjournal-tls", "tls.crt");
+    Subprocess.run(
+        Program.find("openssl", "openssl")
+            .command(request.split(" ", 0))
+            .directory(cert.getParent().toFile()));
+    Files.copy(cert, secret("keyjournal-tls", "ca.crt"));
+  }
+
+  private static Path secret(String name, String key) throws IOException {
+    return Files.createDirectories(folder.resolve(name)).resolve(key);
+  }
+
+  private static Pod pod(JsonNode workload) throws IOException {
+    return new Pod(chart, workload, folder, Files.createTempDirectory(folder, "pod"));
+  }
+
+  private static Node start(JsonNode workload) throws IOException {
+    Pod pod = pod(workload);
+    int port = Ports.free();
+    ProcessBuilder command = pod.command(Map.of());
+    command.environment().put("KEYJOURNAL_HTTP_HOST", "127.0.0.1");
+    command.environment().put("KEYJOURNAL_HTTP_ADVERTISED_HOST", "127.0.0.1");
+    command.environment().put("KEYJOURNAL_HTTP_PORT", String.valueOf(port));
+    return new Node(pod, port, Child.start(workload.at("/metadata/name").asText(), command));
+  }
+
+  /** Calls what a probe or a monitor's endpoint describes. Empty unless the answer is 200. */
+  private static Optional<String> call(Node node, JsonNode endpoint, String token) {
+    assertThat(endpoint.get("port")).isEqualTo(node.pod().container().at("/ports/0/name"));
+    String scheme = endpoint.get("scheme").asText().toLowerCase(Locale.ROOT);
+    URI url = URI.create(scheme + "://127.0.0.1:" + node.port() + endpoint.get("path").asText());
+    HttpRequest request =
+        HttpRequest.newBuilder(url).header("Authorization", "Bearer " + token).build();
+    return http.sendAsync(request, HttpResponse.BodyHandlers.ofString())
+        .thenApply(answer -> Optional.of(answer.body()).filter(body -> answer.statusCode() == 200))
+        .exceptionally(notListening -> Optional.empty())
+        .join();
+  }
+
+  private static boolean passes(Node node, String probe) {
+    return call(node, node.pod().container().get(probe).get("httpGet"), "none").isPresent();
+  }
+
+  private static ConditionFactory eventually() {
+    return Awaitility.await().atMost(Duration.ofMinutes(2)).pollDelay(Duration.ZERO);
+  }
+
+  @Test
+  void everyProbePasses() {
+    assertThat(nodes)
+        .hasSize(2)
+        .allMatch(node -> passes(node, "startupProbe") && passes(node, "livenessProbe"));
+  }
+
+  @Test
+  void eachSelectorPicksItsOwnPodsAndNeverTheRestoreJob() {
+    assertThat(pods(chart.get("Service", "keyjournal").at("/spec/selector")))
+        .containsExactly("keyjournal-index", "keyjournal-sink")
+        .isEqualTo(pods(chart.get("Service", "keyjournal-nodes").at("/spec/selector")));
+    assertThat(pods(chart.get("Service", "keyjournal-sink").at("/spec/selector")))
+        .containsExactly("keyjournal-sink");
+    assertThat(
+            Stream.of("StatefulSet", "PodDisruptionBudget")
+                .flatMap(kind -> chart.all(kind).stream()))
+        .hasSize(4)
+        .allSatisfy(
+            object ->
+                assertThat(pods(object.at("/spec/selector/matchLabels")))
+                    .containsExactly(object.at("/metadata/name").asText()));
+    JsonNode monitored = chart.get("ServiceMonitor", "keyjournal").at("/spec/selector/matchLabels");
+    assertThat(chart.selected(monitored, "/metadata/labels", "Service"))
+        .containsExactly("keyjournal-nodes");
+  }
+
+  private static List<String> pods(JsonNode selector) {
+    return chart.selected(selector, POD_LABELS, "StatefulSet", "Job");
+  }
+
+  @Test
+  void theMonitorScrapesEveryMetricAndLabelThatTheAlertsUse() throws IOException {
+    JsonNode rules = chart.get("PrometheusRule", "keyjournal").get("spec");
+    assertThat(rules)
+        .isEqualTo(Chart.YAML.readTree(Chart.HELM.resolve("alerts/rules.yaml").toFile()));
+    JsonNode endpoint = chart.get("ServiceMonitor", "keyjournal").at("/spec/endpoints/0");
+    JsonNode reference = endpoint.at("/authorization/credentials");
+    String token =
+        Files.readString(secret(reference.get("name").asText(), reference.get("key").asText()));
+
+    eventually()
+        .untilAsserted(
+            () -> {
+              List<String> samples =
+                  nodes.stream()
+                      .flatMap(node -> call(node, endpoint, token).orElse("").lines())
+                      .toList();
+              assertThat(rules.findValuesAsText("expr"))
+                  .isNotEmpty()
+                  .allSatisfy(rule -> isFedBy(rule, samples));
+            });
+  }
+
+  private static void isFedBy(String rule, List<String> samples) {
+    List<String> labels = words("pool|server|cause|type", rule).map(label -> label + "=").toList();
+    assertThat(words("keyjournal_\\w+", rule))
+        .isNotEmpty()
+        .allSatisfy(
+            metric ->
+                assertThat(samples.stream().filter(line -> line.startsWith(metric + "{")))
+                    .as(metric)
+                    .anyMatch(line -> labels.stream().allMatch(line::contains)));
+  }
+
+  private static Stream<String> words(String pattern, String text) {
+    return Pattern.compile("\\b(" + pattern + ")\\b")
+        .matcher(text)
+        .results()
+        .map(MatchResult::group);
+  }
+
+  @Test
+  void theRestoreJobPutsBackWhatItsValuesSelect() throws IOException {
+    List<String> keys = List.of("Shop.1", "Shop.2", "$(cart)1", "other");
+    try (TextClient client = new TextClient(memcached.server())) {
+      keys.forEach(key -> client.set(key, 0, "value"));
+    }
+    String url = "https://127.0.0.1:" + nodes.get(0).port();
+    takeSnapshot(
+        new ServiceClient(
+            url, Optional.of(ADMIN), Optional.of(secret("keyjournal-tls", "ca.crt"))));
+    memcached.restart();
+
+    Pod job = pod(chart.get("Job", "keyjournal-restore-monday"));
+    Subprocess.run(job.command(Map.of("--url=https://keyjournal.shop.svc:8711", "--url=" + url)));
+    try (TextClient client = new TextClient(memcached.server())) {
+      assertThat(keys)
+          .filteredOn(key -> client.get(key).isPresent())
+          .containsExactly("Shop.1", "$(cart)1");
+    }
+  }
+
+  private static void takeSnapshot(ServiceClient service) {
+    JobRequest request = new JobRequest.Snapshot(List.of(), List.of(), false, 0);
+    Target job = Target.job(service.post(new Target(Route.SUBMIT_JOB), request, Job.class).id());
+    Job ended =
+        eventually().until(() -> service.get(job, Job.class), now -> now.state().isFinished());
+    assertThat(ended.state()).as(ended.error()).isEqualTo(Job.State.DONE);
+  }
+}
