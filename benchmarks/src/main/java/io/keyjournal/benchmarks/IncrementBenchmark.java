@@ -1,0 +1,117 @@
+package io.keyjournal.benchmarks;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.keyjournal.cli.demo.ShopData;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.Deadline;
+import io.keyjournal.schemas.Key;
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.testkit.TextClient;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+
+/**
+ * An increment after 1% of the items have changed, beside a full snapshot: both as jobs of a
+ * running service, from the request to the answer that the job is done.
+ */
+final class IncrementBenchmark implements Benchmark {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  @Override
+  public void run(Bench bench) throws IOException {
+    measure(bench, "journaled", 10);
+    measure(bench, "mixed", 2);
+  }
+
+  private static void measure(Bench bench, String writers, int target) throws IOException {
+    Path config = Files.writeString(bench.scratch(writers + ".yaml"), "writers: " + writers + "\n");
+    String[] options = {"--config=" + config, "--store=" + bench.scratch(writers + "-store")};
+    try (LocalMemcached memcached = bench.loadedServer();
+        RunningService service =
+            new RunningService(bench.scratch(writers), memcached.address(), options);
+        Journal journal = new Journal(JournalConfig.of(service.kafka(), Pool.DEFAULT))) {
+      job(service, "{\"type\":\"reconcile\"}");
+      double[] full = new double[bench.rounds()];
+      double[] increment = new double[bench.rounds()];
+      // A service has long since compiled its code, so a first round goes uncounted.
+      for (int round = -1; round < bench.rounds(); round++) {
+        awaitIndex(service);
+        full[Math.max(0, round)] = snapshot(service, false, bench.items());
+        int changed = change(bench, memcached, journal, round + 2);
+        awaitIndex(service);
+        increment[Math.max(0, round)] = snapshot(service, true, changed);
+      }
+      bench.figure(writers + ": full snapshot", Bench.median(full), "s");
+      bench.figure(writers + ": increment", Bench.median(increment), "s");
+      bench.ratioAtLeast(
+          writers + ": speed, against the full one",
+          Bench.median(full) / Bench.median(increment),
+          target);
+    }
+  }
+
+  /** Overwrites every hundredth item, as an app that journals would. */
+  private static int change(Bench bench, LocalMemcached memcached, Journal journal, int version) {
+    Publisher.Batch events = journal.publisher().batch();
+    int changed = 0;
+    try (TextClient client = new TextClient(memcached.server())) {
+      for (int item = version; item < bench.items(); item += 100, changed++) {
+        byte[] value = ShopData.value(item, version);
+        long now = System.currentTimeMillis();
+        client.set(ShopData.key(item), 0, ShopData.ttl(item), value);
+        Deadline deadline = Deadline.ofTtl(ShopData.ttl(item), now);
+        events.add(
+            Command.set(
+                Key.of(ShopData.key(item)),
+                memcached.address(),
+                deadline,
+                value.length,
+                now,
+                "shop"));
+      }
+    }
+    events.await();
+    return changed;
+  }
+
+  /** The index shares the machine, and its work is no part of a snapshot's. */
+  private static void awaitIndex(RunningService service) {
+    service.child().await(() -> body(service.get("/v1/stats")).path("lag").asLong(1) == 0);
+  }
+
+  private static double snapshot(RunningService service, boolean incremental, int items) {
+    String request = "{\"type\":\"snapshot\",\"incremental\":" + incremental + "}";
+    return Bench.seconds(
+        () ->
+            Bench.require(
+                "items stored", items, job(service, request).at("/result/items").asLong()));
+  }
+
+  private static JsonNode job(RunningService service, String request) {
+    JsonNode job = body(service.post("/v1/jobs", request));
+    while (Set.of("queued", "running").contains(job.path("state").asText())) {
+      job = body(service.get("/v1/jobs/" + job.get("id").asText() + "?wait=25"));
+    }
+    if (!job.path("state").asText().equals("done")) {
+      throw new IllegalStateException(request + " gave " + job);
+    }
+    return job;
+  }
+
+  private static JsonNode body(HttpResponse<String> response) {
+    try {
+      return JSON.readTree(response.body());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

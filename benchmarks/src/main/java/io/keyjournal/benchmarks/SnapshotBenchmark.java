@@ -1,0 +1,89 @@
+package io.keyjournal.benchmarks;
+
+import io.keyjournal.cli.demo.ShopData;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.file.DirectoryBlobs;
+import io.keyjournal.sink.store.file.FileSnapshotStore;
+import io.keyjournal.testkit.TextClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.DoubleStream;
+
+/** A snapshot beside {@code memcached-tool dump}, and what it costs an app that reads meanwhile. */
+final class SnapshotBenchmark implements Benchmark {
+  private static final long PAUSE_BETWEEN_GETS_NANOS = 500_000;
+
+  @Override
+  public void run(Bench bench) throws IOException {
+    try (LocalMemcached memcached = bench.loadedServer()) {
+      Path dump = bench.scratch("dump");
+      Path store = bench.scratch("store");
+      double peer = dump(memcached, dump);
+      double[] seconds = new double[bench.rounds()];
+      Arrays.setAll(seconds, round -> snapshot(memcached, store));
+      Manifest taken = new FileSnapshotStore(new DirectoryBlobs(store)).list().snapshots().get(0);
+      Bench.require("items in the snapshot", bench.items(), taken.items());
+
+      bench.figure("memcached-tool dump", peer, "s");
+      bench.figure("keyjournal snapshot", Bench.median(seconds), "s");
+      bench.ratioAtLeast("speed, against the dump", peer / Bench.median(seconds), 10);
+      bench.figure("size of the dump", Files.size(dump) / 1e6, "MB");
+      bench.figure("size of the snapshot", taken.bytes() / 1e6, "MB");
+      bench.ratioAtMost("size, against the dump", (double) taken.bytes() / Files.size(dump), 0.5);
+      bench.figure(
+          "an app's p99 get, at rest",
+          p99(bench, memcached, () -> LockSupport.parkNanos(2_000_000_000)),
+          "ms");
+      bench.figure(
+          "an app's p99 get, during a snapshot",
+          p99(bench, memcached, () -> snapshot(memcached, store)),
+          "ms");
+    }
+  }
+
+  static double dump(LocalMemcached memcached, Path file) {
+    return Commands.run(
+            Commands.shell(
+                "memcached-tool \"$1\" dump > \"$2\"", memcached.address(), file.toString()))
+        .seconds();
+  }
+
+  static double snapshot(LocalMemcached memcached, Path store) {
+    PrivateFiles.deleteTree(store);
+    return Commands.run(
+            inSmallHeap("snapshot", "--servers", memcached.address(), "--to", store.toString()))
+        .seconds();
+  }
+
+  static ProcessBuilder inSmallHeap(String... arguments) {
+    ProcessBuilder command = Commands.keyjournal(arguments);
+    command
+        .environment()
+        .merge("KEYJOURNAL_JAVA_OPTS", "-Xmx256m", (theirs, ours) -> ours + " " + theirs);
+    return command;
+  }
+
+  /** In milliseconds, of one client that reads random keys for as long as the work lasts. */
+  private static double p99(Bench bench, LocalMemcached memcached, Runnable work) {
+    DoubleStream.Builder samples = DoubleStream.builder();
+    SplittableRandom random = new SplittableRandom(1);
+    try (TextClient app = new TextClient(memcached.server())) {
+      CompletableFuture<Void> working = CompletableFuture.runAsync(work);
+      do {
+        String key = ShopData.key(random.nextInt(bench.items()));
+        samples.add(
+            1000 * Bench.seconds(() -> Bench.require(key, 1, app.get(key).stream().count())));
+        LockSupport.parkNanos(PAUSE_BETWEEN_GETS_NANOS);
+      } while (!working.isDone());
+      working.join();
+    }
+    return Bench.percentile(99, samples.build().toArray());
+  }
+}
