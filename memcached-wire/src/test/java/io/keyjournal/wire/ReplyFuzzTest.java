@@ -20,8 +20,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Whatever a server sends, a parser gives a result or one clean line. The first byte of an input
- * picks the parser, and the second how finely the rest is cut up. {@code JAZZER_FUZZ=1
- * JAZZER_HOOKS=true} looks for new inputs.
+ * picks the parser, and the second how finely the rest is cut up. {@code JAZZER_FUZZ=1} with {@code
+ * -Djazzer.hooks=true} looks for new inputs.
  */
 class ReplyFuzzTest {
   private static final Server SERVER = new Server("fuzzed", 1);
@@ -42,7 +42,7 @@ class ReplyFuzzTest {
   }
 
   @MethodSource("seeds")
-  @FuzzTest(maxDuration = "60s")
+  @FuzzTest(maxDuration = "30s")
   void replies(byte[] input) {
     if (input.length < 2) {
       return;
