@@ -32,7 +32,7 @@ final class RestoreBenchmark implements Benchmark {
         Bench.require("items restored", bench.items(), items(memcached));
       }
       // The tool walks the LRU, and misses items that move meanwhile.
-      bench.figure("items that the pipe put back", piped, "items");
+      bench.figure("items that the pipe put back", (double) piped, "items");
       bench.figure("the dump piped to nc", Bench.median(peer), "s");
       bench.figure("keyjournal restore", Bench.median(ours), "s");
       bench.ratioAtLeast("speed, against the pipe", Bench.median(peer) / Bench.median(ours), 1);
