@@ -11,6 +11,10 @@
   <artifactId>cli</artifactId>
   <description>The commands, the demo and the distribution</description>
 
+  <properties>
+    <excludedGroups>helm</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -99,6 +103,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- The chart's tests. Debian has no helm, so they cannot set themselves up everywhere. -->
+      <id>helm</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <profile>
       <!-- The tar.gz, and the tests that run it; -Dquick leaves them out. -->
       <id>archive</id>

@@ -38,10 +38,12 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs an index node, a sink and the restore Job as the chart renders them with everything on. */
+@Tag("helm")
 class ReleaseTest {
   private static final String POD_LABELS = "/spec/template/metadata/labels";
   private static final String ADMIN = "admin-0123456789abcdef";
