@@ -26,7 +26,8 @@ import org.apache.kafka.streams.kstream.Consumed;
 
 /**
  * The index and a stock Streams reduce each read one journal of distinct keys into RocksDB, with a
- * changelog. Each is timed from its start to its last event, in turns, after a short warm-up.
+ * changelog. Each is timed from its start to its last event, in turns, after a short warm-up. Both
+ * run on their defaults: one stream thread for the reduce, and one a core for the index.
  */
 final class IngestBenchmark implements Benchmark {
   private static final Server SERVER = Server.parse("127.0.0.1:11211");
