@@ -37,11 +37,11 @@ final class GuardBenchmark implements Benchmark {
       hits(bench, callers, List.of(hit(bare), hit(unguarded), hit(guarded)));
 
       Way write = item -> AppSetsBenchmark.set(guarded, item);
-      callers.callsPerSecond(write, 16, Duration.ofSeconds(4));
-      bench.figure(
-          "guarded sets, 16 threads",
-          callers.callsPerSecond(write, 16, Duration.ofSeconds(2)),
-          "sets/s");
+      callers.callsPerSecond(write, 16, Duration.ofSeconds(bench.size("warmup", 15)));
+      for (int threads : List.of(16, 256)) {
+        double rate = callers.callsPerSecond(write, threads, Duration.ofSeconds(3));
+        bench.figure("guarded sets, " + threads + " threads", rate, "sets/s");
+      }
       latency(bench, "a bare set", callers, item -> AppSetsBenchmark.set(bare, item));
       latency(bench, "a guarded set", callers, write);
 
@@ -50,11 +50,14 @@ final class GuardBenchmark implements Benchmark {
           "the vault's answer",
           200,
           service.get("/v1/guarded?key=" + callers.items().get(0).key()).statusCode());
-      bare.flushAll();
+      // To the service, a delete without the library looks like an eviction.
+      for (Item item : callers.items()) {
+        bare.delete(item.key());
+      }
       latency(bench, "a miss that the vault repairs", callers, hit(guarded));
       latency(
           bench,
-          "a miss that the vault shares",
+          "a miss in the vault too",
           callers,
           item -> guarded.get(item.key() + "-none"));
       Bench.require("repairs", callers.items().size(), guard.stats().repaired());

@@ -57,7 +57,8 @@ public final class NamespaceVersion {
 
   /** Whether a key alone shows that it holds a version, ours or Xmemcached's. */
   public static boolean isKey(byte[] key) {
-    return indexOf(PREFIX, key) >= 0 || indexOf(XMEMCACHED_PREFIX, key) == 0;
+    String text = new String(key, ISO_8859_1);
+    return text.contains(PREFIX) || text.startsWith(XMEMCACHED_PREFIX);
   }
 
   /**
@@ -68,12 +69,9 @@ public final class NamespaceVersion {
     if (length > LONGEST_VALUE) {
       return false;
     }
-    return indexOf(PREFIX, key) >= 0
-        || (indexOf(XMEMCACHED_PREFIX, key) >= 0
+    String text = new String(key, ISO_8859_1);
+    return text.contains(PREFIX)
+        || (text.contains(XMEMCACHED_PREFIX)
             && XMEMCACHED_VALUE.matcher(new String(buffer, offset, length, ISO_8859_1)).matches());
-  }
-
-  private static int indexOf(String text, byte[] key) {
-    return new String(key, ISO_8859_1).indexOf(text);
   }
 }

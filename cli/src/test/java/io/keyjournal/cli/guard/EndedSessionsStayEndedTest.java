@@ -45,7 +45,7 @@ class EndedSessionsStayEndedTest {
       OtherApp other = new OtherApp(site);
       site.inParallel(0, SESSIONS, i -> cache.set(key(i), 86_400, "old"));
       site.awaitCopied(journal, key(SESSIONS - 1));
-      evictor.flushAll();
+      site.inParallel(0, SESSIONS, i -> evictor.delete(key(i)));
       assertThat(GuardedSite.read(journal, cache, key(0))).isEqualTo("old");
 
       AtomicBoolean over = new AtomicBoolean();
