@@ -12,8 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 /** Plays one key's story in every order that threads, Kafka and a lagging vault allow. */
 class KeyStateTest {
@@ -118,6 +120,22 @@ class KeyStateTest {
         }
       }
     }
+  }
+
+  @Test
+  void aTimedOutWriteMayStillLandOnTopOfALaterOne() {
+    World world = new World(0);
+    world.begin("slow", Fate.TIMES_OUT_AND_LANDS);
+    world.advance(0);
+    world.advance(0);
+    world.begin("quick", Fate.ANSWERED);
+    IntStream.range(0, 3).forEach(step -> world.advance(1));
+    world.answer();
+
+    world.advance(0);
+    assertThat(world.answer()).isEmpty();
+    world.advance(0);
+    assertThat(world.answer()).contains("slow");
   }
 
   @Property(seed = "5", tries = 1000)
