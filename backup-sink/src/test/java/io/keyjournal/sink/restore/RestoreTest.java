@@ -18,6 +18,7 @@ import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.snapshot.SnapshotResult;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.Unreachable;
+import io.keyjournal.testkit.Php;
 import io.keyjournal.testkit.TextClient;
 import io.keyjournal.wire.Outcome;
 import java.time.Duration;
@@ -162,21 +163,28 @@ class RestoreTest {
   }
 
   @Test
-  void aPhpSessionThatWasDestroyedStaysEnded() throws Exception {
-    Php php = new Php(cache.server());
-    php.inSession("alice", "$_SESSION['cart'] = 3;");
-    php.inSession("bob", "$_SESSION['cart'] = 5;");
+  void aPhpSessionThatWasDestroyedStaysEnded() {
+    inPhpSession("alice", "$_SESSION['cart'] = 3;");
+    inPhpSession("bob", "$_SESSION['cart'] = 5;");
     rig.snapshot(cache);
-    php.inSession("alice", "session_destroy();");
+    inPhpSession("alice", "session_destroy();");
 
     assertThat(rig.restore().unexplained()).isEqualTo(1);
-    assertThat(php.inSession("alice", "echo $_SESSION['cart'] ?? 'none'; session_abort();"))
+    assertThat(inPhpSession("alice", "echo $_SESSION['cart'] ?? 'none'; session_abort();"))
         .isEqualTo("none");
 
     rig.snapshot(cache);
     cache.restart();
     rig.restore();
-    assertThat(php.inSession("bob", "echo $_SESSION['cart'];")).isEqualTo("5");
+    assertThat(inPhpSession("bob", "echo $_SESSION['cart'];")).isEqualTo("5");
+  }
+
+  /** Runs code as one request of a session, and returns what it printed. */
+  private String inPhpSession(String id, String code) {
+    return Php.run(
+        "session_id('" + id + "'); session_start();" + code,
+        "session.save_handler=memcached",
+        "session.save_path=" + cache.name());
   }
 
   @Test
