@@ -126,13 +126,6 @@ public final class Crawl implements AutoCloseable {
     }
   }
 
-  /** Starts the same list again, without asking the server. */
-  public void rewind() {
-    position = 0;
-    limit = 0;
-    spoolPosition = 0;
-  }
-
   private boolean readLine() throws ProtocolException {
     int end = Line.endOf(buffer, position, limit);
     while (end == limit) {

@@ -78,9 +78,7 @@ class CrawlTest {
       assertThat(second).hasSize(50_000);
       List<Key> first = new ArrayList<>();
       idle.forEach(entry -> first.add(entry.key()));
-      idle.rewind();
-      idle.forEach(entry -> first.add(entry.key()));
-      assertThat(first).hasSize(100_000);
+      assertThat(first).hasSize(50_000);
     }
   }
 
