@@ -11,7 +11,6 @@ import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.sink.follow.Changes;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
@@ -42,8 +41,8 @@ final class Follower implements AutoCloseable {
     this.lanes = lanes;
     this.lag = lag;
     this.progress = progress;
-    sources = new ServerDirectory(request.sources(), request.aliases());
-    standbys = new ServerDirectory(List.copyOf(request.standbys().values()));
+    sources = request.directoryOf(request.standbys().keySet());
+    standbys = request.directoryOf(request.standbys().values());
     applied = journal.end();
     reader = journal.read(applied);
   }

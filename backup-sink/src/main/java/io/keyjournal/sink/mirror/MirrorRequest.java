@@ -5,7 +5,9 @@ import io.keyjournal.schemas.Server;
 import io.keyjournal.schemas.ServerDirectory;
 import io.keyjournal.schemas.operation.BadInputException;
 import io.keyjournal.wire.ConnectionSettings;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +17,7 @@ import java.util.Set;
  * What to mirror.
  *
  * @param standbys each source with its standby
- * @param aliases other spellings that events use, each with the source that it stands for
+ * @param aliases other spellings that events use, each with the server that it stands for
  * @param rate the most items a second that are read, over all sources; 0 for no limit
  */
 public record MirrorRequest(
@@ -60,7 +62,10 @@ public record MirrorRequest(
         standbys, Map.of(), KeyFilter.ALL, mode, 0, ConnectionSettings.DEFAULT);
   }
 
-  List<Server> sources() {
-    return List.copyOf(standbys.keySet());
+  /** A pool's aliases may also stand for servers that are not mirrored. */
+  ServerDirectory directoryOf(Collection<Server> servers) {
+    Map<Server, Server> theirs = new HashMap<>(aliases);
+    theirs.values().retainAll(servers);
+    return new ServerDirectory(List.copyOf(servers), theirs);
   }
 }

@@ -19,6 +19,7 @@ import io.keyjournal.sink.mirror.MirrorRequest.Mode;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
+import io.keyjournal.wire.ConnectionSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,7 @@ class MirrorFollowTest {
       new Journal(JournalConfig.of(TestKafka.address(), TestKafka.newPool()));
 
   private Server named = source.server();
+  private Map<Server, Server> aliases = Map.of();
   private Mirror mirror;
   private CompletableFuture<MirrorStatus> running;
   private volatile boolean cancelled;
@@ -228,6 +230,18 @@ class MirrorFollowTest {
   }
 
   @Test
+  void aliasesMayStandForAStandbyOrForServersThatAreNotMirrored() {
+    aliases =
+        Map.of(
+            Server.parse("127.0.0.1:1"), Server.parse("127.0.0.1:2"),
+            Server.parse("127.0.0.1:3"), standby.server());
+    start();
+    assertThat(held("a:1")).hasSize(1);
+    send(Command.delete(Key.of("missing"), "127.0.0.1:3", now(), APP));
+    assertStopped("something else writes to " + standby.address());
+  }
+
+  @Test
   void aNewRunDropsWhatWasDeletedSinceTheLast() {
     launch(Mode.ONCE);
     assertThat(running.join().copied()).isEqualTo(4);
@@ -244,7 +258,15 @@ class MirrorFollowTest {
 
   private void launch(Mode mode) {
     mirror =
-        new Mirror(MirrorRequest.of(Map.of(named, standby.server()), mode), Optional.of(journal));
+        new Mirror(
+            new MirrorRequest(
+                Map.of(named, standby.server()),
+                aliases,
+                KeyFilter.ALL,
+                mode,
+                0,
+                ConnectionSettings.DEFAULT),
+            Optional.of(journal));
     Progress progress =
         new Progress() {
           @Override
