@@ -4,6 +4,7 @@ import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.Run;
 import io.keyjournal.schemas.Server;
 import io.keyjournal.schemas.ServerDirectory;
+import io.keyjournal.schemas.event.KeyEvent;
 import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.sink.follow.Redial;
 import io.keyjournal.wire.Connection;
@@ -11,6 +12,7 @@ import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Miss;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -83,16 +85,39 @@ final class Copier implements AutoCloseable {
     for (Copies.Copy copy : state.copies.stale()) {
       try {
         Connection connection = connection(copy.server());
-        if (connection.opened().run().equals(copy.run())) {
-          connection.delete(state.key, copy.cas(), (key, outcome) -> {});
-          connection.await();
+        if (copy.wasRead()) {
+          remove(connection, state, copy);
+        } else {
+          identify(connection, state, copy);
         }
-        state.copies.forget(copy.server());
       } catch (UnavailableException e) {
         // The copy stays on record, which makes the key due again.
         noteSilence(copy.server());
       }
     }
+  }
+
+  private static void remove(Connection connection, KeyState state, Copies.Copy copy) {
+    if (connection.opened().run().equals(copy.run())) {
+      connection.delete(state.key, copy.cas(), (key, outcome) -> {});
+      connection.await();
+    }
+    state.copies.forget(copy.server());
+  }
+
+  /**
+   * Learns a copy's CAS. It is removed only in a later round, by when the journal has shown whether
+   * it is in fact a newer write. One of another size than was written is some other client's.
+   */
+  private static void identify(Connection connection, KeyState state, Copies.Copy copy) {
+    List<Item> found = new ArrayList<>();
+    connection.inspect(state.key, Item.Handler.ofHits(found::add));
+    connection.await();
+    state.copies.forget(copy.server());
+    found.stream()
+        .filter(item -> copy.size() == KeyEvent.UNKNOWN_SIZE || copy.size() == item.size())
+        .forEach(item -> state.copies.read(copy.server(), connection.opened().run(), item, true));
+    state.retries = 0;
   }
 
   private void noteSilence(String server) {

@@ -3,6 +3,8 @@ package io.keyjournal.sink.guard;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.operation.UnavailableException;
+import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -20,6 +22,9 @@ final class JournalEnd implements AutoCloseable {
           });
   private @Nullable CompletableFuture<Fence> notYetAsked;
 
+  /** Since when Kafka has been asked without a break, and has not answered. */
+  private OptionalLong waitingSince = OptionalLong.empty();
+
   JournalEnd(Journal journal) {
     this.journal = journal;
   }
@@ -35,11 +40,32 @@ final class JournalEnd implements AutoCloseable {
     return notYetAsked;
   }
 
+  synchronized boolean hasBeenSilentFor(Duration limit) {
+    return waitingSince.isPresent()
+        && System.nanoTime() - waitingSince.getAsLong() > limit.toNanos();
+  }
+
   private Fence ask() {
-    synchronized (this) {
-      notYetAsked = null;
+    asking();
+    boolean answered = false;
+    try {
+      Fence end = journal.end();
+      answered = true;
+      return end;
+    } finally {
+      asked(answered);
     }
-    return journal.end();
+  }
+
+  private synchronized void asking() {
+    notYetAsked = null;
+    waitingSince = OptionalLong.of(waitingSince.orElseGet(System::nanoTime));
+  }
+
+  private synchronized void asked(boolean answered) {
+    if (answered || notYetAsked == null) {
+      waitingSince = OptionalLong.empty();
+    }
   }
 
   @Override

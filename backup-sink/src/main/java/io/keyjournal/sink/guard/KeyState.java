@@ -58,7 +58,7 @@ final class KeyState {
     if (event instanceof Command command) {
       apply(command, on, now);
     } else {
-      observe((Observation) event, on);
+      observe((Observation) event, on, now);
     }
   }
 
@@ -67,25 +67,30 @@ final class KeyState {
       case INTENT -> {
         if (command.deadline().isNever()) {
           intents.begin(command.job(), now);
+          copies.expect(on, now);
         } else {
           intents.withdraw(command.job());
         }
       }
       case TOUCH -> touch(command);
-      case SET, UPDATE -> write(command, on);
+      case SET, UPDATE -> write(command, on, now);
       case DELETE -> delete(command, on);
     }
   }
 
-  private void write(Command command, String on) {
+  private void write(Command command, String on, long now) {
+    boolean wasAnnounced = intents.has(command.job());
     boolean decides = command.job().isEmpty() || intents.answer(command.job(), command.certain());
-    if (command.certain()) {
-      copies.forget(on);
-    }
     if (!decides) {
+      if (command.certain()) {
+        // If the later call did not reach this server, what this one wrote there is stale too.
+        boolean stale = wasAnnounced && copies.on(on).filter(Copies.Copy::stale).isPresent();
+        copies.written(on, command, stale, now);
+      }
       readAgain();
     } else if (command.certain()) {
       copies.outdateAll();
+      copies.written(on, command, false, now);
       if (command.op() == Command.Op.SET || state == State.GONE) {
         deadline = command.deadline();
       }
@@ -119,7 +124,7 @@ final class KeyState {
     questioned = true;
   }
 
-  private void observe(Observation seen, String on) {
+  private void observe(Observation seen, String on, long now) {
     if (seen.finding() == Observation.Finding.LOST) {
       lose(on);
     } else if (state == State.GONE || state == State.UNPROTECTED) {
@@ -128,7 +133,7 @@ final class KeyState {
       deadline = seen.deadline();
     } else if (state == State.PROTECTED && seen.finding() == Observation.Finding.RESTORED) {
       server = on;
-      copies.forget(on);
+      copies.written(on, seen, false, now);
       questioned = true;
     } else if (state == State.PROTECTED && on.equals(server)) {
       suspect |= copies.on(on).filter(copy -> copy.isOlderThan(seen)).isPresent();
@@ -181,7 +186,7 @@ final class KeyState {
     }
     state = State.PROTECTED;
     digest = itemDigest;
-    copies.read(server, run, item);
+    copies.read(server, run, item, false);
     return isNew;
   }
 

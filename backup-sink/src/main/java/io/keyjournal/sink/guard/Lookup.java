@@ -65,7 +65,9 @@ final class Lookup {
 
   private Fence journalEnd() throws InterruptedException {
     try {
-      return wiring.end().next().get(left(PATIENCE), TimeUnit.NANOSECONDS);
+      // While Kafka is down a miss is quick, and still asks, so that its return is noticed.
+      long wait = wiring.end().hasBeenSilentFor(PATIENCE) ? 0 : left(PATIENCE);
+      return wiring.end().next().get(wait, TimeUnit.NANOSECONDS);
     } catch (ExecutionException e) {
       throw new UnavailableException(Causes.describe(e), e);
     } catch (TimeoutException e) {

@@ -12,6 +12,7 @@ import io.keyjournal.schemas.Lease;
 import io.keyjournal.schemas.Run;
 import io.keyjournal.schemas.event.Command;
 import io.keyjournal.schemas.event.Command.Op;
+import io.keyjournal.schemas.event.GapReasons;
 import io.keyjournal.schemas.event.LossCause;
 import io.keyjournal.schemas.event.Marker;
 import io.keyjournal.schemas.event.Observation;
@@ -103,6 +104,30 @@ class VaultTest {
     eventually(() -> assertThat(pool.client.stat("curr_items")).isOne());
     assertThat(pool.client.get("session:reborn")).isPresent();
     assertThat(value(vault, "session:ended")).isEmpty();
+  }
+
+  @Test
+  void staleCopiesThatTheVaultNeverReadGoTooButNoNewerWrite() {
+    pool.network.cut();
+    String late = pool.announce("session:late");
+    pool.client.set("session:late", 0, "v");
+    List<String> keys = List.of("session:unread", "session:again", "session:foreign");
+    keys.forEach(key -> pool.set(key, 0, "v"));
+    Stream.concat(keys.stream(), Stream.of("session:late"))
+        .forEach(key -> pool.publish(pool.command(Op.DELETE, key, -1, false, pool.announce(key))));
+    pool.publish(pool.command(Op.SET, "session:late", 0, true, late));
+    pool.client.set("session:foreign", 0, "another app's");
+    String again = pool.announce("session:again");
+    pool.client.set("session:again", 0, "w");
+    catchUp(vault);
+
+    pool.network.heal();
+    eventually(() -> assertThat(pool.client.get("session:unread")).isEmpty());
+    eventually(() -> assertThat(pool.client.get("session:late")).isEmpty());
+    pool.publish(pool.command(Op.SET, "session:again", 0, true, again));
+    eventually(() -> assertThat(vault.counts()).isEqualTo(new VaultCounts(1, 0, 0)));
+    assertThat(pool.client.get("session:again")).isPresent();
+    assertThat(pool.client.get("session:foreign")).isPresent();
   }
 
   @Test
@@ -223,6 +248,8 @@ class VaultTest {
     protect("session:kept", "session:changed", "session:missing");
     pool.client.set("session:changed", 0, "new");
     pool.evict("session:missing");
+    pool.publish(new Marker.Gap(GapReasons.UNGUARDED_ONLY, 2, 0, 0, "app"));
+    assertThat(value(vault, "session:missing")).contains("v");
     pool.publish(
         gap
             ? new Marker.Gap("overflow", 2, 0, 0, "app")
