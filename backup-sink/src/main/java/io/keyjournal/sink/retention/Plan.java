@@ -69,7 +69,7 @@ final class Plan {
           keep(snapshot);
         }
         if (isGood(part)) {
-          count(new Anchor(snapshot, part.server()), counts, newestFirst.get(0));
+          count(new Anchor(snapshot, part.server()), counts);
         }
       }
     }
@@ -79,15 +79,12 @@ final class Plan {
     return !part.cold() && !part.partial() && part.held() > 0;
   }
 
-  private void count(Anchor good, Map<Server, Integer> counts, Manifest latest) {
+  private void count(Anchor good, Map<Server, Integer> counts) {
     int rank = counts.merge(good.server, 1, Integer::sum);
-    boolean inService =
-        latest.part(good.server).isPresent()
-            || latest.unreachable().stream().anyMatch(down -> down.server().equals(good.server));
     if (rank == 1) {
       anchors.add(good);
     }
-    if (rank <= (inService ? policy.keepLast() : 1)) {
+    if (rank <= policy.keepLast()) {
       keep(good.snapshot);
     }
   }

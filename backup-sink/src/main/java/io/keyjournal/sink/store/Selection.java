@@ -1,5 +1,6 @@
 package io.keyjournal.sink.store;
 
+import io.keyjournal.schemas.Glob;
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.KeyFilter;
 import io.keyjournal.schemas.Pool;
@@ -37,7 +38,11 @@ public record Selection(Pool pool, Optional<SnapshotId> snapshot, Optional<Serve
     Listing all = listing(store);
     List<Manifest> covering =
         all.snapshots().stream().filter(s -> s.filter().matches(key)).toList();
-    return choose(snapshot.isPresent() ? all : new Listing(covering, all.damaged()), KeyFilter.ALL);
+    if (snapshot.isPresent()) {
+      return choose(all, KeyFilter.ALL);
+    }
+    KeyFilter alone = key.text().map(Glob::quote).map(KeyFilter::of).orElse(KeyFilter.ALL);
+    return choose(new Listing(covering, all.damaged()), alone);
   }
 
   private Listing listing(SnapshotStore store) {

@@ -46,7 +46,7 @@ class KeyLookupTest {
       take(store, 1, List.of(Row.item("a", "1"), Row.item("a*", "2"), Row.item("c", "3")));
       take(store, 2, Optional.of(id(1)), List.of(Row.item("a", "new"), Row.tombstone("c")));
       try (Draft narrow = store.begin(id(3))) {
-        Part part = Samples.write(narrow, Samples.A, List.of());
+        Part part = Samples.write(narrow, Samples.A, List.of(Row.item("other:1", "4")));
         narrow.commit(
             Samples.manifest(3, KeyFilter.of("other:*"), Optional.empty(), List.of(part)));
       }
@@ -54,6 +54,7 @@ class KeyLookupTest {
 
     assertThat(find(Optional.empty(), "a")).containsExactly("a:11211 new");
     assertThat(find(Optional.empty(), "a*")).containsExactly("a:11211 2");
+    assertThat(find(Optional.empty(), "other:1")).containsExactly("a:11211 4");
     assertThat(find(Optional.empty(), "c")).isEmpty();
     assertThat(find(Optional.of(id(1)), "c")).containsExactly("a:11211 3");
 

@@ -33,6 +33,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -119,6 +120,13 @@ class RetentionTest {
                 full(3, good(A)),
                 narrow))
         .containsExactly(id(2));
+  }
+
+  @Test
+  void hostsThatEachTakeTheirOwnSnapshotsEachKeepTheirCount() {
+    Manifest[] all = new Manifest[6];
+    Arrays.setAll(all, n -> full(n, good(n % 2 == 0 ? A : B)));
+    assertThat(doomed(2, 0, all)).containsExactly(id(0), id(1));
   }
 
   @Property(seed = "4", tries = 300)
