@@ -57,7 +57,7 @@ final class Deleter {
 
   /** For keys that no server holds, but a backup or the vault may. */
   void forget(List<Key> matches) {
-    journal(permitted(matches), "");
+    journal(permitted(matches), "", System.currentTimeMillis());
   }
 
   /** Guarded keys may have been written since the purge was checked. */
@@ -71,9 +71,10 @@ final class Deleter {
     List<Key> guarded = announced ? List.of() : keys.stream().filter(guard::matches).toList();
     if (!guarded.isEmpty()) {
       // The vault must let go first, or the next miss would put the item back.
-      journal(guarded, "");
+      journal(guarded, "", System.currentTimeMillis());
       journal.await();
     }
+    long sentAfter = System.currentTimeMillis();
     List<Key> gone = new ArrayList<>(keys.size());
     Outcome.Handler handler = (key, outcome) -> note(key, outcome, gone);
     try {
@@ -83,7 +84,7 @@ final class Deleter {
             keys.forEach(key -> connection.delete(key, handler));
           });
     } finally {
-      journal(gone, server.server().name());
+      journal(gone, server.server().name(), sentAfter);
     }
     progress.advance(keys.size());
   }
@@ -97,9 +98,8 @@ final class Deleter {
     }
   }
 
-  private void journal(List<Key> keys, String server) {
-    long now = System.currentTimeMillis();
-    keys.forEach(key -> journal.add(Command.purge(key, server, job, now, Sources.PURGE)));
+  private void journal(List<Key> keys, String server, long time) {
+    keys.forEach(key -> journal.add(Command.purge(key, server, job, time, Sources.PURGE)));
   }
 
   PurgeResult result(Target target) {

@@ -24,12 +24,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /**
  * Deletes by pattern: first what the index lists, at once, and then what a crawl still finds,
  * whoever wrote it. Running a purge again is safe. Thread-safe.
  */
 public final class Purge {
+  /** The phase that follows the checks. */
+  public static final String DELETING = "deleting";
+
   private final KeyIndex index;
   private final Journal journal;
   private final ConnectionSettings settings;
@@ -101,7 +105,19 @@ public final class Purge {
    *     keys do without force
    */
   public PurgeResult run(String job, PurgeRequest request, Progress progress) {
-    long expected = check(request, progress);
+    return deleteEverywhere(job, request, check(request, progress), progress);
+  }
+
+  /**
+   * Takes up a purge that was cut short in its {@link #DELETING} phase. It has passed its checks,
+   * and must not be left half done for keys written since.
+   */
+  public PurgeResult resume(String job, PurgeRequest request, Progress progress) {
+    return deleteEverywhere(job, request, Progress.UNKNOWN_TOTAL, progress);
+  }
+
+  private PurgeResult deleteEverywhere(
+      String job, PurgeRequest request, long expected, Progress progress) {
     boolean whole = !request.asksAboutWriters() && request.selection().server() == null;
     return delete(job, request, servers(request), whole, expected, progress);
   }
@@ -158,10 +174,10 @@ public final class Purge {
     Publisher.Batch events = journal.publisher().batch();
     Deleter deleter = new Deleter(job, request, guard, whole, events, progress);
     KeyFilter filter = request.selection().filter();
-    progress.phase("deleting", expected);
+    progress.phase(DELETING, expected);
     index.awaitCaughtUp(journal.end(), progress);
     if (whole) {
-      mark(job, filter, events);
+      mark(job, marked(request), events);
     }
     try (Target target = new Target(servers, settings)) {
       Selection listed = request.selection().withState(whole ? State.LIVE : null);
@@ -172,12 +188,25 @@ public final class Purge {
       }
       if (whole) {
         // A snapshot that began after the first marker may hold items that went since.
-        mark(job, filter, events);
+        mark(job, marked(request), events);
       }
       events.await();
       index.awaitCaughtUp(journal.end(), progress);
       return deleter.result(target);
     }
+  }
+
+  /**
+   * Without force, a marker must not take from the vault a guarded key that is written meanwhile. A
+   * guard with exclusions cannot be subtracted, and then no ghost weighs more.
+   */
+  private KeyFilter marked(PurgeRequest request) {
+    KeyFilter filter = request.selection().filter();
+    if (request.force() || !mayMatchGuarded(request) || !guard.exclude().isEmpty()) {
+      return filter;
+    }
+    return new KeyFilter(
+        filter.match(), Stream.concat(filter.exclude().stream(), guard.match().stream()).toList());
   }
 
   private static void mark(String job, KeyFilter filter, Publisher.Batch events) {

@@ -18,7 +18,6 @@ import io.keyjournal.wire.ServerStats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,8 +41,8 @@ final class Audit {
 
   private final Contact contact;
   private final Survey survey;
-  private final @Nullable Reading earlier;
-  private final LongSupplier journaledDeletes;
+  private final @Nullable ServerStats earlier;
+
   private final Consumer<Observation> journal;
   private final List<Difference> differences = new ArrayList<>();
   private final List<Entry> unconfirmed = new ArrayList<>();
@@ -53,15 +52,12 @@ final class Audit {
   private long changed;
   private long lost;
 
-  Audit(
-      Survey survey,
-      @Nullable Reading earlier,
-      LongSupplier journaledDeletes,
-      Consumer<Observation> journal) {
+  Audit(Survey survey, @Nullable ServerStats earlier, Consumer<Observation> journal) {
+
     contact = survey.contact();
     this.survey = survey;
     this.earlier = earlier;
-    this.journaledDeletes = journaledDeletes;
+
     this.journal = journal;
     lastMissedAt = survey.endedAt();
   }
@@ -196,7 +192,7 @@ final class Audit {
 
   private void journalLosses(List<Absence> absences, ServerStats stats) {
     lost += absences.size();
-    Inquest inquest = new Inquest(earlier, new Reading(stats, journaledDeletes.getAsLong()), lost);
+    Inquest inquest = new Inquest(earlier, stats, lost);
     for (Absence absence : absences) {
       Entry entry = absence.entry;
       Inquest.Verdict verdict = inquest.on(entry, absence.time);

@@ -12,19 +12,19 @@ import org.jspecify.annotations.Nullable;
  * @param earlier as this node's last whole reconcile of the server began, if there was one
  * @param missing how many items have been missed since then
  */
-record Inquest(@Nullable Reading earlier, Reading now, long missing) {
+record Inquest(@Nullable ServerStats earlier, ServerStats stats, long missing) {
 
   /** The time is when the item went, as nearly as is known. */
   record Verdict(LossCause cause, long time) {}
 
   Verdict on(Entry entry, long missedAt) {
-    ServerStats stats = now.stats();
-    Reading before = earlier != null && earlier.stats().run().equals(stats.run()) ? earlier : null;
+
+    ServerStats before = earlier != null && earlier.run().equals(stats.run()) ? earlier : null;
     if (before == null && entry.asOf() < startedBy()) {
       return wiped(LossCause.RESTART, entry, Wipes.start(stats), missedAt);
     }
     boolean flushed =
-        before == null ? Wipes.wasFlushed(stats) : Wipes.wasFlushedSince(before.stats(), stats);
+        before == null ? Wipes.wasFlushed(stats) : Wipes.wasFlushedSince(before, stats);
     if (flushed && entry.asOf() < Wipes.flush(stats).latest()) {
       return wiped(LossCause.FLUSH, entry, Wipes.flush(stats), missedAt);
     }
@@ -33,22 +33,17 @@ record Inquest(@Nullable Reading earlier, Reading now, long missing) {
 
   /** Without having seen another run, only a start that is surely later than an item is blamed. */
   private long startedBy() {
-    Wipes.Span start = Wipes.start(now.stats());
-    return earlier == null ? start.earliest() : Math.max(start.latest(), earlier.stats().readAt());
+    Wipes.Span start = Wipes.start(stats);
+    return earlier == null ? start.earliest() : Math.max(start.latest(), earlier.readAt());
   }
 
   private static Verdict wiped(LossCause cause, Entry entry, Wipes.Span wipe, long missedAt) {
     return new Verdict(cause, Math.min(missedAt, Math.max(wipe.earliest(), entry.asOf() + 1)));
   }
 
-  private boolean onlyEvicted(@Nullable Reading before) {
-    ServerStats stats = now.stats();
-    if (before == null) {
-      return stats.evictions() >= missing && stats.deletes() == 0;
-    }
-    long deletes = stats.deletes() - before.stats().deletes();
-    return stats.evictions() - before.stats().evictions() >= missing
-        && deletes >= 0
-        && deletes <= now.journaledDeletes() - before.journaledDeletes();
+  /** The journal's deletes cannot be told from other clients' in a count, so any is a doubt. */
+  private boolean onlyEvicted(@Nullable ServerStats before) {
+    return stats.evictions() - (before == null ? 0 : before.evictions()) >= missing
+        && stats.deletes() == (before == null ? 0 : before.deletes());
   }
 }

@@ -32,22 +32,25 @@ final class Pulse implements AutoCloseable {
   private final ConnectionSettings settings;
   private final BooleanSupplier watched;
   private final Consumer<Marker.Wipe> wipes;
+  private final Runnable returned;
   private final Deque<ServerStats> recent = new ArrayDeque<>();
   private final CompletableFuture<Boolean> asked =
       new CompletableFuture<Boolean>().completeOnTimeout(false, 2, TimeUnit.SECONDS);
   private volatile ServerHealth health;
   private @Nullable Connection connection;
-  private boolean warned;
+  private boolean down;
 
   Pulse(
       Server server,
       ConnectionSettings settings,
       BooleanSupplier watched,
-      Consumer<Marker.Wipe> wipes) {
+      Consumer<Marker.Wipe> wipes,
+      Runnable returned) {
     this.server = server;
     this.settings = settings;
     this.watched = watched;
     this.wipes = wipes;
+    this.returned = returned;
     health = ServerHealth.unreachable(server, "memcached at " + server + " has not answered yet");
   }
 
@@ -63,13 +66,16 @@ final class Pulse implements AutoCloseable {
         connection = Connection.open(server, settings);
       }
       note(connection.stats(), connection.memory());
-      warned = false;
+      if (down) {
+        returned.run();
+      }
+      down = false;
     } catch (UnavailableException e) {
       health = ServerHealth.unreachable(server, String.valueOf(e.getMessage()));
-      if (!warned) {
+      if (!down) {
         LOG.warn("{}", e.getMessage());
       }
-      warned = true;
+      down = true;
     }
     asked.complete(true);
   }

@@ -6,6 +6,7 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.Server;
 import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.wire.ConnectionSettings;
+import io.keyjournal.wire.ServerStats;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,7 @@ public final class Reconcile {
   private final Journal journal;
   private final ConnectionSettings settings;
   private final Lock turn = new ReentrantLock();
-  private final Map<String, Reading> readings = new HashMap<>();
+  private final Map<String, ServerStats> readings = new HashMap<>();
 
   public Reconcile(KeyIndex index, Journal journal, ConnectionSettings settings) {
     this.index = index;

@@ -39,6 +39,7 @@ final class Repairs {
   /** Called often, by one thread. */
   void runIfDue() {
     requestAfterGaps();
+    wanted.removeIf(server -> !index.looksAfter(server));
     if (wanted.isEmpty() || (!urgent && System.nanoTime() - pausedUntil < 0)) {
       return;
     }
@@ -47,7 +48,7 @@ final class Repairs {
     servers.forEach(wanted::remove);
     long start = System.nanoTime();
     try {
-      reconcile.run(servers, Progress.NONE);
+      reconcile.run(servers, Progress.NONE).unreachable().forEach(down -> request(down.server()));
     } catch (RuntimeException e) {
       wanted.addAll(servers);
       throw e;
@@ -60,7 +61,7 @@ final class Repairs {
   private void requestAfterGaps() {
     long gaps = index.history().gaps().count();
     if (gapsSeen >= 0 && gaps > gapsSeen) {
-      index.config().servers().servers().stream().filter(index::looksAfter).forEach(this::request);
+      index.config().servers().servers().forEach(this::request);
     }
     gapsSeen = gaps;
   }

@@ -13,6 +13,7 @@ import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.CrawlForbiddenException;
 import io.keyjournal.wire.EachServer;
+import io.keyjournal.wire.ServerStats;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -56,30 +57,25 @@ final class Round implements AutoCloseable {
   }
 
   /** The readings are those of the last round, and are replaced by this one's. */
-  ReconcileResult run(Map<String, Reading> readings) {
+  ReconcileResult run(Map<String, ServerStats> readings) {
     progress.phase("crawling", Progress.UNKNOWN_TOTAL);
     catchUp();
-    Map<String, Long> deletesBefore = index.history().deletes();
+
     EachServer.run(servers, server -> survey(servers.indexOf(server)));
     sightings.endRun();
     catchUp();
     Publisher.Batch findings = journal.publisher().batch();
     surveys.forEach(
         (place, survey) ->
-            audits.put(
-                place,
-                new Audit(
-                    survey,
-                    readings.get(survey.name()),
-                    () -> journaledDeletes(survey),
-                    findings::add)));
+            audits.put(place, new Audit(survey, readings.get(survey.name()), findings::add)));
+
     compareWithIndex();
     findings.await();
     catchUp();
     for (Survey survey : surveys.values()) {
       if (survey.contact().failure().isEmpty()) {
-        long deletes = deletesBefore.getOrDefault(survey.name(), 0L);
-        readings.put(survey.name(), new Reading(survey.stats(), deletes));
+
+        readings.put(survey.name(), survey.stats());
       }
     }
     return result();
@@ -87,11 +83,6 @@ final class Round implements AutoCloseable {
 
   private void catchUp() {
     index.awaitCaughtUp(journal.end(), progress);
-  }
-
-  private long journaledDeletes(Survey survey) {
-    catchUp();
-    return index.history().deletes().getOrDefault(survey.name(), 0L);
   }
 
   private Contact survey(int place) {

@@ -54,8 +54,9 @@ public final class Watcher implements AutoCloseable {
 
   private void watch(Server server, ConnectionSettings settings) {
     Queue<Marker.Wipe> wipes = new LinkedBlockingQueue<>(MAX_UNSETTLED_WIPES);
-    Evictions evictions = new Evictions(server, settings, () -> repairs.request(server));
-    Pulse pulse = new Pulse(server, settings, evictions::isListening, wipes::offer);
+    Runnable repair = () -> repairs.request(server);
+    Evictions evictions = new Evictions(server, settings, repair);
+    Pulse pulse = new Pulse(server, settings, evictions::isListening, wipes::offer, repair);
     pulses.add(pulse);
     chores.add(new Chore("index-pulse " + server, EVERY, pulse::take, pulse::close));
     chores.add(

@@ -62,8 +62,7 @@ final class Editor {
   }
 
   private void applyOne(KeyEvent event, List<Entry> entries, long now) {
-    boolean delete = event instanceof Command command && command.op() == Command.Op.DELETE;
-    if (delete) {
+    if (event instanceof Command command && command.op() == Command.Op.DELETE) {
       // The key is not wanted any more, wherever it was lost.
       entries.removeIf(entry -> entry.state() == State.LOST);
     }
@@ -84,9 +83,6 @@ final class Editor {
     if (changed != null) {
       entries.add(at, changed);
       countLoss(old, changed);
-    }
-    if (delete && old != null && !settings.isOver(old, now) && settings.isListed(server)) {
-      ledger.deleted(server);
     }
   }
 
@@ -127,7 +123,7 @@ final class Editor {
     for (int i = 0; i < rows.size(); i++) {
       Key key = batch.keys().get(i);
       List<Entry> entries = format.decode(key, rows.get(i));
-      if (entries.removeIf(entry -> settings.sweepTime(entry) <= batch.dueBy())) {
+      if (entries.removeIf(batch.cut()::takes)) {
         put(key, entries);
       }
     }
@@ -144,6 +140,7 @@ final class Editor {
     boolean wasLost = old != null && old.state() == State.LOST && old.asOf() == changed.asOf();
     if (changed.state() == State.LOST && !wasLost && settings.isListed(changed.server())) {
       ledger.lost(changed);
+      sweep.noteLoss();
     }
     return changed;
   }

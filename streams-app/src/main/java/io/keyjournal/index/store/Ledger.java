@@ -17,14 +17,14 @@ final class Ledger {
 
   private final Map<String, Map<LossCause, Long>> losses;
   private final Map<Long, Map<LossCause, Long>> recentLosses;
-  private final Map<String, Long> deletes;
+
   private final Map<String, Long> wipes;
   private History.Gaps gaps;
 
   Ledger(History saved) {
     losses = copy(saved.losses());
     recentLosses = copy(saved.recentLosses());
-    deletes = new HashMap<>(saved.deletes());
+
     wipes = new HashMap<>(saved.wipes());
     gaps = saved.gaps();
   }
@@ -32,10 +32,6 @@ final class Ledger {
   synchronized void lost(Entry entry) {
     count(losses, entry.server(), entry.cause());
     count(recentLosses, entry.asOf() - entry.asOf() % SLOT_MILLIS, entry.cause());
-  }
-
-  synchronized void deleted(String server) {
-    deletes.merge(server, 1L, Long::sum);
   }
 
   synchronized void wiped(String server, long time) {
@@ -48,8 +44,7 @@ final class Ledger {
 
   synchronized History history(long now) {
     recentLosses.keySet().removeIf(start -> start < now - RECENT_MILLIS);
-    return new History(
-        copy(losses), copy(recentLosses), Map.copyOf(deletes), Map.copyOf(wipes), gaps);
+    return new History(copy(losses), copy(recentLosses), Map.copyOf(wipes), gaps);
   }
 
   private static <K> void count(Map<K, Map<LossCause, Long>> counts, K key, LossCause cause) {

@@ -14,9 +14,12 @@ public final class StoreSettings {
   /** Longer than an observation can take to reach the journal, so that a delete outlasts it. */
   private static final long GRACE_MILLIS = Duration.ofMinutes(2).toMillis();
 
+  private static final long LOST_QUOTA = 2_500_000;
+
   private final ServerDirectory servers;
   private final Set<String> listed;
   private final long lostMillis;
+  private final long lostQuota;
   private final Duration changelogCleanup;
   private final Clock clock;
 
@@ -26,6 +29,16 @@ public final class StoreSettings {
    */
   public StoreSettings(
       ServerDirectory servers, Duration lostRetention, Duration changelogCleanup, Clock clock) {
+    this(servers, lostRetention, LOST_QUOTA, changelogCleanup, clock);
+  }
+
+  StoreSettings(
+      ServerDirectory servers,
+      Duration lostRetention,
+      long lostQuota,
+      Duration changelogCleanup,
+      Clock clock) {
+    this.lostQuota = lostQuota;
     this.servers = servers;
     listed = servers.servers().stream().map(Server::name).collect(Collectors.toSet());
     lostMillis = lostRetention.toMillis();
@@ -35,6 +48,11 @@ public final class StoreSettings {
 
   long now() {
     return clock.millis();
+  }
+
+  /** How many lost entries a partition keeps at least. */
+  long lostQuota() {
+    return lostQuota;
   }
 
   Duration changelogCleanup() {

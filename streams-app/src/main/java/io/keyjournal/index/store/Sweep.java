@@ -1,6 +1,7 @@
 package io.keyjournal.index.store;
 
 import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.State;
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.operation.CancelledException;
 import java.util.ArrayList;
@@ -21,8 +22,16 @@ public final class Sweep {
   private static final long MIN_PAUSE_MILLIS = 30_000;
   private static final long ROWS_PER_MILLISECOND_OF_PAUSE = 10;
 
-  /** Keys to look at again, whose entries go if they were due by the given time. */
-  record Batch(List<Key> keys, long dueBy, CountDownLatch done) {}
+  /** What a pass removes: entries that were due by one time, and those lost before another. */
+  record Cut(StoreSettings settings, long dueBy, long lostBefore) {
+    boolean takes(Entry entry) {
+      return settings.sweepTime(entry) <= dueBy
+          || (entry.state() == State.LOST && entry.asOf() < lostBefore);
+    }
+  }
+
+  /** Keys to look at again, since they may have changed. */
+  record Batch(List<Key> keys, Cut cut, CountDownLatch done) {}
 
   private final Rows rows;
   private final StoreSettings settings;
@@ -31,6 +40,8 @@ public final class Sweep {
   private final AtomicLong earliestDue = new AtomicLong();
   private volatile boolean stopped;
   private long pausedUntil;
+  private long lostBefore = Long.MIN_VALUE;
+  private long lossesSinceNotice;
   private long removedSinceCompaction;
 
   Sweep(Rows rows, StoreSettings settings, Standing standing) {
@@ -48,7 +59,7 @@ public final class Sweep {
       return;
     }
     earliestDue.set(Long.MAX_VALUE);
-    Pass pass = new Pass(dueBy);
+    Pass pass = new Pass(new Cut(settings, dueBy, lostBefore));
     try {
       rows.scan(List.of(KeyRange.ALL), pass::visit);
       pass.finish();
@@ -70,6 +81,14 @@ public final class Sweep {
     earliestDue.accumulateAndGet(time, Math::min);
   }
 
+  /** For the stream thread. Many losses call for a pass, even if none of them is old. */
+  void noteLoss() {
+    if (++lossesSinceNotice > settings.lostQuota() / 4) {
+      lossesSinceNotice = 0;
+      noteDue(0);
+    }
+  }
+
   /** For the stream thread. */
   void takeHanded(Consumer<Batch> remover) {
     List<Batch> batches = new ArrayList<>();
@@ -85,24 +104,27 @@ public final class Sweep {
   }
 
   private final class Pass {
-    private final long dueBy;
+    private final Cut cut;
+    private final LostQuota lost = new LostQuota();
     private final RowFormat format = new RowFormat();
     private List<Key> keys = new ArrayList<>();
     private long nextDue = Long.MAX_VALUE;
     private long kept;
     private long removed;
 
-    Pass(long dueBy) {
-      this.dueBy = dueBy;
+    Pass(Cut cut) {
+      this.cut = cut;
     }
 
     boolean visit(byte[] bytes, byte[] row) {
       Key key = Key.wrap(bytes);
       boolean due = false;
       for (Entry entry : format.decode(key, row)) {
-        long time = settings.sweepTime(entry);
-        due |= time <= dueBy;
-        nextDue = time <= dueBy ? nextDue : Math.min(nextDue, time);
+        if (cut.takes(entry)) {
+          due = true;
+        } else {
+          keep(entry);
+        }
       }
       if (!due) {
         kept++;
@@ -112,13 +134,21 @@ public final class Sweep {
       return !stopped;
     }
 
+    private void keep(Entry entry) {
+      nextDue = Math.min(nextDue, settings.sweepTime(entry));
+      if (entry.state() == State.LOST) {
+        lost.add(entry.asOf());
+      }
+    }
+
     void finish() {
       handOver(true);
-      noteDue(nextDue);
+      lostBefore = lost.oldestToKeep(Math.max(settings.lostQuota(), kept - lost.count()));
+      noteDue(lostBefore == Long.MIN_VALUE ? nextDue : 0);
     }
 
     private void handOver(boolean andWait) {
-      Batch batch = new Batch(keys, dueBy, new CountDownLatch(andWait ? 1 : 0));
+      Batch batch = new Batch(keys, cut, new CountDownLatch(andWait ? 1 : 0));
       removed += keys.size();
       keys = new ArrayList<>();
       try {

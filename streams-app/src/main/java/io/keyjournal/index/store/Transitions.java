@@ -38,7 +38,7 @@ final class Transitions {
       case UPDATE ->
           written(old, command, server, held == null ? command.deadline() : held.deadline(), time);
       case TOUCH -> touched(old, command, server, time);
-      case DELETE -> unattributed(command, server, Deadline.PAST, time, 0, 0, true);
+      case DELETE -> deleted(held, command, server, time);
       case INTENT -> old;
     };
   }
@@ -128,6 +128,20 @@ final class Transitions {
         command.certain());
   }
 
+  /**
+   * A purge journals its deletes in batches, dated from before they were sent. A write since then
+   * may have landed on either side of the delete.
+   */
+  private static Entry deleted(@Nullable Entry held, Command delete, String server, long time) {
+    boolean raced =
+        held != null
+            && delete.source().equals(Sources.PURGE)
+            && Math.min(held.writtenAt(), held.asOf()) >= time;
+    return held != null && raced
+        ? changed(held, State.LIVE, LossCause.UNKNOWN, held.deadline(), held.asOf(), false)
+        : unattributed(delete, server, Deadline.PAST, time, 0, 0, true);
+  }
+
   private static @Nullable Entry touched(
       @Nullable Entry old, Command touch, String server, long time) {
     Entry known = unlessExpired(old, time);
@@ -170,6 +184,11 @@ final class Transitions {
 
   private static Entry changed(
       Entry old, State state, LossCause cause, Deadline deadline, long time) {
+    return changed(old, state, cause, deadline, time, old.certain());
+  }
+
+  private static Entry changed(
+      Entry old, State state, LossCause cause, Deadline deadline, long time, boolean certain) {
     return new Entry(
         old.key(),
         old.server(),
@@ -182,6 +201,6 @@ final class Transitions {
         old.source(),
         old.writes(),
         old.cas(),
-        old.certain());
+        certain);
   }
 }

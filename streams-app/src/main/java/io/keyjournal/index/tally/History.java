@@ -14,18 +14,16 @@ import java.util.stream.Stream;
  *
  * @param losses by server and cause
  * @param recentLosses those of the last day, by the start of their five minutes and by cause
- * @param deletes by server, the journaled deletes that took a live entry
  * @param wipes by server, when the journal last saw it restarted or flushed
  */
 public record History(
     Map<String, Map<LossCause, Long>> losses,
     Map<Long, Map<LossCause, Long>> recentLosses,
-    Map<String, Long> deletes,
     Map<String, Long> wipes,
     Gaps gaps) {
 
   public static final History EMPTY =
-      new History(Map.of(), Map.of(), Map.of(), Map.of(), new Gaps(0, 0, 0, List.of()));
+      new History(Map.of(), Map.of(), Map.of(), new Gaps(0, 0, 0, List.of()));
 
   /**
    * The places where the journal lacks events.
@@ -51,7 +49,6 @@ public record History(
     return new History(
         merged(losses, other.losses, History::sum),
         merged(recentLosses, other.recentLosses, History::sum),
-        sum(deletes, other.deletes),
         merged(wipes, other.wipes, Math::max),
         gaps.plus(other.gaps));
   }

@@ -162,6 +162,21 @@ class PurgeTest {
   }
 
   @Test
+  void aResumedPurgeIsNotCheckedAgainAndSparesGuardedKeysEverywhere() {
+    writeUnjournaled(a, Stream.of("one~resume", "two~resume", "session:~resume"));
+    Fence start = pool.journal.end();
+    PurgeRequest unforced = new PurgeRequest(Selection.of("*~resume"), 1, 0, false);
+
+    assertThat(purge.resume("job-3", unforced, Progress.NONE).deleted()).isEqualTo(2);
+
+    assertThat(held(a, Stream.of("session:~resume"))).hasSize(1);
+    assertThat(pool.eventsSince(start))
+        .filteredOn(Marker.Purge.class::isInstance)
+        .extracting(marker -> ((Marker.Purge) marker).filter())
+        .containsOnly(KeyFilter.parse(List.of("*~resume"), List.of("session:*")));
+  }
+
+  @Test
   void aNarrowedPurgeJournalsItsKeysAndNoMarker() {
     writeUnjournaled(a, Stream.of("n:old", "n:bad", "n:other", "n:foreign", "session:bad"));
     pool.publish(

@@ -145,10 +145,7 @@ class ReconcileTest {
         TextClient other = new TextClient(full.server())) {
       client.ask("flush_all");
       evicted = other.stat("evictions");
-      assertThat(other.delete("e:399")).isTrue();
     }
-    long now = System.currentTimeMillis();
-    pool.publish(Stream.of(Command.delete(Key.of("e:399"), full.address(), now, "shop")));
 
     assertThat(reconcile().lost()).isEqualTo(80 + evicted);
 
@@ -158,5 +155,18 @@ class ReconcileTest {
         .containsEntry(LossCause.FLUSH, 30L)
         .containsEntry(LossCause.EVICTED, evicted)
         .containsEntry(LossCause.UNKNOWN, 0L);
+
+    // Journaled deletes that missed must not account for another client's that hit.
+    pool.write(full.server(), named("more:", 20), 0, 10_000);
+    try (TextClient other = new TextClient(full.server())) {
+      assertThat(other.delete("more:19")).isTrue();
+    }
+    long now = System.currentTimeMillis();
+    pool.publish(
+        named("e:", 399).map(key -> Command.delete(Key.of(key), full.address(), now, "shop")));
+    reconcile();
+    assertThat(newest("more:19"))
+        .extracting(Entry::state, Entry::cause)
+        .containsExactly(State.LOST, LossCause.UNKNOWN);
   }
 }

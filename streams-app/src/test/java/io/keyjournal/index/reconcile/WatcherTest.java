@@ -14,10 +14,12 @@ import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.index.entry.State;
 import io.keyjournal.journal.Fence;
+import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.Server;
 import io.keyjournal.schemas.event.LossCause;
 import io.keyjournal.schemas.event.Marker;
 import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TextClient;
 import io.keyjournal.wire.ConnectionSettings;
 import java.time.Duration;
@@ -134,6 +136,26 @@ class WatcherTest {
   private static void flush(LocalMemcached memcached) {
     try (TextClient client = new TextClient(memcached.server())) {
       client.ask("flush_all");
+    }
+  }
+
+  @Test
+  void aServerThatComesBackIsCrawled() {
+    try (LocalMemcached memcached = LocalMemcached.start();
+        TcpProxy network = new TcpProxy(memcached.server());
+        TextClient client = new TextClient(memcached.server())) {
+      client.set("unseen", 0, "x");
+      network.cut();
+      index = pool.start(network.server());
+      Reconcile reconcile = new Reconcile(index, pool.journal, ConnectionSettings.DEFAULT);
+      watcher = Watcher.start(index, pool.journal, ConnectionSettings.DEFAULT, reconcile);
+      await()
+          .atMost(PATIENCE)
+          .until(() -> !watcher.health().get(0).problem().orElseThrow().endsWith("yet"));
+
+      network.heal();
+
+      await().atMost(PATIENCE).until(() -> index.newest(Key.of("unseen")).isPresent());
     }
   }
 

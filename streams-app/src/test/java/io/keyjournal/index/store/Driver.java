@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.StreamsConfig;
@@ -28,6 +29,7 @@ final class Driver implements AutoCloseable {
   static final String A = "127.0.0.1:11211";
   static final String B = "127.0.0.1:11212";
   static final String ALIAS_OF_A = "127.0.0.2:11211";
+  static final int LOST_QUOTA = 4;
   static final long START = 1_800_000_000_000L;
 
   final TestClock clock = TestClock.stoppedAt(Instant.ofEpochMilli(START + 1000));
@@ -46,7 +48,7 @@ final class Driver implements AutoCloseable {
             List.of(Server.parse(A), Server.parse(B)),
             Map.of(Server.parse(ALIAS_OF_A), Server.parse(A)));
     StoreSettings settings =
-        new StoreSettings(servers, Duration.ofDays(7), Duration.ofHours(1), clock);
+        new StoreSettings(servers, Duration.ofDays(7), LOST_QUOTA, Duration.ofHours(1), clock);
     Properties properties = new Properties();
     properties.put(StreamsConfig.STATE_DIR_CONFIG, directory.toString());
     driver =
@@ -74,6 +76,17 @@ final class Driver implements AutoCloseable {
             new ByteArrayDeserializer(),
             new ByteArrayDeserializer())
         .readValuesToList();
+  }
+
+  /** Makes one pass, an hour later. */
+  void sweep() {
+    clock.advance(Duration.ofHours(1));
+    partition().standing().sawEnd(0, clock.millis());
+    CompletableFuture<Void> pass = CompletableFuture.runAsync(partition().sweep()::runIfDue);
+    while (!pass.isDone()) {
+      driver.advanceWallClockTime(Duration.ofMillis(20));
+    }
+    pass.join();
   }
 
   Partition partition() {

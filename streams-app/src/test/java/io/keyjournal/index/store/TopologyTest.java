@@ -156,6 +156,31 @@ class TopologyTest {
   }
 
   @Test
+  void aWriteThatRacedAPurgeStaysListedUntilACrawlSettlesIt() {
+    driver.apply(set("before", A, 5), set("raced", A, 15));
+    for (String key : List.of("before", "raced")) {
+      driver.apply(Command.purge(Key.of(key), A, "job", START + 10, Sources.PURGE));
+    }
+    assertThat(states()).containsExactly("raced LIVE");
+
+    driver.apply(missed("raced", 20));
+    assertThat(states()).isEmpty();
+  }
+
+  @Test
+  void beyondTheQuotaTheOldestLossesAreForgotten() {
+    driver.clock.advance(Duration.ofMinutes(10));
+    for (int minute = 0; minute < Driver.LOST_QUOTA + 3; minute++) {
+      driver.apply(evicted("k" + minute, minute * 60_000));
+    }
+
+    driver.sweep();
+    driver.sweep();
+
+    assertThat(states()).containsExactly("k3 LOST", "k4 LOST", "k5 LOST", "k6 LOST");
+  }
+
+  @Test
   void theCensusAddsUp() {
     driver.apply(set("s:1", A, 0), set("s:1", A, 1), set("s:1", A, 2), set("s:2", B, 0));
     driver.apply(seen("s:php", 0), evicted("s:lost", 0), set("stray", "127.0.0.9:1", 0));
