@@ -165,7 +165,7 @@ public final class KeyJournalBuilder {
             .withClientSettings(kafkaSettings);
     return new KeyJournal(
         schemaRegistry == null ? config : config.withSchemaRegistry(schemaRegistry),
-        new Outbox(bufferSize, source),
+        new Outbox(bufferSize, source, new KeyFilter(guarded, List.of())),
         new KeyFilter(included.isEmpty() ? List.of(Glob.ALL) : included, excluded),
         Optional.ofNullable(sink)
             .map(url -> new GuardSettings(pool, guarded, url, token, guardTimeout, writeThrough)),

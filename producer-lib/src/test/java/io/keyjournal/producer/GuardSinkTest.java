@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.XMemcachedClientBuilder;
 import net.rubyeye.xmemcached.utils.Protocol;
@@ -100,6 +101,20 @@ class GuardSinkTest {
             .attach(Site.client(withoutCas.address(), Protocol.Binary));
     assertThatThrownBy(() -> cache.get("session:1"))
         .hasMessageEndingWith(withoutCas.address() + " runs with -C");
+  }
+
+  @Test
+  void aMultiGetBeginsNoRepairAfterItsTimeout() throws Exception {
+    KeyJournal journal = site.own(guarding("session:*").build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+    List<String> keys = IntStream.range(1000, 2000).mapToObj(i -> "session:" + i).toList();
+    cache.setOpTimeout(3000);
+    sink.delayMillis = 1600;
+
+    assertThat(cache.get(keys, Site.PATIENCE.toMillis())).isEmpty();
+
+    assertThat(sink.lookups.get()).isBetween(1, 100);
+    assertThat(journal.stats().inDoubt()).isEqualTo(1000 - sink.lookups.get());
   }
 
   @Test

@@ -226,6 +226,15 @@ class GuardTest {
   }
 
   @Test
+  void aWriteThatFindsNoConnectionLeavesNoIntentOpen() throws Exception {
+    site.memcached.kill();
+    await().atMost(Site.PATIENCE).until(() -> cache.getAvailableServers().isEmpty());
+    assertThatThrownBy(() -> cache.set(KEY, 0, "v")).isInstanceOf(MemcachedException.class);
+    assertThat(site.newSummaries(journal))
+        .containsExactly("INTENT " + KEY, "SET " + KEY + "?", "WITHDRAWN " + KEY);
+  }
+
+  @Test
   void aFlushIsRepeatedOnceKafkaHasIt() throws Exception {
     cache.flushAll();
     assertThat(journal.stats().delivered()).isPositive();
@@ -235,20 +244,25 @@ class GuardTest {
   }
 
   @Test
-  void aServerThatComesBackHasNoValueThatWasEndedOrOverwrittenElsewhere() throws Exception {
+  void noServerHasAValueThatWasEndedOrOverwrittenWhileOneOfThreeWasAway() throws Exception {
     TcpProxy network = site.own(new TcpProxy(site.memcached.server()));
-    String servers = network.server() + " " + site.own(LocalMemcached.start()).address();
+    String servers =
+        network.server()
+            + " "
+            + site.own(LocalMemcached.start()).address()
+            + " "
+            + site.own(LocalMemcached.start()).address();
     MemcachedClient app = journal.attach(Site.client(servers, protocol));
-    List<String> keys = IntStream.range(0, 12).mapToObj(i -> "session:" + i).toList();
+    List<String> keys = IntStream.range(0, 24).mapToObj(i -> "session:" + i).toList();
     for (String key : keys) {
       app.set(key, 0, "old");
     }
     app.setHealSessionInterval(Site.PATIENCE.toMillis());
     network.cut();
     await().atMost(Site.PATIENCE).until(() -> !app.getReconnectRequestQueue().isEmpty());
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 10; i++) {
       app.delete(keys.get(i));
-      app.set(keys.get(i + 4), 0, "new");
+      app.set(keys.get(i + 10), 0, "new");
     }
 
     network.heal();
@@ -256,8 +270,8 @@ class GuardTest {
         .connect(app.getReconnectRequestQueue().peek().getInetSocketAddressWrapper())
         .get();
 
-    assertThat(app.<String>get(keys.subList(0, 8))).doesNotContainValue("old");
-    assertThat(app.<String>get(keys.subList(8, 12))).hasSize(4);
+    assertThat(app.<String>get(keys.subList(0, 20))).doesNotContainValue("old");
+    assertThat(app.<String>get(keys.subList(20, 24))).hasSize(4);
   }
 
   @Test

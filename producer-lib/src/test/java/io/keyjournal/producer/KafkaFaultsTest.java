@@ -5,11 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.Ports;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.schemas.Server;
 import io.keyjournal.schemas.event.Event;
+import io.keyjournal.schemas.event.GapReasons;
 import io.keyjournal.schemas.event.Marker;
 import io.keyjournal.schemas.operation.BadInputException;
 import io.keyjournal.testkit.TcpProxy;
+import io.keyjournal.testkit.TestKafka;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -51,6 +55,8 @@ class KafkaFaultsTest {
                 "1@127.0.0.1:" + controller,
                 "listener.security.protocol.map",
                 "CLIENT:PLAINTEXT,APP:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
+                "auto.create.topics.enable",
+                "true",
                 "listener.name.app.sasl.enabled.mechanisms",
                 "PLAIN",
                 "listener.name.app.plain.sasl.jaas.config",
@@ -187,6 +193,41 @@ class KafkaFaultsTest {
     network.heal();
     assertThat(site.newSummaries(journal))
         .containsExactly("INTENT session:1", "WITHDRAWN session:1", "SET page");
+  }
+
+  @Test
+  void anOverflowSaysWhetherItTookAnyEventOfAGuardedKey() throws Exception {
+    ScriptedSink sink = site.own(new ScriptedSink(site.pool));
+    KeyJournal journal = site.own(guarded(sink).bufferSize(20).build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+    site.stranger().set("session:1", 0, "cart");
+    for (int touches : List.of(3, 10)) {
+      network.stall();
+      write(cache, 0, 50);
+      for (int i = 0; i < touches; i++) {
+        cache.touch("session:1", 600);
+      }
+      network.heal();
+
+      List<Event> events = site.newEvents(journal);
+      Marker.Gap gap = (Marker.Gap) events.get(events.size() - 1);
+      assertThat(events).extracting(Site::summary).contains("TOUCH session:1");
+      assertThat(gap.reason().equals(GapReasons.UNGUARDED_ONLY)).isEqualTo(touches == 3);
+    }
+  }
+
+  @Test
+  void anAppWaitsForTheTopicRatherThanHaveTheBrokerMakeIt() throws Exception {
+    JournalConfig config =
+        JournalConfig.of(broker.address(), TestKafka.newPool()).withTimeout(Site.PATIENCE);
+    Journal topic = site.own(new Journal(config));
+    KeyJournal journal = site.own(library("secret").pool(config.pool().name()).build());
+    write(site.attach(journal, Protocol.Text), 0, 1);
+
+    assertThat(journal.flush(Duration.ofSeconds(2))).isFalse();
+    assertThat(topic.topics().describe(config.topic())).isEmpty();
+    topic.ensureTopic();
+    assertThat(journal.flush(Site.PATIENCE)).isTrue();
   }
 
   @Test

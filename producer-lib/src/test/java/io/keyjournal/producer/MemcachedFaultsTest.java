@@ -6,8 +6,12 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.code.yanf4j.core.Session;
 import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.embedded.Ports;
 import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.event.Marker;
 import io.keyjournal.testkit.TcpProxy;
+import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.concurrent.TimeoutException;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.XMemcachedClientBuilder;
@@ -79,6 +83,24 @@ class MemcachedFaultsTest {
 
     await().atMost(Site.PATIENCE).until(() -> journal.stats().gaps() == 1);
     assertThat(site.newSummaries(journal)).containsExactly("Gap");
+  }
+
+  @Test
+  void aFlushOfAllServersIsJournaledForThoseThatAreDownAndAFlushOfOneIsNot() throws Exception {
+    LocalMemcached dying = site.own(LocalMemcached.start());
+    String neverUp = Ports.LOOPBACK + ":" + Ports.free();
+    List<String> servers = List.of(site.memcached.address(), dying.address(), neverUp);
+    XMemcachedClientBuilder builder = Site.client(String.join(" ", servers), Protocol.Text);
+    MemcachedClient cache = journal.attach(builder);
+    dying.kill();
+    await().atMost(Site.PATIENCE).until(() -> cache.getAvailableServers().size() == 1);
+
+    cache.flushAll((InetSocketAddress) site.memcached.server().resolve());
+    assertThat(site.newEvents(journal)).hasSize(1);
+    cache.flushAll();
+    assertThat(site.newEvents(journal))
+        .extracting(event -> ((Marker.Flush) event).server())
+        .containsExactlyInAnyOrderElementsOf(servers);
   }
 
   @Test

@@ -21,6 +21,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import net.rubyeye.xmemcached.MemcachedClient;
@@ -172,6 +173,28 @@ class PatternsTest {
     for (int read = 0; read < 20; read++) {
       assertThat(elsewhere.<String>get()).isEqualTo("the last copy");
     }
+  }
+
+  @Test
+  void deletingASpreadKeyClearsTheHealthyServersWhileAnotherHangsOrIsGone() throws Exception {
+    List<LocalMemcached> pool = threeServers();
+    MemcachedClient client =
+        client(pool, builder -> builder.setSessionLocator(new KetamaMemcachedSessionLocator()));
+    SpreadKey hot = new SpreadKey(client, "front");
+    hot.set(600, "html");
+    pool.get(0).pause();
+    client.setOpTimeout(2000);
+    assertThatThrownBy(hot::delete).isInstanceOf(TimeoutException.class);
+    assertThat(itemsOn(pool.subList(1, 3))).containsOnly(0L);
+    pool.get(0).resume();
+
+    client.setOpTimeout(Site.PATIENCE.toMillis());
+    hot.set(600, "html");
+    pool.get(0).kill();
+    await().atMost(Site.PATIENCE).until(() -> client.getAvailableServers().size() == 2);
+    new SpreadKey(client, "front").delete();
+    client.getVersions();
+    assertThat(itemsOn(pool.subList(1, 3))).containsOnly(0L);
   }
 
   @Test

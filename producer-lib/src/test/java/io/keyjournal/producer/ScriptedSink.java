@@ -30,6 +30,7 @@ final class ScriptedSink implements AutoCloseable {
   final Server address = new Server(Ports.LOOPBACK, Ports.free());
   final AtomicInteger lookups = new AtomicInteger();
   volatile String token;
+  volatile long delayMillis;
   private final Map<String, String> answers = new ConcurrentHashMap<>();
   private final AtomicReference<Callable<?>> meanwhile = new AtomicReference<>();
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -73,6 +74,7 @@ final class ScriptedSink implements AutoCloseable {
     String body = answers.get(exchange.getRequestURI().getQuery().substring("key=".length()));
     Callable<?> action = meanwhile.getAndSet(null);
     try {
+      Thread.sleep(delayMillis);
       if (action != null) {
         Object unused = action.call();
       }

@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.XMemcachedClientBuilder;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** For the full size: {@code -Dkeyjournal.guard.logouts=10000}. */
 class EndedSessionsStayEndedTest {
@@ -34,6 +35,7 @@ class EndedSessionsStayEndedTest {
   }
 
   @Test
+  @Timeout(1800)
   void neitherProcessReadsAnEndedOrOverwrittenSessionWhileTheSinkLags() throws Exception {
     try (LocalMemcached memcached = LocalMemcached.start();
         GuardedSite site = GuardedSite.on(memcached)) {

@@ -51,7 +51,7 @@ final class GuardedSite implements AutoCloseable {
   private final int port = Ports.free();
   private final Path data = Scratch.directory("guard");
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
-  private final ExecutorService threads = Executors.newFixedThreadPool(16);
+  private final ExecutorService threads = Executors.newFixedThreadPool(48);
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private Child sink;

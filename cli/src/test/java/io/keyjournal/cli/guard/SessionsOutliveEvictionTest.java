@@ -7,6 +7,7 @@ import io.keyjournal.producer.KeyJournal;
 import io.keyjournal.testkit.TextClient;
 import net.rubyeye.xmemcached.MemcachedClient;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** For the full size: {@code -Dkeyjournal.guard.sessions=100000 -Dkeyjournal.guard.waves=1}. */
 class SessionsOutliveEvictionTest {
@@ -27,6 +28,7 @@ class SessionsOutliveEvictionTest {
   }
 
   @Test
+  @Timeout(1800)
   void everySessionIsReadBackFromAFullCacheAndAfterMemcachedAndTheSinkAreKilled() throws Exception {
     try (LocalMemcached memcached = LocalMemcached.start("-m", Integer.toString(MEGABYTES));
         GuardedSite site = GuardedSite.on(memcached)) {

@@ -92,6 +92,10 @@ public final class Guard implements AutoCloseable {
     return false;
   }
 
+  void countDoubt() {
+    inDoubt.increment();
+  }
+
   /** The vault's copy. In doubt, the answer is a miss. */
   Optional<Copy> find(byte[] key) throws InterruptedException {
     try {

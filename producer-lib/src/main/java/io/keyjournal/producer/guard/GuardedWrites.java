@@ -3,6 +3,7 @@ package io.keyjournal.producer.guard;
 import com.google.code.yanf4j.core.Session;
 import io.keyjournal.producer.send.Dispatcher;
 import io.keyjournal.producer.send.Mutation;
+import io.keyjournal.producer.send.NotSentException;
 import io.keyjournal.producer.send.Reply;
 import io.keyjournal.producer.send.Sessions;
 import java.util.Optional;
@@ -93,19 +94,26 @@ public final class GuardedWrites {
     };
   }
 
-  /** If the step throws, the write may yet land, so its intent stays open. */
+  /** A write that was sent and got no answer may yet land, so its intent stays open. */
   private Reply announced(Mutation mutation, long timeoutMillis, Step step)
       throws MemcachedException, TimeoutException, InterruptedException {
     Session likely = locator.getSessionByKey(mutation.key());
     String server = likely == null ? "" : Sessions.serverOf(likely);
     Optional<Intents.Intent> intent = intents.announce(mutation.keyBytes(), server);
+    staleCopies.removeFromOtherServers(mutation.key(), server);
     if (mutation.isRemoval()) {
       // A session is over once the app has tried to end it, whether or not the call succeeds.
       staleCopies.noteOnAbsentServers(mutation.key());
       staleCopies.note(server, mutation.key());
     }
-    Reply reply =
-        step.take(mutation.announcedAs(intent.map(Intents.Intent::id).orElse("")), timeoutMillis);
+    Reply reply;
+    try {
+      reply =
+          step.take(mutation.announcedAs(intent.map(Intents.Intent::id).orElse("")), timeoutMillis);
+    } catch (NotSentException e) {
+      intent.ifPresent(intents::withdraw);
+      throw e;
+    }
     staleCopies.forget(server, mutation.key());
     if (reply.changed()) {
       staleCopies.noteOnAbsentServers(mutation.key());

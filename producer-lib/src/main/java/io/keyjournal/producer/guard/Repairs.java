@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import net.rubyeye.xmemcached.CommandFactory;
 import net.rubyeye.xmemcached.MemcachedClient;
@@ -82,16 +83,24 @@ public final class Repairs {
     }
   }
 
-  /** Completes the results of a multi-get, and returns them. */
+  /** Completes the results of a multi-get. A repair not begun within the timeout is a miss. */
   public Map<String, CachedData> repairMisses(
       Collection<String> keys, Map<String, CachedData> results, long timeoutMillis)
       throws MemcachedException, TimeoutException, InterruptedException {
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
     List<String> missed =
         keys.stream().filter(key -> !isValue(results.get(key))).distinct().toList();
     List<Callable<Optional<CachedData>>> repairs = new ArrayList<>();
     for (String key : missed) {
       results.remove(key);
-      repairs.add(() -> Optional.ofNullable(repair(key, timeoutMillis)));
+      repairs.add(
+          () -> {
+            if (System.nanoTime() - deadline > 0) {
+              guard.countDoubt();
+              return Optional.empty();
+            }
+            return Optional.ofNullable(repair(key, timeoutMillis));
+          });
     }
     List<Future<Optional<CachedData>>> repaired = guard.helpers().invokeAll(repairs);
     for (int i = 0; i < missed.size(); i++) {

@@ -3,10 +3,9 @@ package io.keyjournal.producer.guard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.code.yanf4j.core.Session;
+import io.keyjournal.producer.send.Roster;
 import io.keyjournal.producer.send.Sessions;
 import java.time.Duration;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,21 +28,34 @@ public final class StaleCopies {
   private record StaleCopy(String server, String key) {}
 
   private final CommandFactory protocol;
-  private final Map<String, Session> connections = new HashMap<>();
+  private final Roster roster;
   private final Map<StaleCopy, Long> notedAt = new LinkedHashMap<>();
 
-  public StaleCopies(CommandFactory protocol) {
+  public StaleCopies(CommandFactory protocol, Roster roster) {
+    this.roster = roster;
     this.protocol = protocol;
   }
 
   /** Any server that is away may hold the key, since the locator no longer says whose it is. */
-  synchronized void noteOnAbsentServers(String key) {
-    connections.forEach(
-        (server, session) -> {
-          if (session.isClosed()) {
-            note(server, key);
-          }
-        });
+  void noteOnAbsentServers(String key) {
+    roster.absent().forEach(server -> note(server, key));
+  }
+
+  /**
+   * While a server is away, a locator may move keys between the healthy ones too, and will move
+   * them back. So before a key changes on one of those, it is deleted from the others.
+   */
+  void removeFromOtherServers(String key, String owner) {
+    if (roster.absent().isEmpty()) {
+      return;
+    }
+    for (Session session : roster.present()) {
+      String server = Sessions.serverOf(session);
+      if (!server.equals(owner)) {
+        note(server, key);
+        session.write(delete(new StaleCopy(server, key)));
+      }
+    }
   }
 
   synchronized void note(String server, String key) {
@@ -66,22 +78,12 @@ public final class StaleCopies {
     return notedAt.size() > MAX_REMEMBERED || System.nanoTime() - oldest > MAX_AGE.toNanos();
   }
 
-  /** Call it with the client's connections whenever they change, before its locator has them. */
-  public void beforeUsing(Collection<Session> sessions) {
-    for (Session session : sessions) {
-      if (!session.isClosed()) {
-        dueOn(session).forEach(copy -> session.write(delete(copy)));
-      }
-    }
+  /** Call it when a server is back, before the client's locator has the connection. */
+  public void removeFrom(Session session) {
+    dueOn(Sessions.serverOf(session)).forEach(copy -> session.write(delete(copy)));
   }
 
-  private synchronized List<StaleCopy> dueOn(Session session) {
-    String server = Sessions.serverOf(session);
-    Session earlier = connections.get(server);
-    if (earlier != null && !earlier.isClosed()) {
-      return List.of();
-    }
-    connections.put(server, session);
+  private synchronized List<StaleCopy> dueOn(String server) {
     forgetOldest();
     return notedAt.keySet().stream().filter(copy -> copy.server.equals(server)).toList();
   }

@@ -10,6 +10,7 @@ import io.keyjournal.producer.outbox.Outbox;
 import io.keyjournal.producer.send.Dispatcher;
 import io.keyjournal.producer.send.Flushes;
 import io.keyjournal.producer.send.Mutation;
+import io.keyjournal.producer.send.Roster;
 import io.keyjournal.schemas.KeyFilter;
 import java.util.Collection;
 import java.util.List;
@@ -42,20 +43,23 @@ public final class Attachment {
     this.client = client;
     this.protocol = protocol;
     journaled = shared.journaled;
-    dispatcher = new Dispatcher(client, protocol, shared.outbox, shared.flushes);
+    Roster roster = new Roster(client);
+    dispatcher = new Dispatcher(client, protocol, shared.outbox, shared.flushes, roster);
+    StaleCopies staleCopies = new StaleCopies(protocol, roster);
     Guard guard = shared.guard;
     if (guard == null) {
       guarding = null;
-      client.getConnector().setSessionLocator(new CallLocator(locator, sessions -> {}));
-      return;
+    } else {
+      Repairs repairs = new Repairs(guard, client, protocol);
+      GuardedWrites writes = new GuardedWrites(guard, repairs, dispatcher, locator, staleCopies);
+      guarding = new Guarding(guard, repairs, writes);
     }
-    Repairs repairs = new Repairs(guard, client, protocol);
-    StaleCopies staleCopies = new StaleCopies(protocol);
-    guarding =
-        new Guarding(
-            guard, repairs, new GuardedWrites(guard, repairs, dispatcher, locator, staleCopies));
-    client.getConnector().setSessionLocator(new CallLocator(locator, staleCopies::beforeUsing));
-    staleCopies.beforeUsing(client.getConnector().getSessionSet());
+    client
+        .getConnector()
+        .setSessionLocator(
+            new CallLocator(
+                locator, sessions -> roster.update(sessions).forEach(staleCopies::removeFrom)));
+    roster.update(client.getConnector().getSessionSet());
   }
 
   public MemcachedClient client() {

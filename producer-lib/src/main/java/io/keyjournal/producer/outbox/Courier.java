@@ -1,12 +1,14 @@
 package io.keyjournal.producer.outbox;
 
 import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.journal.KafkaFailures;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.event.Event;
 import io.keyjournal.schemas.operation.Causes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -76,6 +78,7 @@ public final class Courier implements AutoCloseable {
   private boolean tryToDeliver(List<Event> events) {
     try {
       if (publisher == null) {
+        requireTopic();
         publisher = new Publisher(config, TUNING);
         publisher.awaitReady();
       }
@@ -93,6 +96,16 @@ public final class Courier implements AutoCloseable {
       failing = true;
     }
     return !failing;
+  }
+
+  /** Asked by a producer, a stock broker would make the topic, with one partition and one copy. */
+  private void requireTopic() {
+    Admin admin = Admin.create(config.clientProperties(Map.of()));
+    try {
+      KafkaFailures.await(config, admin.describeTopics(List.of(config.topic())).allTopicNames());
+    } finally {
+      admin.close(Duration.ZERO);
+    }
   }
 
   /** After some failures a producer stays unusable, so none is kept after any. */

@@ -1,6 +1,9 @@
 package io.keyjournal.producer.outbox;
 
+import io.keyjournal.schemas.KeyFilter;
 import io.keyjournal.schemas.event.Event;
+import io.keyjournal.schemas.event.GapReasons;
+import io.keyjournal.schemas.event.KeyEvent;
 import io.keyjournal.schemas.event.Marker;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -29,6 +32,7 @@ public final class Outbox {
 
   private final int capacity;
   private final String source;
+  private final KeyFilter guarded;
   private final Deque<Event> queue = new ArrayDeque<>();
   private final Deque<Waiter> waiters = new ArrayDeque<>();
   private final OpenGap gap = new OpenGap();
@@ -39,7 +43,9 @@ public final class Outbox {
   private long gaps;
   private long waitingSince;
 
-  public Outbox(int capacity, String source) {
+  /** Markers and the events of guarded keys have a quarter more room, which others cannot take. */
+  public Outbox(int capacity, String source, KeyFilter guarded) {
+    this.guarded = guarded;
     this.capacity = capacity;
     this.source = source;
   }
@@ -53,17 +59,23 @@ public final class Outbox {
   public synchronized void post(Event event) {
     if (!offer(event)) {
       dropped++;
-      declareGap("the library's buffer was full");
+      boolean sparesVault = !guarded.match().isEmpty() && !concernsVault(event);
+      declareGap(sparesVault ? GapReasons.UNGUARDED_ONLY : "the library's buffer was full");
     }
   }
 
   /** Buffers an event if there is room. */
   public synchronized boolean offer(Event event) {
-    if (accepted - delivered >= capacity) {
+    long excess = accepted - delivered - capacity;
+    if (excess >= 0 && (excess >= capacity / 4 || !concernsVault(event))) {
       return false;
     }
     enqueue(event);
     return true;
+  }
+
+  private boolean concernsVault(Event event) {
+    return !(event instanceof KeyEvent keyed) || guarded.matches(keyed.key());
   }
 
   /** Notes that the journal lacks one event. */

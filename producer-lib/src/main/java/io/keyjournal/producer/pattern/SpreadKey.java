@@ -9,6 +9,7 @@ import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.XMemcachedClient;
 import net.rubyeye.xmemcached.exception.MemcachedException;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class SpreadKey {
   private static final int DEFAULT_COPIES = 30;
   private static final int MAX_COPIES = 1000;
-  private static final int CANDIDATES_PER_COPY = 20;
+  private static final int CANDIDATES_PER_COPY = 4;
 
   private record Layout(Set<InetSocketAddress> servers, List<String> keys) {}
 
@@ -78,20 +80,33 @@ public final class SpreadKey {
     return toEveryCopy(client::delete) > 0;
   }
 
-  /** A server that is down does not keep the others' copies stale: its failure is thrown last. */
+  /** A server that fails does not keep the others' copies stale: its failure is thrown last. */
   private int toEveryCopy(Write write)
       throws MemcachedException, TimeoutException, InterruptedException {
+    Set<String> chosen = Set.copyOf(keys());
+    Set<Optional<InetSocketAddress>> silent = new HashSet<>();
     int done = 0;
-    MemcachedException failure = null;
-    for (String copy : keys()) {
+    Exception failure = null;
+    for (String copy : candidates()) {
       try {
-        done += write.to(copy) ? 1 : 0;
+        if (!chosen.contains(copy)) {
+          // It was a copy if the pool was once different, and would be again if that came back.
+          client.deleteWithNoReply(copy);
+        } else if (!silent.contains(serverOf(copy)) && write.to(copy)) {
+          done++;
+        }
       } catch (MemcachedException e) {
         failure = e;
+      } catch (TimeoutException e) {
+        failure = e;
+        silent.add(serverOf(copy));
       }
     }
+    if (failure instanceof TimeoutException timeout) {
+      throw timeout;
+    }
     if (failure != null) {
-      throw failure;
+      throw (MemcachedException) failure;
     }
     return done;
   }
@@ -107,10 +122,15 @@ public final class SpreadKey {
     return known.keys;
   }
 
+  private List<String> candidates() {
+    return IntStream.range(0, copies * CANDIDATES_PER_COPY)
+        .mapToObj(n -> key + ":copy:" + n)
+        .toList();
+  }
+
   private Collection<List<String>> candidatesByServer() {
     Map<Optional<InetSocketAddress>, List<String>> byServer = new LinkedHashMap<>();
-    for (int n = 0; n < copies * CANDIDATES_PER_COPY; n++) {
-      String candidate = key + ":copy:" + n;
+    for (String candidate : candidates()) {
       byServer.computeIfAbsent(serverOf(candidate), server -> new ArrayList<>()).add(candidate);
     }
     return byServer.values();

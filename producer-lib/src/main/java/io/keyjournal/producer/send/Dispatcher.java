@@ -5,10 +5,12 @@ import io.keyjournal.producer.outbox.Outbox;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import net.rubyeye.xmemcached.CommandFactory;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.command.Command;
 import net.rubyeye.xmemcached.exception.MemcachedException;
+import org.jspecify.annotations.Nullable;
 
 /** Sends one client's mutations. Each ends in the outbox, unless it surely changed nothing. */
 public final class Dispatcher {
@@ -16,11 +18,18 @@ public final class Dispatcher {
   private final CommandFactory protocol;
   private final Recorder recorder;
   private final Flushes flushes;
+  private final Roster roster;
+  private final AtomicReference<@Nullable CountDownLatch> lastFlush = new AtomicReference<>();
   private final Unawaited unawaited = new Unawaited();
 
   /** The protocol is the client's original command factory. */
   public Dispatcher(
-      MemcachedClient client, CommandFactory protocol, Outbox outbox, Flushes flushes) {
+      MemcachedClient client,
+      CommandFactory protocol,
+      Outbox outbox,
+      Flushes flushes,
+      Roster roster) {
+    this.roster = roster;
     this.client = client;
     this.protocol = protocol;
     this.flushes = flushes;
@@ -68,13 +77,25 @@ public final class Dispatcher {
     } catch (MemcachedException noConnection) {
       // The app meant the old value to go, so no backup may bring it back.
       exchange.reportUnanswered();
-      throw noConnection;
+      throw new NotSentException(noConnection);
     }
   }
 
   /** A flush of one server, which the client itself writes to the connection. */
   public Command flush(CountDownLatch latch, int delay, boolean noreply) {
+    if (!latch.equals(lastFlush.getAndSet(latch)) && isFlushOfAllServers()) {
+      // Xmemcached skips them without a word, but the app meant their keys to go too.
+      roster.absent().forEach(server -> flushes.journal(server, delay));
+    }
     return new FlushExchange(protocol, latch, delay, !noreply, flushes, unawaited).watched();
+  }
+
+  /** Nothing that reaches a command factory tells it from the flush of one server. */
+  private static boolean isFlushOfAllServers() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames.anyMatch(frame -> frame.getMethodName().equals("flushAllMemcachedServers")));
   }
 
   /** Journals the unawaited calls that are lost or overdue. Call it every so often. */

@@ -23,13 +23,16 @@ public final class Sessions {
     if (session.getAttribute(SERVER) instanceof String known) {
       return known;
     }
-    InetSocketAddress remote = session.getRemoteSocketAddress();
+    String name = serverAt(session.getRemoteSocketAddress());
+    session.setAttribute(SERVER, name);
+    return name;
+  }
+
+  static String serverAt(InetSocketAddress remote) {
     // A name outlasts an address, but Xmemcached also turns 127.0.0.1 into "localhost".
     boolean loopback = !remote.isUnresolved() && remote.getAddress().isLoopbackAddress();
     String host = loopback ? remote.getAddress().getHostAddress() : remote.getHostString();
-    String name = new Server(host, remote.getPort()).name();
-    session.setAttribute(SERVER, name);
-    return name;
+    return new Server(host, remote.getPort()).name();
   }
 
   /** Waits for a command as Xmemcached does, closing a connection that only ever times out. */
