@@ -80,6 +80,7 @@ final class IndexRole {
     return KeyIndex.start(
         IndexConfig.of(directory, node.config().directory(), url.getAuthority())
             .withMemoryBytes(settings.memoryBytes())
+            .withLostRetention(settings.keepLost())
             .withStreamsSettings(
                 Map.of("num.standby.replicas", String.valueOf(settings.standbys()))),
         node.journal(),

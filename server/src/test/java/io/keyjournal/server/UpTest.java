@@ -100,7 +100,8 @@ class UpTest {
       network.cut();
       Settings settings =
           Settings.shared(directory, steady.address() + " " + shakyName, TestKafka.newPool())
-              .set("refill-on-restart", true);
+              .set("refill-on-restart", true)
+              .set("index.keep-lost", "1s");
       try (Service service = Service.up(settings.config())) {
         service.awaitReady();
         Api api = settings.api();
@@ -119,6 +120,17 @@ class UpTest {
             .isEqualTo(2);
         assertThat(holds(shaky, "bad:1")).isFalse();
         assertThat(holds(steady, "bad:written-since")).isTrue();
+
+        try (TextClient client = new TextClient(steady.server())) {
+          client.delete("bad:written-since");
+        }
+        eventually()
+            .untilAsserted(
+                () -> {
+                  api.run("{'type':'reconcile'}", "done");
+                  assertThat(api.get("/v1/stats").ok().at("/losses/unknown").asInt()).isOne();
+                });
+        api.awaitCount("state=lost", 0);
 
         api.run("{'type':'snapshot'}", "done");
         shaky.restart();

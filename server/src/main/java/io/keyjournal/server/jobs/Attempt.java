@@ -36,7 +36,8 @@ final class Attempt implements Progress {
     this.board = board;
     this.worker = worker;
     this.job = job;
-    start = new Note.Running(node, job.view().attempts() + 1, board.now(), null);
+    // The progress is carried over, so that the worker knows how far earlier attempts came.
+    start = new Note.Running(node, job.view().attempts() + 1, board.now(), job.view().progress());
   }
 
   JobType type() {
@@ -52,8 +53,8 @@ final class Attempt implements Progress {
     abandoned = true;
   }
 
-  /** Tells the other nodes how far the job has come, if that has changed. For one thread. */
-  void report() {
+  /** Tells the other nodes how far the job has come, if that has changed. */
+  synchronized void report() {
     Job.Step now = step.get();
     if (!job.isWaiting() && !abandoned && !Objects.equals(now, reported)) {
       board.write(job.id(), new Note.Running(start.node(), start.attempt(), start.since(), now));
@@ -131,6 +132,10 @@ final class Attempt implements Progress {
   @Override
   public void phase(String name, long total) {
     step.set(new Job.Step(name, 0, total == UNKNOWN_TOTAL ? null : total));
+    if (type() == JobType.PURGE) {
+      // The next attempt must know that deleting began, however soon this one ends.
+      report();
+    }
   }
 
   @Override

@@ -8,8 +8,9 @@ import io.keyjournal.server.api.JobResult;
 @FunctionalInterface
 public interface Worker {
   /**
-   * Runs a job, perhaps not for the first time. A job that is {@code waiting} has its result so
-   * far, and gets the same one back while nothing more can be done.
+   * Runs a job, perhaps not for the first time. Its {@code progress} is that of earlier attempts.
+   * One that is {@code waiting} has its result so far, and gets the same one back while nothing
+   * more can be done.
    */
   JobResult run(Job job, Progress progress);
 }

@@ -68,8 +68,13 @@ public final class Purges {
   public Purged run(Job job, Progress progress) {
     PurgeRequest request = request((JobRequest.Purge) job.request());
     if (!(job.result() instanceof Purged before)) {
+      // Once keys are gone, a check that fails would say falsely that nothing was deleted.
+      boolean begun = job.progress() != null && job.progress().phase().equals(Purge.DELETING);
       return plus(
-          new Purged(0, 0, List.of(), List.of(), false), purge.run(job.id(), request, progress));
+          new Purged(0, 0, List.of(), List.of(), false),
+          begun
+              ? purge.resume(job.id(), request, progress)
+              : purge.run(job.id(), request, progress));
     }
     Map<String, ServerHealth> health =
         watcher.health().stream().collect(Collectors.toMap(h -> h.server().name(), h -> h));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.server.api.Job;
 import io.keyjournal.server.api.JobRequest;
 import io.keyjournal.server.api.JobResult;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
@@ -122,6 +124,30 @@ class JobBoardTest {
       Job job = finished(id);
       assertThat(job.state()).isEqualTo(Job.State.DONE);
       assertThat(job.attempts()).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void aPurgeThatIsTriedAgainKnowsThePhaseThatItHadReached() {
+    List<String> phases = new CopyOnWriteArrayList<>();
+    Worker worker =
+        (job, progress) -> {
+          phases.add(job.progress() == null ? "none" : job.progress().phase());
+          if (job.attempts() == 1) {
+            progress.phase("deleting", 5);
+          }
+          if (job.attempts() < 3) {
+            throw new UnavailableException("the index is catching up");
+          }
+          return FINE;
+        };
+    try (JobRunner runner =
+        new JobRunner(
+            board, Role.INDEX, () -> true, worker, URI.create("http://node"), Duration.ofDays(1))) {
+      JobRequest purge = new JobRequest.Purge(List.of("*"), List.of(), null, null, 5L, 0, false);
+
+      assertThat(finished(board.submit(purge, "test").id()).state()).isEqualTo(Job.State.DONE);
+      assertThat(phases).containsExactly("none", "deleting", "deleting");
     }
   }
 
