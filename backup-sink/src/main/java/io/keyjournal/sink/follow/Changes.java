@@ -118,6 +118,11 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
         .toList();
   }
 
+  /** Whether a flush surely was of a listed server, rather than of one that we cannot place. */
+  public boolean isPlaced(Marker.Flush flush) {
+    return directory.find(flush.server()).isPresent();
+  }
+
   private <T extends Marker> List<T> markers(Class<T> kind) {
     return markers.stream().filter(kind::isInstance).map(kind::cast).toList();
   }

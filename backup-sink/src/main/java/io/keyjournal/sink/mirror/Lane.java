@@ -137,7 +137,6 @@ final class Lane implements AutoCloseable {
     ServerStats stats = source.stats();
     sweeps.runPurges(purged -> pass.sweep(source, purged));
     sweeps.runFlushes(
-        System.currentTimeMillis(),
         () -> {
           pass.sweep(source, KeyFilter.ALL);
           accounted = stats;
@@ -159,13 +158,14 @@ final class Lane implements AutoCloseable {
 
   /**
    * With the source out of reach, the standby loses just what the journal names as outdated. A
-   * flush waits for the source, since it would take everything.
+   * flush that may have been another server's waits for the source, since it takes everything.
    */
   private void followBlind(Changes changes, Standby target, Pass pass) {
     missedWrites = true;
     if (accounted != null) {
       missedDeletes |= !changes.applyUnread(sourceServer, target);
       sweeps.runPurges(pass::erase);
+      sweeps.runSureFlushes(() -> pass.erase(KeyFilter.ALL));
     }
   }
 

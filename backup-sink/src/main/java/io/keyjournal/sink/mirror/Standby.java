@@ -120,6 +120,9 @@ final class Standby implements Target {
     checkIfDue();
     // A version that missed one bump would revive a whole namespace; a missing one is safe.
     if (NamespaceVersion.is(item.key().bytes(), item.buffer(), item.offset(), item.size())) {
+      if (!shared) {
+        tombstone(item.key());
+      }
       return;
     }
     if (shared) {

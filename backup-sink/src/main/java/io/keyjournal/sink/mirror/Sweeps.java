@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * The purges and flushes that one standby has yet to undergo. It may hold items that its source has
@@ -20,17 +21,20 @@ final class Sweeps {
   /** The server's clock ticks once a second, so a delayed flush can strike this much later. */
   private static final long FLUSH_SLACK_MILLIS = 2000;
 
+  private record Flush(long due, boolean sure) {}
+
   private final Set<Marker> known = new LinkedHashSet<>();
   private final Set<KeyFilter> purges = new LinkedHashSet<>();
-  private final List<Long> flushesDue = new ArrayList<>();
+  private final List<Flush> flushes = new ArrayList<>();
 
   void note(Changes changes, Server source) {
     changes.purges().stream().filter(this::isNew).forEach(purge -> purges.add(purge.filter()));
-    changes.flushes(source).stream()
-        .filter(this::isNew)
-        .forEach(
-            flush ->
-                flushesDue.add(flush.due() > flush.time() ? flush.due() + FLUSH_SLACK_MILLIS : 0));
+    for (Marker.Flush flush : changes.flushes(source)) {
+      if (isNew(flush)) {
+        long due = flush.due() > flush.time() ? flush.due() + FLUSH_SLACK_MILLIS : 0;
+        flushes.add(new Flush(due, changes.isPlaced(flush)));
+      }
+    }
   }
 
   /** A marker comes once for each partition, and one sweep serves them all. */
@@ -49,10 +53,21 @@ final class Sweeps {
     }
   }
 
-  void runFlushes(long now, Runnable sweep) {
-    if (flushesDue.stream().anyMatch(due -> due <= now)) {
+  /** Runs one sweep for all the flushes that have struck, and that may have been the source's. */
+  void runFlushes(Runnable sweep) {
+    run(flush -> true, sweep);
+  }
+
+  /** The same for those that surely were. */
+  void runSureFlushes(Runnable sweep) {
+    run(Flush::sure, sweep);
+  }
+
+  private void run(Predicate<Flush> counts, Runnable sweep) {
+    long now = System.currentTimeMillis();
+    if (flushes.stream().anyMatch(flush -> flush.due() <= now && counts.test(flush))) {
       sweep.run();
-      flushesDue.removeIf(due -> due <= now);
+      flushes.removeIf(flush -> flush.due() <= now);
     }
   }
 }

@@ -169,6 +169,23 @@ class MirrorFollowTest {
   }
 
   @Test
+  void withoutItsSourceAStandbyUndergoesOnlyAFlushThatNamesIt() {
+    start();
+    source.kill();
+    until(() -> mirror.status().isPartial());
+    send(new Marker.Flush("127.0.0.1:1", now(), now(), APP));
+    journal.publisher().flush();
+    for (String key : List.of("a:1", "a:2")) {
+      send(Command.delete(Key.of(key), "", now(), APP));
+      until(() -> held(key).isEmpty());
+    }
+    assertThat(held("b:1", "b:2")).hasSize(2);
+
+    send(new Marker.Flush(named.name(), now(), now(), APP));
+    until(() -> held("b:1", "b:2").isEmpty());
+  }
+
+  @Test
   void aSourceThatWasOnlyCutOffIsCopiedAgain() {
     try (TcpProxy network = new TcpProxy(source.server())) {
       named = network.server();

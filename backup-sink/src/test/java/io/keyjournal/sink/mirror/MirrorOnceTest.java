@@ -68,6 +68,9 @@ class MirrorOnceTest {
     for (String key : List.of("changed", "grown", "own")) {
       fresh.set(key, 0, "earlier");
     }
+    String version = NamespaceVersion.keyOf("shop").toString();
+    fresh.set(version, 0, NamespaceVersion.draw());
+    old.set(version, 0, NamespaceVersion.draw());
     old.set("changed", 0, "later");
     old.set("grown", 0, 0, new byte[1_500_000]);
 
@@ -79,6 +82,7 @@ class MirrorOnceTest {
         .matches(named -> named.key().equals(Key.of("grown")) && named.reason().contains("-I"));
     assertThat(fresh.get("changed").orElseThrow().text()).isEqualTo("later");
     assertThat(fresh.get("grown")).isEmpty();
+    assertThat(fresh.get(version)).isEmpty();
     assertThat(fresh.get("own")).isPresent();
   }
 
