@@ -1,9 +1,7 @@
 package io.keyjournal.wire;
 
 import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.BadInputException;
 import java.io.IOException;
-import java.util.OptionalLong;
 
 /** One store, touch or delete: a classic command where the key allows, else a meta command. */
 record Change(Key key, Outcome.Handler handler) implements Request {
@@ -57,23 +55,6 @@ record Change(Key key, Outcome.Handler handler) implements Request {
     }
     out.endLine();
     return this;
-  }
-
-  static OptionalLong increment(Wire wire, Key key, long by) throws IOException {
-    KeyForm form = KeyForm.of(key);
-    if (form == KeyForm.NONE) {
-      throw new BadInputException(Outcome.UNADDRESSABLE.problem());
-    }
-    wire.out().put(Output.bytes("ma ")).put(form.spell(key));
-    Line reply =
-        wire.ask((form == KeyForm.BASE64 ? " b" : "") + " v D" + Long.toUnsignedString(by));
-    if (reply.startsWith("VA ")) {
-      return OptionalLong.of(wire.readLine().number());
-    }
-    if (reply.startsWith("NF") || reply.startsWith("CLIENT_ERROR cannot increment")) {
-      return OptionalLong.empty();
-    }
-    throw reply.unexpected("an increment");
   }
 
   private void meta(Output out, String command, String options) {

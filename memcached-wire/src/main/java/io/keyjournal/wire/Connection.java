@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /**
  * A pipelined connection to one run of one server, for one thread.
@@ -149,14 +148,6 @@ public final class Connection implements AutoCloseable {
     try (Wire binary = new Wire(server, Link.connect(server, settings), settings.timeout())) {
       return BinaryProtocol.delete(binary, key, cas);
     }
-  }
-
-  /**
-   * Adds to a counter and waits for its new value, as 64 unsigned bits. Empty if the key is missing
-   * or its value is not a number.
-   */
-  public OptionalLong increment(Key key, long by) {
-    return pipeline.call(wire -> Change.increment(wire, key, by));
   }
 
   /** Returns once every queued request has been answered and handled. */

@@ -43,16 +43,15 @@ class ConnectionTest {
     connection.add(Item.of(key, -1, NEVER, "1".getBytes(UTF_8)), answers);
     connection.add(Item.of(key, 0, NEVER, VALUE), answers);
     connection.touch(key, inSeconds(1000), answers);
-    assertThat(connection.increment(key, 41)).hasValue(42);
     Item item = connection.get(key).orElseThrow();
+    assertThat(item.value()).containsExactly('1');
     assertThat(item.flags()).isEqualTo(-1);
     assertThat(item.deadline()).isBetween(inSeconds(900), inSeconds(1001));
     connection.set(Item.of(key, 0, NEVER, VALUE), answers);
-    assertThat(connection.increment(key, 1)).isEmpty();
     connection.delete(key, item.cas(), answers);
     connection.delete(key, connection.get(key).orElseThrow().cas(), answers);
     connection.delete(key, answers);
-    assertThat(connection.increment(key, 1)).isEmpty();
+    assertThat(connection.get(key)).isEmpty();
 
     assertThat(answers.outcomes)
         .containsExactly(ABSENT, DONE, PRESENT, DONE, DONE, PRESENT, DONE, ABSENT);

@@ -68,7 +68,7 @@ class ReplyFuzzTest {
     connection.inspect(KEY, answers);
     connection.add(Item.of(KEY, 0, Deadline.NEVER, new byte[1]), answers);
     connection.delete(KEY, 1, answers);
-    connection.increment(KEY, 1);
+    connection.await();
     assertThat(answers.items.size() + answers.misses.size()).isEqualTo(2);
     assertThat(answers.outcomes).hasSize(2);
   }
