@@ -18,8 +18,10 @@ final class Commands implements AutoCloseable {
   private static final int LAST = 0;
 
   private static final long NONE = 0;
-  private static final long CERTAIN_SET = 1;
-  private static final long OTHER = 2;
+  private static final long SET = 1;
+  private static final long UPDATE = 2;
+  private static final long INTENT = 3;
+  private static final long DELETE = 4;
 
   private static final int TIME = 1;
   private static final int SIZE = 2;
@@ -55,8 +57,7 @@ final class Commands implements AutoCloseable {
     if (isIgnored(command.job())) {
       table.set(row, UNDONE_AT, Math.max(1, command.time()));
     } else if (command.op() != Command.Op.TOUCH) {
-      boolean set = command.op() == Command.Op.SET && command.certain();
-      table.set(row, LAST, set ? CERTAIN_SET : OTHER);
+      table.set(row, LAST, code(command.op()));
       table.set(row, TIME, command.time());
       table.set(row, SIZE, command.size());
       moveDeadline(row, deadline, command.time());
@@ -65,6 +66,16 @@ final class Commands implements AutoCloseable {
     } else {
       table.set(row, DOUBTFUL_DEADLINE, capped(row, deadline));
     }
+  }
+
+  private static long code(Command.Op op) {
+    return switch (op) {
+      case SET -> SET;
+      case UPDATE -> UPDATE;
+      case INTENT -> INTENT;
+      case DELETE -> DELETE;
+      case TOUCH -> NONE;
+    };
   }
 
   private boolean isIgnored(String job) {
@@ -106,16 +117,25 @@ final class Commands implements AutoCloseable {
     return row == KeyTable.NONE ? 0 : table.get(row, UNDONE_AT);
   }
 
-  /** Whether an item that a server holds looks like the work of a set made since the given time. */
-  boolean lastSetGave(Item held, long since) {
+  /**
+   * Whether the key's last command may be what gave a server the item that it holds.
+   *
+   * @param undisturbed the server has been neither restarted nor flushed since the snapshot
+   */
+  boolean mayHaveWritten(Item held, boolean undisturbed, long runBegan) {
     long row = table.find(held.key());
-    if (row == KeyTable.NONE || table.get(row, LAST) != CERTAIN_SET) {
+    if (row == KeyTable.NONE) {
       return false;
     }
+    long last = table.get(row, LAST);
+    boolean inThisRun = undisturbed || table.get(row, TIME) >= runBegan;
+    if (last != SET) {
+      return (last == UPDATE && inThisRun) || (last == INTENT && undisturbed);
+    }
     long size = table.get(row, SIZE);
-    return table.get(row, TIME) >= since
+    return inThisRun
         && (size == held.size() || size == KeyEvent.UNKNOWN_SIZE)
-        && held.deadline().isCloseTo(new Deadline(table.get(row, DEADLINE)));
+        && (undisturbed || held.deadline().isCloseTo(new Deadline(table.get(row, DEADLINE))));
   }
 
   @Override

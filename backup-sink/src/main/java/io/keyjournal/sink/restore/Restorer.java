@@ -32,13 +32,20 @@ public final class Restorer {
 
   private final Site site;
   private final SnapshotStore store;
+  private final List<Server> pool;
   private final Duration linger;
 
   public Restorer(Site site, SnapshotStore store) {
-    this(site, store, LINGER);
+    this(site, store, List.of());
   }
 
-  Restorer(Site site, SnapshotStore store, Duration linger) {
+  /** Given the pool's present servers, it restores others only if the request names them. */
+  public Restorer(Site site, SnapshotStore store, List<Server> pool) {
+    this(site, store, pool, LINGER);
+  }
+
+  Restorer(Site site, SnapshotStore store, List<Server> pool, Duration linger) {
+    this.pool = List.copyOf(pool);
     this.site = site;
     this.store = store;
     this.linger = linger;
@@ -98,14 +105,14 @@ public final class Restorer {
       throw Listing.noneIn(store, site.pool());
     }
     if (request.ignorePurge().isEmpty()) {
-      return Selection.of(listing, request, site, Optional.empty());
+      return Selection.of(listing, request, site, Optional.empty(), pool);
     }
     if (site.journal().isEmpty()) {
       throw new BadInputException("--ignore-purge needs the journal: give --kafka");
     }
     Instant began =
         Witness.startOfPurge(site.journal().get(), request.ignorePurge().get(), progress);
-    return Selection.of(listing, request, site, Optional.of(began));
+    return Selection.of(listing, request, site, Optional.of(began), pool);
   }
 
   private RestoreResult.Source source(Chain chain) {

@@ -116,7 +116,7 @@ final class Route {
         return true;
       }
       long runBegan = onOurClock(stats.run().startedAt());
-      return !commands.lastSetGave(held, runBegan)
+      return !commands.mayHaveWritten(held, sameRun && flushedBy == 0, runBegan)
           && (!sameRun || isSupersededByCommand(held.key()));
     }
   }

@@ -1,8 +1,8 @@
 package io.keyjournal.sink.restore;
 
 import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Printable;
 import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.ServerDirectory;
 import io.keyjournal.schemas.operation.BadInputException;
 import io.keyjournal.schemas.operation.KeyJournalException;
 import io.keyjournal.sink.site.Site;
@@ -13,12 +13,10 @@ import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Unreachable;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /**
  * The snapshot to use for each server.
@@ -29,38 +27,75 @@ public record Selection(List<Chain> chains, List<Unreachable> absent, List<Strin
   /** With a time, only snapshots that were finished by then are taken by default. */
   public static Selection of(
       Listing listing, RestoreRequest request, Site site, Optional<Instant> before) {
-    List<String> notes = new ArrayList<>();
-    Listing usable =
+    return of(listing, request, site, before, List.of());
+  }
+
+  /** The pool is its present servers; empty if they are not known. */
+  static Selection of(
+      Listing listing,
+      RestoreRequest request,
+      Site site,
+      Optional<Instant> before,
+      List<Server> pool) {
+    Set<String> notes = new LinkedHashSet<>();
+    List<Manifest> usable =
         request
             .snapshot()
-            .map(id -> new Listing(List.of(listing.get(id)), List.of()))
-            .orElseGet(() -> candidates(listing, request.filter(), before, notes));
-    Map<Server, Manifest> chosen = Chain.lastGood(usable);
-    Map<Server, Unreachable> absent = new LinkedHashMap<>();
-    for (Manifest snapshot : usable.newestFirst()) {
-      // A cold part serves where there is no other.
-      snapshot.parts().forEach(part -> chosen.putIfAbsent(part.server(), snapshot));
-      snapshot
-          .unreachable()
-          .forEach(down -> absent.putIfAbsent(down.server(), absentFrom(snapshot, down)));
+            .map(id -> List.of(listing.get(id)))
+            .orElseGet(() -> usable(listing, request.filter(), before, notes));
+    Candidates candidates = new Candidates(usable, request.filter());
+    List<Chain> chains = new ArrayList<>();
+    List<Unreachable> absent = new ArrayList<>();
+    for (Server server : wanted(candidates, request, site, pool, notes)) {
+      Optional<Manifest> best = candidates.best(server);
+      if (best.isEmpty()) {
+        absent.add(candidates.absence(server));
+      } else {
+        chains.add(Chain.of(listing, best.get(), server));
+        candidates.explain(server, best.get(), notes::add);
+      }
     }
-    absent.keySet().removeAll(chosen.keySet());
+    if (chains.isEmpty()) {
+      throw absent.isEmpty()
+          ? new KeyJournalException(String.join("; ", notes))
+          : Survey.noneLeft(absent);
+    }
+    return new Selection(chains, absent, List.copyOf(notes));
+  }
+
+  /**
+   * A server that has left the pool is restored only on request: its address may be another's now.
+   */
+  private static List<Server> wanted(
+      Candidates candidates,
+      RestoreRequest request,
+      Site site,
+      List<Server> pool,
+      Set<String> notes) {
+    List<Server> known = candidates.servers();
     if (!request.servers().isEmpty()) {
-      List<Server> known =
-          Stream.concat(chosen.keySet().stream(), absent.keySet().stream()).toList();
-      List<Server> wanted =
-          request.servers().stream().map(server -> among(known, server, site)).toList();
-      chosen.keySet().retainAll(wanted);
-      absent.keySet().retainAll(wanted);
+      return request.servers().stream()
+          .map(server -> among(known, server, site))
+          .distinct()
+          .toList();
     }
-    if (chosen.isEmpty()) {
-      throw Survey.noneLeft(List.copyOf(absent.values()));
+    List<Server> mapped =
+        request.map().keySet().stream().map(server -> among(known, server, site)).toList();
+    ServerDirectory present = site.directory(pool);
+    boolean byPool = !pool.isEmpty() && request.placement().isEmpty();
+    List<Server> wanted = new ArrayList<>();
+    for (Server server : known) {
+      boolean inPool = present.find(server.name()).isPresent();
+      if (inPool || mapped.contains(server) || !(byPool || candidates.isRetired(server))) {
+        wanted.add(server);
+      } else {
+        notes.add(
+            "left out "
+                + server
+                + ", which is no longer in the pool; --server or --map restores it");
+      }
     }
-    chosen.forEach((server, snapshot) -> explain(usable, server, snapshot, notes));
-    return new Selection(
-        chosen.entrySet().stream().map(c -> Chain.of(listing, c.getValue(), c.getKey())).toList(),
-        List.copyOf(absent.values()),
-        notes.stream().distinct().toList());
+    return wanted;
   }
 
   /** The one of a snapshot's servers that a spelling means. */
@@ -73,65 +108,26 @@ public record Selection(List<Chain> chains, List<Unreachable> absent, List<Strin
                     "there is no snapshot of " + spelled + " to restore, only of " + known));
   }
 
-  private static Listing candidates(
-      Listing listing, KeyFilter wanted, Optional<Instant> before, List<String> notes) {
+  private static List<Manifest> usable(
+      Listing listing, KeyFilter wanted, Optional<Instant> before, Set<String> notes) {
     for (Listing.Damaged damaged : listing.damaged()) {
-      // Ids begin with their time, so this one may be the latest.
-      if (listing.snapshots().stream().allMatch(good -> good.id().compareTo(damaged.id()) < 0)) {
+      if (listing.snapshots().stream()
+          .allMatch(good -> damaged.id().isDatedFrom(good.startedAt()))) {
         throw new KeyJournalException(
             damaged.asFailure().getMessage() + "; name an earlier one with --snapshot");
       }
       notes.add(damaged.asFailure().getMessage());
     }
     List<Manifest> snapshots =
-        listing.snapshots().stream()
+        listing.newestFirst().stream()
             .filter(snapshot -> before.isEmpty() || !snapshot.finishedAt().isAfter(before.get()))
-            .filter(snapshot -> mayOverlap(snapshot.filter(), wanted))
+            .filter(snapshot -> Coverage.mayOverlap(snapshot.filter(), wanted))
             .toList();
     if (snapshots.isEmpty()) {
       throw new KeyJournalException(
           "no snapshot holds such keys"
               + before.map(time -> " from before the purge began at " + time).orElse(""));
     }
-    return new Listing(snapshots, List.of());
-  }
-
-  private static boolean mayOverlap(KeyFilter held, KeyFilter wanted) {
-    return held.match().stream()
-        .anyMatch(
-            one ->
-                wanted.match().stream()
-                    .anyMatch(other -> mayOverlap(one.prefix(), other.prefix())));
-  }
-
-  private static boolean mayOverlap(byte[] prefix, byte[] other) {
-    int shared = Math.min(prefix.length, other.length);
-    return Arrays.equals(prefix, 0, shared, other, 0, shared);
-  }
-
-  private static Unreachable absentFrom(Manifest snapshot, Unreachable down) {
-    return new Unreachable(
-        down.server(),
-        "snapshot " + snapshot.id() + " has nothing of " + down.server() + ": " + down.reason());
-  }
-
-  private static void explain(Listing usable, Server server, Manifest chosen, List<String> notes) {
-    if (usable.newestFirst().stream()
-        .takeWhile(newer -> !newer.id().equals(chosen.id()))
-        .anyMatch(newer -> newer.part(server).isPresent())) {
-      notes.add(
-          "passed over newer snapshots of " + server + ", which are cold: it had just restarted");
-    }
-    KeyFilter filter = chosen.filter();
-    if (!filter.equals(KeyFilter.ALL)) {
-      String except = filter.exclude().isEmpty() ? "" : " but not " + filter.exclude();
-      notes.add(
-          Printable.of(
-              "snapshot "
-                  + chosen.id()
-                  + " holds only keys that match "
-                  + filter.match()
-                  + except));
-    }
+    return snapshots;
   }
 }

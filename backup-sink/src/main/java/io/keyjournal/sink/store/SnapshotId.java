@@ -35,6 +35,11 @@ public record SnapshotId(String text) implements Comparable<SnapshotId> {
     return new SnapshotId(time.replace("-", "").replace(":", "") + "-" + suffix);
   }
 
+  /** Whether the id begins with a time, and that is this second or a later one. */
+  public boolean isDatedFrom(Instant time) {
+    return text.matches("\\d{8}T\\d{6}Z-.*") && compareTo(at(time, "")) >= 0;
+  }
+
   @Override
   public int compareTo(SnapshotId other) {
     return text.compareTo(other.text);

@@ -208,7 +208,7 @@ public final class Rig implements AutoCloseable {
 
   /** Every event of a test is in Kafka before its restore ends, so none waits for late ones. */
   public RestoreResult restore(RestoreRequest.Builder request, Progress progress) {
-    return new Restorer(site, store, Duration.ZERO).run(request.build(), progress);
+    return new Restorer(site, store, List.of(), Duration.ZERO).run(request.build(), progress);
   }
 
   /** Runs an action as a phase begins, so that a test can race an operation at a known point. */

@@ -31,6 +31,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Events that race a restore. */
 class TakeBackTest {
@@ -135,6 +137,42 @@ class TakeBackTest {
     rig.restore();
 
     assertThat(cache.contents()).containsOnlyKeys("raced");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SET", "UPDATE", "INTENT"})
+  void aValueThatAnAppBroughtBackToItsOldBytesStays(Command.Op op) {
+    cache.foreign().set("counter", 0, "5");
+    rig.snapshot(cache);
+    cache.foreign().ask("incr counter 1");
+    cache.foreign().ask("decr counter 1");
+    rig.publish(
+        new Command(
+            op, Key.of("counter"), cache.name(), Deadline.PAST, -1, false, "", Rig.now(), "app"));
+
+    assertThat(rig.restore().takenBack()).isZero();
+    assertThat(cache.contents()).isEqualTo(Map.of("counter", "5"));
+  }
+
+  @Test
+  void aCounterThatAnAppMadeAnewAfterARestartStays() {
+    cache.foreign().set("counter", 0, "1");
+    rig.snapshot(cache);
+    cache.restart();
+    cache.foreign().set("counter", 0, "1");
+    rig.publish(
+        new Command(
+            Command.Op.UPDATE,
+            Key.of("counter"),
+            cache.name(),
+            Deadline.NEVER,
+            -1,
+            true,
+            "",
+            Rig.now(),
+            "app"));
+
+    assertThat(rig.restore().takenBack()).isZero();
   }
 
   @Test
