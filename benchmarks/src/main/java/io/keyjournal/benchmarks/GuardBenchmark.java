@@ -55,11 +55,7 @@ final class GuardBenchmark implements Benchmark {
         bare.delete(item.key());
       }
       latency(bench, "a miss that the vault repairs", callers, hit(guarded));
-      latency(
-          bench,
-          "a miss in the vault too",
-          callers,
-          item -> guarded.get(item.key() + "-none"));
+      latency(bench, "a miss in the vault too", callers, item -> guarded.get(item.key() + "-none"));
       Bench.require("repairs", callers.items().size(), guard.stats().repaired());
       Bench.require("misses in doubt", 0, guard.stats().inDoubt());
       bare.shutdown();

@@ -10,6 +10,7 @@ import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.Unreachable;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -108,11 +109,18 @@ public record Selection(List<Chain> chains, List<Unreachable> absent, List<Strin
                     "there is no snapshot of " + spelled + " to restore, only of " + known));
   }
 
+  /** Only its id is left to date a snapshot whose manifest is damaged. */
+  private static boolean mayBeLatest(SnapshotId damaged, Listing listing) {
+    return listing.snapshots().stream()
+        .map(Manifest::id)
+        .filter(SnapshotId::isDated)
+        .allMatch(good -> damaged.isDated() && good.compareTo(damaged) < 0);
+  }
+
   private static List<Manifest> usable(
       Listing listing, KeyFilter wanted, Optional<Instant> before, Set<String> notes) {
     for (Listing.Damaged damaged : listing.damaged()) {
-      if (listing.snapshots().stream()
-          .allMatch(good -> damaged.id().isDatedFrom(good.startedAt()))) {
+      if (mayBeLatest(damaged.id(), listing)) {
         throw new KeyJournalException(
             damaged.asFailure().getMessage() + "; name an earlier one with --snapshot");
       }

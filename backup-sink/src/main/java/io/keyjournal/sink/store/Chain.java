@@ -50,13 +50,6 @@ public final class Chain {
     return chosen;
   }
 
-  /** The chains of {@link #lastGood}. */
-  public static List<Chain> latest(Listing listing) {
-    return lastGood(listing).entrySet().stream()
-        .map(chosen -> of(listing, chosen.getValue(), chosen.getKey()))
-        .toList();
-  }
-
   /** The newest snapshot of the chain. */
   public Manifest snapshot() {
     return links.get(0).snapshot;

@@ -35,9 +35,9 @@ public record SnapshotId(String text) implements Comparable<SnapshotId> {
     return new SnapshotId(time.replace("-", "").replace(":", "") + "-" + suffix);
   }
 
-  /** Whether the id begins with a time, and that is this second or a later one. */
-  public boolean isDatedFrom(Instant time) {
-    return text.matches("\\d{8}T\\d{6}Z-.*") && compareTo(at(time, "")) >= 0;
+  /** Whether the id begins with a time, so that its order among such ids is that of time. */
+  public boolean isDated() {
+    return text.matches("\\d{8}T\\d{6}Z-.*");
   }
 
   @Override

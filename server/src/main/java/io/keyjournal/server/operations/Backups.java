@@ -92,7 +92,8 @@ public final class Backups implements AutoCloseable {
   }
 
   public Restored restore(JobRequest.Restore request, Progress progress) {
-    return Results.of(new Restorer(site, store).run(Requests.restore(request, config), progress));
+    Restorer restorer = new Restorer(site, store, config.servers());
+    return Results.of(restorer.run(Requests.restore(request, config), progress));
   }
 
   /** Damage is no exception: see {@link Verified#failure}. */
