@@ -1,6 +1,7 @@
 package io.keyjournal.wire;
 
 import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.schemas.operation.CancelledException;
 import io.keyjournal.schemas.operation.Causes;
 import io.keyjournal.schemas.operation.UnavailableException;
@@ -22,9 +23,6 @@ import java.util.function.Function;
  */
 public record EachServer<T>(List<T> results, List<Unreachable> unreachable) {
   private static final int MAX_THREADS = 64;
-
-  /** A server that did not answer, and one line that says why. */
-  public record Unreachable(Server server, String reason) {}
 
   /**
    * Runs the task for every server. An {@link UnavailableException} makes its server unreachable;

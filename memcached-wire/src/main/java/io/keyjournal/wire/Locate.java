@@ -3,6 +3,7 @@ package io.keyjournal.wire;
 import io.keyjournal.schemas.Deadline;
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.schemas.operation.BadInputException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,7 @@ public final class Locate {
   public record Copy(Server server, long ttl, Deadline deadline, int size, long flags, long cas) {}
 
   /** The copies, in the order of the servers. */
-  public record Result(List<Copy> found, List<EachServer.Unreachable> unreachable) {
+  public record Result(List<Copy> found, List<Unreachable> unreachable) {
     public boolean isPartial() {
       return !unreachable.isEmpty();
     }

@@ -8,6 +8,7 @@ import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.testkit.TextClient;
 import io.keyjournal.wire.Checkup.Finding;
 import io.keyjournal.wire.Checkup.Level;
@@ -37,7 +38,7 @@ class PoolQuestionsTest {
         .containsExactly(tuple(usual.server(), 3, 4_294_967_295L), tuple(strict.server(), 5, 0L));
     assertThat(result.found().get(0).ttl()).isEqualTo(-1);
     assertThat(result.found().get(1).ttl()).isBetween(400L, 500L);
-    assertThat(result.unreachable()).extracting(EachServer.Unreachable::server).containsOnly(dead);
+    assertThat(result.unreachable()).extracting(Unreachable::server).containsOnly(dead);
     assertThat(first.ask("mg k h u")).isEqualTo("HD h0");
   }
 

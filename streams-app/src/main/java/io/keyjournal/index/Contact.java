@@ -1,10 +1,10 @@
 package io.keyjournal.index;
 
 import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.ConnectionSettings;
-import io.keyjournal.wire.EachServer.Unreachable;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,8 @@ package io.keyjournal.sink.restore;
 
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.sink.store.SnapshotId;
-import io.keyjournal.sink.store.Unreachable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.keyjournal.sink.restore;
 
 import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.schemas.operation.BadInputException;
 import io.keyjournal.schemas.operation.KeyJournalException;
 import io.keyjournal.schemas.operation.Progress;
@@ -13,7 +14,6 @@ import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
-import io.keyjournal.sink.store.Unreachable;
 import io.keyjournal.wire.RateLimit;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,7 +2,7 @@ package io.keyjournal.sink.restore;
 
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.Server;
-import io.keyjournal.sink.store.Unreachable;
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.wire.Outcome;
 import java.util.ArrayList;
 import java.util.List;

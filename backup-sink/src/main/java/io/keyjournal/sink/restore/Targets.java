@@ -1,10 +1,10 @@
 package io.keyjournal.sink.restore;
 
 import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.schemas.operation.Causes;
 import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.sink.site.Survey;
-import io.keyjournal.sink.store.Unreachable;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.RateLimit;

@@ -36,10 +36,6 @@ public record Site(
         Clock.systemUTC());
   }
 
-  public Site withConnections(ConnectionSettings settings) {
-    return new Site(pool, settings, journal, writers, aliases, clock);
-  }
-
   public Site withJournal(Journal events) {
     return new Site(pool, connections, Optional.of(events), writers, aliases, clock);
   }
@@ -50,10 +46,6 @@ public record Site(
 
   public Site withWriters(Writers who) {
     return new Site(pool, connections, journal, who, aliases, clock);
-  }
-
-  public Site withAliases(Map<Server, Server> spellings) {
-    return new Site(pool, connections, journal, writers, Map.copyOf(spellings), clock);
   }
 
   public Site withClock(Clock time) {

@@ -1,8 +1,8 @@
 package io.keyjournal.sink.site;
 
 import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.schemas.operation.UnavailableException;
-import io.keyjournal.sink.store.Unreachable;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.EachServer;
@@ -25,12 +25,10 @@ public record Survey(Map<Server, ServerStats> answered, List<Unreachable> unreac
             });
     Map<Server, ServerStats> answered = new LinkedHashMap<>();
     asked.results().forEach(answer -> answered.put(answer.getKey(), answer.getValue()));
-    List<Unreachable> unreachable =
-        asked.unreachable().stream().map(u -> new Unreachable(u.server(), u.reason())).toList();
     if (answered.isEmpty()) {
-      throw noneLeft(unreachable);
+      throw noneLeft(asked.unreachable());
     }
-    return new Survey(answered, unreachable);
+    return new Survey(answered, asked.unreachable());
   }
 
   /** The failure of an operation that lost all its servers. */

@@ -1,6 +1,7 @@
 package io.keyjournal.sink.snapshot;
 
 import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.schemas.operation.Causes;
 import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.schemas.operation.UnavailableException;
@@ -11,7 +12,6 @@ import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Draft;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.PartWriter;
-import io.keyjournal.sink.store.Unreachable;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Outcome;
 import io.keyjournal.wire.RateLimit;

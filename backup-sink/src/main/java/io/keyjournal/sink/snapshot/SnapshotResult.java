@@ -1,8 +1,8 @@
 package io.keyjournal.sink.snapshot;
 
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.SnapshotId;
-import io.keyjournal.sink.store.Unreachable;
 import java.util.List;
 
 /**

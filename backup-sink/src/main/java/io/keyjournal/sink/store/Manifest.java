@@ -4,6 +4,7 @@ import io.keyjournal.journal.Fence;
 import io.keyjournal.schemas.KeyFilter;
 import io.keyjournal.schemas.Pool;
 import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.Unreachable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

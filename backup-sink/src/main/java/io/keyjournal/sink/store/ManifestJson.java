@@ -11,6 +11,7 @@ import io.keyjournal.schemas.KeyFilter;
 import io.keyjournal.schemas.Pool;
 import io.keyjournal.schemas.Run;
 import io.keyjournal.schemas.Server;
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.schemas.operation.Causes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

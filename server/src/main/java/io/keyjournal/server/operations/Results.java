@@ -1,5 +1,6 @@
 package io.keyjournal.server.operations;
 
+import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.server.api.Keyed;
 import io.keyjournal.server.api.Location;
 import io.keyjournal.server.api.Restored;
@@ -13,9 +14,7 @@ import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.SnapshotId;
-import io.keyjournal.sink.store.Unreachable;
 import io.keyjournal.sink.verify.VerifyResult;
-import io.keyjournal.wire.EachServer;
 import io.keyjournal.wire.Locate;
 import java.util.Collection;
 import java.util.List;
@@ -32,7 +31,7 @@ public final class Results {
         result.bytes(),
         result.incremental(),
         result.snapshot().parent().map(SnapshotId::text).orElse(null),
-        leftOut(result.unreachable()),
+        unreachable(result.unreachable()),
         result.notes(),
         result.partial());
   }
@@ -50,7 +49,7 @@ public final class Results {
         result.dryRun(),
         result.sources().stream().map(Results::source).toList(),
         result.rejections().stream().map(Results::rejection).toList(),
-        leftOut(result.unreachable()),
+        unreachable(result.unreachable()),
         result.notes(),
         result.partial());
   }
@@ -94,7 +93,7 @@ public final class Results {
         snapshot.partial(),
         snapshot.cold(),
         snapshot.parts().stream().map(Results::share).toList(),
-        leftOut(snapshot.unreachable()));
+        unreachable(snapshot.unreachable()));
   }
 
   private static SnapshotList.Share share(Part part) {
@@ -122,11 +121,7 @@ public final class Results {
         copy.flags());
   }
 
-  public static List<UnreachableServer> unreachable(List<EachServer.Unreachable> servers) {
-    return servers.stream().map(s -> new UnreachableServer(s.server().name(), s.reason())).toList();
-  }
-
-  private static List<UnreachableServer> leftOut(List<Unreachable> servers) {
+  public static List<UnreachableServer> unreachable(List<Unreachable> servers) {
     return servers.stream().map(s -> new UnreachableServer(s.server().name(), s.reason())).toList();
   }
 

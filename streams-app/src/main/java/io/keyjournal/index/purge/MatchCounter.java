@@ -5,7 +5,7 @@ import io.keyjournal.index.tally.Group;
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.KeyFilter;
 import io.keyjournal.schemas.Server;
-import io.keyjournal.wire.EachServer.Unreachable;
+import io.keyjournal.schemas.Unreachable;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.keyjournal.index.purge;
 
 import io.keyjournal.schemas.Key;
 import io.keyjournal.schemas.Server;
-import io.keyjournal.wire.EachServer.Unreachable;
+import io.keyjournal.schemas.Unreachable;
 import java.util.List;
 
 /**

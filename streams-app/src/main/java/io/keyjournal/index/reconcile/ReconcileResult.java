@@ -1,7 +1,7 @@
 package io.keyjournal.index.reconcile;
 
 import io.keyjournal.schemas.Server;
-import io.keyjournal.wire.EachServer.Unreachable;
+import io.keyjournal.schemas.Unreachable;
 import java.util.List;
 
 /**
