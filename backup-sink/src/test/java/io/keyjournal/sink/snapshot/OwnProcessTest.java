@@ -66,7 +66,8 @@ class OwnProcessTest {
             case "snapshot" -> "items=" + snapshotter.run(full, Progress.NONE).items();
             case "increment" ->
                 "items=" + snapshotter.run(full.asIncrement(), Progress.NONE).items();
-            case "hang" -> snapshotter.run(full, Rig.afterItems(15_000, Main::hang));
+            // Far more items than the pipeline holds, so that some are on disk by then.
+            case "hang" -> snapshotter.run(full, Rig.afterItems(90_000, Main::hang));
             default ->
                 new Restorer(site, store).run(RestoreRequest.builder().build(), Progress.NONE);
           });
@@ -98,7 +99,7 @@ class OwnProcessTest {
 
   @Test
   void aRunningSnapshotIsLeftAloneAndAKilledOnesRemainsAreCleared() {
-    SnapshotId earlier = rig.snapshot(cache.fill("k", 20_000, 300)).id();
+    SnapshotId earlier = rig.snapshot(cache.fill("k", 100_000, 100)).id();
     List<Path> before = rig.files();
     try (Child child = Child.start("snapshot", command("hang"))) {
       child.await(() -> child.output().contains("hanging"));
