@@ -21,6 +21,7 @@
     <module>server</module>
     <module>cli</module>
     <module>benchmarks</module>
+    <module>faults</module>
   </modules>
 
   <properties>

@@ -1,0 +1,86 @@
+package io.keyjournal.faults.audit;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.keyjournal.faults.model.AppCalls;
+import io.keyjournal.faults.model.History;
+import io.keyjournal.faults.model.Promise;
+import io.keyjournal.faults.model.Version;
+import io.keyjournal.faults.model.Violation;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.schemas.Pool;
+import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.event.Event;
+import io.keyjournal.schemas.event.EventCodec;
+import io.keyjournal.schemas.event.Marker;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Reads all that Kafka holds: the journal has every write or a gap, and no topic has a value. */
+public final class Topics {
+  private final JournalConfig config;
+  private final EventCodec codec;
+  private final Map<AppCalls.Stream, Long> commands = new HashMap<>();
+  private final Map<String, Long> declared = new HashMap<>();
+  private final Set<String> leaking = new TreeSet<>();
+
+  public Topics(String kafka) {
+    config = JournalConfig.of(kafka, Pool.DEFAULT);
+    codec = config.codec();
+    try (KafkaConsumer<byte[], byte[]> consumer =
+        new KafkaConsumer<>(
+            config.clientProperties(Map.of()),
+            new ByteArrayDeserializer(),
+            new ByteArrayDeserializer())) {
+      List<TopicPartition> partitions =
+          consumer.listTopics().values().stream()
+              .flatMap(List::stream)
+              .map(info -> new TopicPartition(info.topic(), info.partition()))
+              .toList();
+      consumer.assign(partitions);
+      consumer.seekToBeginning(partitions);
+      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+      while (ends.entrySet().stream().anyMatch(e -> consumer.position(e.getKey()) < e.getValue())) {
+        consumer.poll(Duration.ofMillis(100)).forEach(this::add);
+      }
+    }
+  }
+
+  private void add(ConsumerRecord<byte[], byte[]> record) {
+    if (record.value() != null && new String(record.value(), ISO_8859_1).contains(Version.CANARY)) {
+      leaking.add(record.topic());
+    }
+    if (!record.topic().equals(config.topic())) {
+      return;
+    }
+    Event event = codec.decode(record.value());
+    if (event instanceof Command command && command.op() != Command.Op.INTENT) {
+      commands.merge(
+          new AppCalls.Stream(command.source(), command.key().toString()), 1L, Long::sum);
+    } else if (event instanceof Marker.Gap gap && record.partition() == 0) {
+      declared.merge(gap.source(), gap.events(), Long::sum);
+    }
+  }
+
+  /** How many events the gaps say were dropped. */
+  public long dropped() {
+    return declared.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  public List<Violation> check(History history) {
+    List<Violation> violations =
+        new ArrayList<>(AppCalls.checkJournal(history, commands, declared));
+    leaking.forEach(
+        topic -> violations.add(Promise.BYTES_ARE_BYTES.brokenBy(topic + " has a value")));
+    return violations;
+  }
+}

@@ -1,0 +1,5 @@
+/** The checks that are made on the site itself, once the faults have ended. */
+@NullMarked
+package io.keyjournal.faults.audit;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,110 @@
+package io.keyjournal.faults.load;
+
+import io.keyjournal.faults.model.Family;
+import io.keyjournal.faults.model.Note.Op;
+import io.keyjournal.faults.model.Note.Outcome;
+import io.keyjournal.faults.model.Note.Restore;
+import io.keyjournal.faults.model.Note.Write;
+import io.keyjournal.faults.model.Notebook;
+import io.keyjournal.faults.model.Span;
+import io.keyjournal.faults.site.Crew;
+import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.server.api.Job;
+import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.server.api.JobType;
+import io.keyjournal.server.api.SnapshotList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Asks for snapshots, restores and purges, whatever state the site is in. */
+public final class Operator {
+  private static final List<String> NEVER_RESTORED =
+      Family.ALL.stream().filter(f -> !f.isRestored()).map(Family::glob).toList();
+
+  private final Service service;
+
+  public Operator(Service service) {
+    this.service = service;
+  }
+
+  /** Each kind of job goes at its own pace, so they overlap. */
+  public void keepBusy(Crew crew, Random seeds) {
+    for (Consumer<Random> chore :
+        List.<Consumer<Random>>of(this::someSnapshot, this::someRestore, this::somePurge)) {
+      Random random = new Random(seeds.nextLong());
+      crew.repeat(() -> random.nextInt(500, 5000), () -> attempt(() -> chore.accept(random)));
+    }
+  }
+
+  /** A request that is refused may still become a job, which the list of jobs then shows. */
+  static void attempt(Runnable request) {
+    try {
+      request.run();
+    } catch (UnavailableException refused) {
+      // Faults make that a right answer.
+    }
+  }
+
+  private void someSnapshot(Random random) {
+    snapshot(random.nextBoolean(), someRate(random));
+  }
+
+  public void snapshot(boolean incremental, int rate) {
+    service.run(new JobRequest.Snapshot(List.of(), List.of(), incremental, rate));
+  }
+
+  /** An older snapshot holds more that must not come back. */
+  private void someRestore(Random random) {
+    List<SnapshotList.Snapshot> taken = service.snapshots();
+    int back = Math.min(random.nextInt(-4, 6), taken.size() - 1);
+    restore(back > 0 ? taken.get(back).id() : null, someRate(random));
+  }
+
+  public void restore(@Nullable String snapshot, int rate) {
+    service.run(
+        new JobRequest.Restore(
+            snapshot,
+            List.of(),
+            List.of(),
+            NEVER_RESTORED,
+            Map.of(),
+            null,
+            null,
+            false,
+            false,
+            false,
+            rate));
+  }
+
+  private void somePurge(Random random) {
+    Family family = Family.ALL.get(random.nextInt(Family.ALL.size()));
+    String glob = family.glob() + random.nextInt(10);
+    int rate = random.nextBoolean() ? 0 : 10;
+    service.run(new JobRequest.Purge(List.of(glob), List.of(), null, null, null, rate, true));
+  }
+
+  /** A slow job is the likelier to meet a fault half way. */
+  private static int someRate(Random random) {
+    return random.nextBoolean() ? 0 : 300;
+  }
+
+  /** Puts the purges and restores that the service has run into the history. */
+  public static void note(List<Job> jobs, Notebook notes) {
+    long id = Long.MIN_VALUE;
+    for (Job job : jobs) {
+      long start = job.createdAt().toEpochMilli();
+      long end = Span.of(job.finishedAt()).to();
+      boolean whole = job.state() == Job.State.DONE;
+      if (job.request() instanceof JobRequest.Purge purge) {
+        Outcome outcome = whole ? Outcome.APPLIED : Outcome.UNKNOWN;
+        notes.add(
+            new Write(id++, Write.PURGE, Op.DELETE, purge.match().get(0), 0, start, end, outcome));
+      } else if (job.type() == JobType.RESTORE) {
+        notes.add(new Restore(job.id(), start, end, whole));
+      }
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.keyjournal.faults.model;
+
+import io.keyjournal.faults.model.Note.Op;
+import io.keyjournal.faults.model.Note.Read;
+import io.keyjournal.faults.model.Note.Source;
+import java.util.List;
+
+/** Which deadlines a value can have when it is read. */
+final class Deadlines {
+  private final Timeline timeline;
+  private final Read read;
+  private final List<Span> possible;
+
+  /** An item that came back within the limits may have missed any touch. */
+  Deadlines(Timeline timeline, Read read, Change origin, boolean cameBack) {
+    this.timeline = timeline;
+    this.read = read;
+    List<Change> givers =
+        timeline.changes().stream()
+            .filter(
+                change ->
+                    change.equals(origin)
+                        || (change.is(Op.TOUCH) && change.mayBeBetween(origin.start(), read.end())))
+            .toList();
+    possible =
+        givers.stream()
+            .filter(
+                giver ->
+                    cameBack || givers.stream().noneMatch(touch -> overrules(touch, giver, origin)))
+            .map(timeline::deadlineOf)
+            .toList();
+  }
+
+  /** Once the server has lost the item, only the journal can tell of a touch, and in its order. */
+  private boolean overrules(Change touch, Change giver, Change origin) {
+    long after = Math.max(giver.landedBy(), origin.landedBy());
+    if (!touch.is(Op.TOUCH) || !touch.isBetween(after, read.start())) {
+      return false;
+    }
+    long heldUntil =
+        Math.min(
+            timeline.nextLoss(touch.start()),
+            timeline.deadlineOf(touch).from() - Span.DEADLINE_SLACK);
+    boolean fromServer = read.source() != Source.STANDBY && read.source() != Source.VAULT;
+    return (fromServer && read.end() < heldUntil)
+        || (touch.knownAt() < Math.min(heldUntil, read.start())
+            && (giver.equals(origin) || giver.knownAt() < touch.start()));
+  }
+
+  List<Span> possible() {
+    return possible;
+  }
+
+  boolean hold() {
+    long clock = timeline.serverClockAt(read.start(), read.end());
+    Span said = read.expiry();
+    Span expiry =
+        said == null
+            ? new Span(clock, Note.NEVER)
+            : new Span(said.from() - (read.start() - clock), said.to());
+    return possible.stream().anyMatch(expiry::isCloseTo);
+  }
+}

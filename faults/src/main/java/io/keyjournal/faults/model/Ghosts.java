@@ -1,0 +1,95 @@
+package io.keyjournal.faults.model;
+
+import io.keyjournal.faults.model.Note.Op;
+import io.keyjournal.faults.model.Note.Read;
+import io.keyjournal.faults.model.Note.Restore;
+import io.keyjournal.faults.model.Note.Source;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Whether a value was read after its end, and whether the promise's limits allow for that. */
+final class Ghosts {
+  /** How long a restore follows the journal after its last add. */
+  private static final long LINGER_MILLIS = 2000;
+
+  private final Timeline timeline;
+  private final Read read;
+  private final Version version;
+  private final Change origin;
+  private final List<Change> later;
+
+  Ghosts(Timeline timeline, Read read, Version version, Change origin) {
+    this.timeline = timeline;
+    this.read = read;
+    this.version = version;
+    this.origin = origin;
+    later =
+        timeline.changes().stream()
+            .filter(change -> change.isBetween(origin.landedBy(), read.start()))
+            .filter(change -> !change.is(Op.TOUCH))
+            // A standby hears only of what the journal does.
+            .filter(change -> read.source() != Source.STANDBY || change.knownAt() < read.start())
+            .toList();
+  }
+
+  /** Whether the value had been deleted, purged, flushed or overwritten before the read. */
+  boolean cameBack() {
+    return end(later, change -> true);
+  }
+
+  /**
+   * The changes that ended the value, and that no restore may have undone; empty if all is well.
+   */
+  List<Change> unexcused() {
+    List<Change> standing = new ArrayList<>(later);
+    for (Restore restore : timeline.restores()) {
+      List<Change> before = standing.stream().filter(c -> c.start() <= restore.end()).toList();
+      if (mayHaveAdded(restore, before) && mayHaveLeft(restore, before)) {
+        standing.removeAll(before);
+      }
+    }
+    return end(standing, change -> true) ? standing : List.of();
+  }
+
+  private boolean mayHaveAdded(Restore restore, List<Change> before) {
+    // Only a loss lets a restore put back what a client without the library wrote.
+    boolean accounted =
+        Family.of(read.key()) != Family.PLAIN || timeline.nextLoss(origin.start()) <= restore.end();
+    return accounted
+        && restore.start() <= read.end()
+        && !end(before, change -> change.knownAt() < restore.start());
+  }
+
+  /**
+   * The add came after every one of these changes began, and the restore listened on from there.
+   */
+  private boolean mayHaveLeft(Restore restore, List<Change> before) {
+    long addedAfter =
+        before.stream()
+            .filter(change -> !change.is(Op.UPDATE))
+            .mapToLong(Change::start)
+            .reduce(restore.start(), Math::max);
+    return read.start() <= restore.end()
+        || !restore.whole()
+        || wasBuiltOn(restore)
+        || !end(
+            before,
+            change -> change.knownAt() < Math.max(addedAfter, change.start()) + LINGER_MILLIS);
+  }
+
+  /**
+   * Once an app has appended to an item or counted on it, it is the app's and is not taken back.
+   */
+  private boolean wasBuiltOn(Restore restore) {
+    return version.updates() > 0
+        && timeline.changes().stream()
+            .anyMatch(c -> c.is(Op.UPDATE) && c.mayBeBetween(restore.start(), restore.end()));
+  }
+
+  /** Whether the chosen changes end the value. Updates do if there are more than it shows. */
+  private boolean end(List<Change> changes, Predicate<Change> chosen) {
+    List<Change> some = changes.stream().filter(chosen).toList();
+    return some.size() > version.updates() || some.stream().anyMatch(c -> !c.is(Op.UPDATE));
+  }
+}

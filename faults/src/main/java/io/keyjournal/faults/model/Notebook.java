@@ -1,0 +1,53 @@
+package io.keyjournal.faults.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One process's notes, as JSON lines. Nothing is buffered, so they outlast a kill. Thread-safe. */
+public final class Notebook implements AutoCloseable {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final FileOutputStream file;
+
+  public Notebook(Path directory, String owner) throws IOException {
+    file = new FileOutputStream(directory.resolve(owner + ".jsonl").toFile(), true);
+  }
+
+  public synchronized void add(Note note) {
+    try {
+      file.write((JSON.writeValueAsString(note) + "\n").getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Every process's notes, but for a line that a kill cut short. */
+  public static List<Note> readAll(Path directory) throws IOException {
+    List<Note> notes = new ArrayList<>();
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*.jsonl")) {
+      for (Path path : files) {
+        String text = Files.readString(path);
+        try (MappingIterator<Note> lines =
+            JSON.readerFor(Note.class).readValues(text.substring(0, text.lastIndexOf('\n') + 1))) {
+          lines.readAll(notes);
+        }
+      }
+    }
+    return notes;
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

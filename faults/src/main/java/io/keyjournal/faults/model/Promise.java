@@ -1,0 +1,19 @@
+package io.keyjournal.faults.model;
+
+/** What a run checks. */
+public enum Promise {
+  APP_COMES_FIRST,
+  MEMCACHED_COMES_SECOND,
+  BYTES_ARE_BYTES,
+  DEADLINES_HOLD,
+  LIVE_DATA_WINS,
+  NO_GHOSTS,
+  WHOLE_OR_ABSENT,
+  CLOSED_BY_DEFAULT,
+  /** Once the faults end, the nodes recover, and the index and the standbys equal the servers. */
+  THINGS_SETTLE;
+
+  public Violation brokenBy(String evidence) {
+    return new Violation(this, evidence);
+  }
+}

@@ -1,0 +1,51 @@
+package io.keyjournal.faults.site;
+
+import io.keyjournal.embedded.EmbeddedKafka;
+import io.keyjournal.faults.model.Note.Fault;
+import io.keyjournal.schemas.Server;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Kafka in a process of its own, with one listener for apps and one for nodes. */
+final class Broker {
+  private final Server forApps = Site.freeAddress();
+  private final Server forNodes = Site.freeAddress();
+  private final Server controller = Site.freeAddress();
+  final Link fromApps = new Link(forApps);
+  final Link fromNodes = new Link(forNodes);
+  final Node node;
+
+  Broker(Path directory) {
+    List<String> arguments =
+        List.of(
+            directory.resolve("data/kafka").toString(),
+            Integer.toString(forNodes.port()),
+            "listeners=CLIENT://%s,APPS://%s,CONTROLLER://%s"
+                .formatted(forNodes, forApps, controller),
+            "advertised.listeners=CLIENT://%s,APPS://%s"
+                .formatted(fromNodes.address(), fromApps.address()),
+            "listener.security.protocol.map=CLIENT:PLAINTEXT,APPS:PLAINTEXT,CONTROLLER:PLAINTEXT",
+            "controller.quorum.voters=1@" + controller);
+    node =
+        new Node(
+            Fault.KAFKA,
+            directory,
+            () -> Site.java(Broker.class, arguments),
+            Optional.of(forNodes));
+  }
+
+  /** Takes a directory, a port, and broker settings as {@code NAME=VALUE}. */
+  public static void main(String[] arguments) {
+    Map<String, String> settings =
+        Arrays.stream(arguments, 2, arguments.length)
+            .map(setting -> setting.split("=", 2))
+            .collect(Collectors.toMap(parts -> parts[0], parts -> parts[1]));
+    EmbeddedKafka kafka =
+        EmbeddedKafka.start(Path.of(arguments[0]), Integer.parseInt(arguments[1]), settings);
+    Runtime.getRuntime().addShutdownHook(new Thread(kafka::close));
+  }
+}

@@ -1,0 +1,106 @@
+package io.keyjournal.faults.site;
+
+import io.keyjournal.embedded.Child;
+import io.keyjournal.faults.model.Note.Harm;
+import io.keyjournal.schemas.Server;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A Java process that is started again and again. Its lives share one log. Thread-safe. */
+public final class Node implements Victim, AutoCloseable {
+  private final String name;
+  private final Path log;
+  private final Supplier<ProcessBuilder> command;
+  private final Optional<Server> address;
+  private @Nullable Child child;
+
+  /** With an address, the node has started once it listens there. */
+  Node(String name, Path directory, Supplier<ProcessBuilder> command, Optional<Server> address) {
+    this.name = name;
+    this.command = command;
+    this.address = address;
+    log = directory.resolve(name + ".log");
+  }
+
+  public String name() {
+    return name;
+  }
+
+  synchronized void launch() {
+    child = Child.start(name, command.get());
+  }
+
+  synchronized void awaitListening() {
+    address.ifPresent(server -> running().awaitListening(server.resolve()));
+  }
+
+  private synchronized Child running() {
+    return Objects.requireNonNull(child, name);
+  }
+
+  public long pid() {
+    return running().process().pid();
+  }
+
+  /** If the process has ended by itself, hands its output over, and starts it anew. */
+  synchronized void reviveIfDead(Consumer<String> inquest) {
+    if (child != null && !child.process().isAlive()) {
+      String output = child.output();
+      close();
+      inquest.accept(output);
+      launch();
+    }
+  }
+
+  @Override
+  public synchronized void suffer(Harm harm, Runnable outage) {
+    if (!running().process().isAlive()) {
+      // Its death is for the supervisor to judge, and must not be taken for this fault's doing.
+      return;
+    }
+    if (harm == Harm.PAUSE) {
+      running().signal("STOP");
+      outage.run();
+      running().signal("CONT");
+      return;
+    }
+    if (harm == Harm.RESTART) {
+      stop();
+    }
+    close();
+    outage.run();
+    launch();
+    awaitListening();
+  }
+
+  /** Sends SIGTERM, and waits for the process to end. */
+  synchronized void stop() {
+    Process process = running().process();
+    process.destroy();
+    Wait.until(name + " stops", () -> !process.isAlive());
+  }
+
+  @Override
+  public synchronized void close() {
+    try (Child ending = child) {
+      if (ending != null) {
+        ending.process().destroyForcibly().onExit().join();
+        String end = "-- ended at " + System.currentTimeMillis() + "\n";
+        Files.writeString(
+            log, ending.output() + end, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      child = null;
+    }
+  }
+}

@@ -1,0 +1,178 @@
+package io.keyjournal.faults.model;
+
+import static io.keyjournal.faults.model.Promise.APP_COMES_FIRST;
+import static io.keyjournal.faults.model.Promise.BYTES_ARE_BYTES;
+import static io.keyjournal.faults.model.Promise.DEADLINES_HOLD;
+import static io.keyjournal.faults.model.Promise.LIVE_DATA_WINS;
+import static io.keyjournal.faults.model.Promise.NO_GHOSTS;
+import static io.keyjournal.faults.model.Promise.WHOLE_OR_ABSENT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyjournal.faults.model.Note.Fault;
+import io.keyjournal.faults.model.Note.Harm;
+import io.keyjournal.faults.model.Note.Op;
+import io.keyjournal.faults.model.Note.Outcome;
+import io.keyjournal.faults.model.Note.Read;
+import io.keyjournal.faults.model.Note.Restore;
+import io.keyjournal.faults.model.Note.Source;
+import io.keyjournal.faults.model.Note.Write;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Each bad history stands beside the nearest good one. */
+class CheckerTest {
+  private static final String PAGE = "page:a:1";
+
+  /** A page that was set at 1 s, for ever. */
+  private static Story page() {
+    return new Story(PAGE).set(1, 0);
+  }
+
+  private static void assertKept(Story story) {
+    assertThat(story.broken()).isEmpty();
+  }
+
+  private static void assertBreaks(Promise promise, Story story) {
+    assertThat(story.broken()).containsExactly(promise);
+  }
+
+  private static Span second(int at) {
+    return new Span(at * 1000L, at * 1000L);
+  }
+
+  @Test
+  void whatTheJournalKnewHadEndedMayNotBeRestored() {
+    assertKept(page().kill(5).restore(6, 9).sees(7, 1));
+    assertBreaks(NO_GHOSTS, page().delete(2).kill(5).restore(6, 9).sees(7, 1));
+    assertBreaks(NO_GHOSTS, page().set(2, 0).kill(5).restore(6, 9).sees(7, 1));
+    assertBreaks(NO_GHOSTS, page().call(Op.UPDATE, 2, 0, 2).kill(5).restore(6, 9).sees(7, 1));
+  }
+
+  @Test
+  void aPurgeEndsTheKeysThatItMatches() {
+    Function<String, Story> purged =
+        glob ->
+            page()
+                .with(new Write(-9, Write.PURGE, Op.DELETE, glob, 0, 2000, 3000, Outcome.APPLIED));
+    assertKept(purged.apply("page:*2").sees(4, 1));
+    assertBreaks(NO_GHOSTS, purged.apply("page:*1").sees(4, 1));
+    assertBreaks(LIVE_DATA_WINS, purged.apply("page:*2").misses(4));
+  }
+
+  @Test
+  void aDeleteThatRacesARestoreIsUndoneOnlyUntilThatEnds() {
+    assertKept(page().restore(5, 9).delete(6).sees(7, 1));
+    assertBreaks(NO_GHOSTS, page().restore(5, 9).delete(6).sees(10, 1));
+    assertKept(page().with(new Restore("failed", 5000, 9000, false)).delete(6).sees(10, 1));
+  }
+
+  @Test
+  void aDeleteThatReachesTheJournalLateExcusesOnlyTheRestoresBefore() {
+    assertKept(page().call(Op.DELETE, 2, 0, 20).restore(5, 9).sees(30, 1));
+    assertBreaks(NO_GHOSTS, page().call(Op.DELETE, 2, 0, 20).restore(25, 29).sees(30, 1));
+    assertBreaks(NO_GHOSTS, page().call(Op.DELETE, 2, 0, 20).restore(5, 9).delete(21).sees(30, 1));
+  }
+
+  @Test
+  void aDeleteWithoutTheLibraryIsUndoneOnlyAfterALoss() {
+    Supplier<Story> ended = () -> new Story("plain:a:1").plain(Op.SET, 1).plain(Op.DELETE, 2);
+    assertKept(ended.get().kill(3).restore(5, 9).sees(10, 1));
+    assertBreaks(NO_GHOSTS, ended.get().restore(5, 9).sees(10, 1));
+  }
+
+  @Test
+  void nothingExcusesAnEndedSession() {
+    Story story = new Story("session:a:1").set(1, 0).restore(2, 9).call(Op.DELETE, 3, 0, 20);
+    assertBreaks(NO_GHOSTS, story.sees(4, 1));
+  }
+
+  @Test
+  void aSetThatTimedOutMayLandLateButOnlyOnce() {
+    Supplier<Story> late =
+        () ->
+            page()
+                .with(new Write(2, "app", Op.SET, PAGE, 0, 2000, 4000, Outcome.UNKNOWN))
+                .delete(5);
+    assertKept(late.get().sees(6, 2));
+    assertBreaks(NO_GHOSTS, late.get().sees(6, 2).delete(7).sees(8, 2));
+  }
+
+  @Test
+  void liveDataIsNeitherOverwrittenNorRemoved() {
+    assertBreaks(LIVE_DATA_WINS, page().restore(2, 9).plain(Op.SET, 3).sees(4, 1));
+    assertBreaks(LIVE_DATA_WINS, page().misses(4));
+    assertKept(page().kill(2).misses(4));
+    assertKept(page().call(Op.TOUCH, 2, 5, 2).misses(8));
+  }
+
+  @Test
+  void aWholeSnapshotHasEveryKeyThatStoodThroughout() {
+    Read absent = new Read(Source.SNAPSHOT, PAGE, 2000, 5000, null, null);
+    assertBreaks(WHOLE_OR_ABSENT, page().with(absent));
+    assertKept(page().delete(4).with(absent));
+  }
+
+  @Test
+  void aRestoredItemExpiresWhenTheOriginalWouldHave() {
+    Supplier<Story> restored = () -> new Story(PAGE).set(1, 99).kill(5).restore(6, 9);
+    Version first = new Version(1, 0);
+    assertKept(restored.get().sees(10, first, second(103)));
+    assertBreaks(DEADLINES_HOLD, restored.get().sees(10, first, second(104)));
+    assertBreaks(DEADLINES_HOLD, restored.get().sees(10, first, second(96)));
+    assertBreaks(DEADLINES_HOLD, restored.get().sees(10, first, Span.NEVER));
+    assertBreaks(DEADLINES_HOLD, restored.get().sees(104, 1));
+    assertBreaks(DEADLINES_HOLD, page().sees(10, first, second(100)));
+  }
+
+  @Test
+  void aTouchCountsOnceTheJournalHasIt() {
+    Version first = new Version(1, 0);
+    assertKept(page().call(Op.TOUCH, 2, 50, 2).kill(5).sees(10, first, second(52)));
+    assertKept(page().call(Op.TOUCH, 2, 50, 20).kill(5).sees(10, first, Span.NEVER));
+    assertBreaks(
+        DEADLINES_HOLD, page().call(Op.TOUCH, 2, 50, 2).kill(5).sees(10, first, Span.NEVER));
+  }
+
+  @Test
+  void anyChangedByteOrFlagIsGarbled() {
+    for (String key : List.of(PAGE, "views:a:1", "plain:a:1")) {
+      Version version = new Version(12_345, 2);
+      byte[] bytes = version.bytes(key);
+      assertThat(Version.of(key, bytes, version.flags(key))).isEqualTo(version);
+      assertThat(Version.of(key, bytes, ~version.flags(key))).isEqualTo(Version.GARBLED);
+      bytes[bytes.length - 1] = '?';
+      assertThat(Version.of(key, bytes, version.flags(key))).isEqualTo(Version.GARBLED);
+    }
+    assertBreaks(BYTES_ARE_BYTES, page().sees(2, Version.GARBLED, null));
+    assertBreaks(BYTES_ARE_BYTES, page().sees(2, new Version(1, 1), null));
+  }
+
+  @Test
+  void onlyItsServerMayFailAnUnguardedCall() {
+    Write failed = new Write(5, "app1", Op.SET, PAGE, 0, 5000, 5010, Outcome.UNKNOWN);
+    assertBreaks(
+        APP_COMES_FIRST, page().with(new Fault(Harm.KILL, "kafka", 4000, 9000)).with(failed));
+    assertKept(page().with(new Fault(Harm.CUT, "apps>a", 2000, 3000)).with(failed));
+  }
+
+  @Test
+  void aCallMayNotWaitForKafkaWhileTheMachineIsBusyWithOthers() {
+    Story story = page().with(new Fault(Harm.STALL, "apps>kafka", 4000, 40_000));
+    assertKept(story.with(new Write(99, "app1", Op.SET, PAGE, 0, 5000, 40_000, Outcome.APPLIED)));
+    IntStream.range(10, 30).forEach(at -> story.plain(Op.SET, at));
+    assertBreaks(APP_COMES_FIRST, story);
+  }
+
+  @Test
+  void aWriteIsInTheJournalOrInAGap() {
+    History history = page().history();
+    Map<AppCalls.Stream, Long> journaled = Map.of(new AppCalls.Stream("app1", PAGE), 1L);
+    assertThat(AppCalls.checkJournal(history, journaled, Map.of())).isEmpty();
+    assertThat(AppCalls.checkJournal(history, Map.of(), Map.of("app1", 1L))).isEmpty();
+    assertThat(AppCalls.checkJournal(history, Map.of(), Map.of("app2", 1L))).hasSize(1);
+  }
+}
