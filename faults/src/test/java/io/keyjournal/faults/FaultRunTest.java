@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.CleanupMode;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class FaultRunTest {
   @Test
+  @Tag("storm")
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
   void thePromisesHoldThroughAShortStorm(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory)
       throws IOException {
