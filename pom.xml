@@ -10,14 +10,20 @@
   <description>A key index, backups and durable sessions for stock memcached</description>
 
   <modules>
+    <module>core</module>
     <module>schemas</module>
     <module>embedded</module>
     <module>testkit</module>
     <module>journal</module>
-    <module>producer-lib</module>
     <module>memcached-wire</module>
+    <module>api</module>
+    <module>producer-lib</module>
     <module>streams-app</module>
+    <module>database</module>
+    <module>replication</module>
     <module>backup-sink</module>
+    <module>vault</module>
+    <module>config</module>
     <module>server</module>
     <module>cli</module>
     <module>benchmarks</module>
@@ -34,6 +40,36 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>io.keyjournal</groupId>
+        <artifactId>core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keyjournal</groupId>
+        <artifactId>api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keyjournal</groupId>
+        <artifactId>config</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keyjournal</groupId>
+        <artifactId>database</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keyjournal</groupId>
+        <artifactId>replication</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keyjournal</groupId>
+        <artifactId>vault</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>io.keyjournal</groupId>
         <artifactId>schemas</artifactId>

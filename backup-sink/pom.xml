@@ -9,14 +9,21 @@
   </parent>
 
   <artifactId>backup-sink</artifactId>
-  <description>Snapshot, restore, stores, guard and mirror</description>
+  <description>Snapshot, restore and the stores</description>
 
   <properties>
     <aws.version>2.59.7</aws.version>
-    <flyway.version>13.13.0</flyway.version>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
+      <artifactId>database</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
+      <artifactId>replication</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.keyjournal</groupId>
       <artifactId>journal</artifactId>
@@ -119,37 +126,12 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <dependency>
-      <groupId>org.xerial</groupId>
-      <artifactId>sqlite-jdbc</artifactId>
-      <version>3.54.1.0</version>
-    </dependency>
-    <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
-    </dependency>
     <!-- The driver's annotations, without which the compiler warns. -->
     <dependency>
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>
       <version>3.55.1</version>
       <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.zaxxer</groupId>
-      <artifactId>HikariCP</artifactId>
-      <version>7.1.0</version>
-    </dependency>
-    <dependency>
-      <groupId>org.flywaydb</groupId>
-      <artifactId>flyway-core</artifactId>
-      <version>${flyway.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.flywaydb</groupId>
-      <artifactId>flyway-database-postgresql</artifactId>
-      <version>${flyway.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.failsafe</groupId>

@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.keyjournal</groupId>
-      <artifactId>schemas</artifactId>
+      <artifactId>core</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

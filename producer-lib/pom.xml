@@ -160,7 +160,7 @@
             <configuration>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
-              <excludePackageNames>*.guard:*.hook:*.outbox:*.send</excludePackageNames>
+              <excludePackageNames>*.guard:*.hook:*.send</excludePackageNames>
               <detectOfflineLinks>false</detectOfflineLinks>
             </configuration>
             <executions>

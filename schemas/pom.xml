@@ -9,18 +9,16 @@
   </parent>
 
   <artifactId>schemas</artifactId>
-  <description>The shared vocabulary and the Avro form of events</description>
+  <description>One type for each kind of event, and their Avro form</description>
 
   <dependencies>
     <dependency>
-      <groupId>org.apache.avro</groupId>
-      <artifactId>avro</artifactId>
+      <groupId>io.keyjournal</groupId>
+      <artifactId>core</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.code-intelligence</groupId>
-      <artifactId>jazzer-junit</artifactId>
-      <version>0.30.0</version>
-      <scope>test</scope>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -14,6 +14,18 @@
   <dependencies>
     <dependency>
       <groupId>io.keyjournal</groupId>
+      <artifactId>api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
+      <artifactId>config</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
+      <artifactId>vault</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
       <artifactId>streams-app</artifactId>
     </dependency>
     <dependency>
@@ -28,11 +40,6 @@
       <groupId>io.javalin</groupId>
       <artifactId>javalin</artifactId>
       <version>7.3.0</version>
-    </dependency>
-    <dependency>
-      <groupId>org.yaml</groupId>
-      <artifactId>snakeyaml</artifactId>
-      <version>2.7</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -55,16 +62,6 @@
     <dependency>
       <groupId>com.googlecode.xmemcached</groupId>
       <artifactId>xmemcached</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.ethlo.time</groupId>
-      <artifactId>itu</artifactId>
-      <version>1.17.0</version>
-    </dependency>
-    <dependency>
-      <groupId>com.cronutils</groupId>
-      <artifactId>cron-utils</artifactId>
-      <version>9.2.1</version>
     </dependency>
     <dependency>
       <groupId>io.keyjournal</groupId>

@@ -14,6 +14,10 @@
   <dependencies>
     <dependency>
       <groupId>io.keyjournal</groupId>
+      <artifactId>schemas</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
       <artifactId>embedded</artifactId>
     </dependency>
     <dependency>

@@ -2,12 +2,12 @@ package io.keyjournal.benchmarks;
 
 import io.keyjournal.benchmarks.Callers.Item;
 import io.keyjournal.benchmarks.Callers.Way;
+import io.keyjournal.core.Pool;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.TopicSpec;
 import io.keyjournal.producer.KeyJournal;
-import io.keyjournal.schemas.Pool;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TestPostgres;
 import java.sql.Connection;

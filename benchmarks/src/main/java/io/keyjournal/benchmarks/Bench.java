@@ -2,8 +2,8 @@ package io.keyjournal.benchmarks;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.keyjournal.cli.demo.ShopData;
+import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.operation.PrivateFiles;
 import io.keyjournal.testkit.Scratch;
 import io.keyjournal.testkit.TextClient;
 import java.nio.file.Path;

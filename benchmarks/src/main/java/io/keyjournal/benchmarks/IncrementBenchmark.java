@@ -1,15 +1,15 @@
 package io.keyjournal.benchmarks;
 
 import io.keyjournal.cli.demo.ShopData;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Pool;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.Command;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
 import java.nio.file.Files;

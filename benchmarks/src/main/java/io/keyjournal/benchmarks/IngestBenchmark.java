@@ -2,6 +2,10 @@ package io.keyjournal.benchmarks;
 
 import static io.keyjournal.journal.KafkaFailures.await;
 
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerDirectory;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.index.IndexConfig;
@@ -9,10 +13,6 @@ import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.Peers;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.ServerDirectory;
-import io.keyjournal.schemas.operation.Progress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,14 +1,14 @@
 package io.keyjournal.benchmarks;
 
 import io.keyjournal.cli.demo.ShopData;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.Server;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.event.Command;
+import io.keyjournal.schemas.Command;
 import java.time.Duration;
 
 /** The reference load as the events that the library would journal for it. */

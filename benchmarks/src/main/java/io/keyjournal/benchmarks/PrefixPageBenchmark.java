@@ -1,8 +1,8 @@
 package io.keyjournal.benchmarks;
 
+import io.keyjournal.core.Pool;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.Pool;
 import java.util.SplittableRandom;
 import java.util.regex.Pattern;
 

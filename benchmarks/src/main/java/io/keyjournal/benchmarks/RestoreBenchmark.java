@@ -1,7 +1,7 @@
 package io.keyjournal.benchmarks;
 
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.Server;
 import io.keyjournal.testkit.TextClient;
 import java.nio.file.Path;
 

@@ -1,7 +1,7 @@
 package io.keyjournal.benchmarks;
 
 import io.keyjournal.cli.demo.ShopData;
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Key;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -1,8 +1,8 @@
 package io.keyjournal.benchmarks;
 
 import io.keyjournal.cli.demo.ShopData;
+import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.operation.PrivateFiles;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.file.DirectoryBlobs;
 import io.keyjournal.sink.store.file.FileSnapshotStore;

@@ -1,11 +1,11 @@
 package io.keyjournal.cli;
 
 import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.config.Config;
+import io.keyjournal.config.Flag;
+import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.schemas.operation.PrivateFiles;
 import io.keyjournal.server.Service;
-import io.keyjournal.server.config.Config;
-import io.keyjournal.server.config.Flag;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.keyjournal.config.Config;
+import io.keyjournal.config.Flag;
+import io.keyjournal.core.NamespaceVersion;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.schemas.NamespaceVersion;
 import io.keyjournal.server.Service;
-import io.keyjournal.server.config.Config;
-import io.keyjournal.server.config.Flag;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;

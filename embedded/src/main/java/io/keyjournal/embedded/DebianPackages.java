@@ -1,9 +1,9 @@
 package io.keyjournal.embedded;
 
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

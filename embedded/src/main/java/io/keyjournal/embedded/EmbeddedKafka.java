@@ -2,9 +2,9 @@ package io.keyjournal.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;

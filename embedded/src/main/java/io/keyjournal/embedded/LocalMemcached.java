@@ -1,6 +1,6 @@
 package io.keyjournal.embedded;
 
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Server;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.keyjournal.embedded;
 
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

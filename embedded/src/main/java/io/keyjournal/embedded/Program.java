@@ -1,6 +1,6 @@
 package io.keyjournal.embedded;
 
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.core.operation.KeyJournalException;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;

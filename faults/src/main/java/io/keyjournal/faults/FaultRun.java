@@ -1,5 +1,8 @@
 package io.keyjournal.faults;
 
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.Json;
 import io.keyjournal.faults.audit.Copies;
 import io.keyjournal.faults.audit.Exposure;
 import io.keyjournal.faults.audit.Snapshots;
@@ -18,9 +21,6 @@ import io.keyjournal.faults.site.Crew;
 import io.keyjournal.faults.site.Node;
 import io.keyjournal.faults.site.Site;
 import io.keyjournal.faults.site.Wait;
-import io.keyjournal.server.api.Job;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.api.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

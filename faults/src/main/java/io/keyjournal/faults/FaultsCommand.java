@@ -1,6 +1,6 @@
 package io.keyjournal.faults;
 
-import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.testkit.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;

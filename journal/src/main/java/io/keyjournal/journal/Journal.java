@@ -1,7 +1,7 @@
 package io.keyjournal.journal;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.UnavailableException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package io.keyjournal.journal;
 
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.event.EventCodec;
-import io.keyjournal.schemas.event.SchemaRegistry;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.schemas.EventCodec;
+import io.keyjournal.schemas.SchemaRegistry;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;

@@ -1,11 +1,11 @@
 package io.keyjournal.journal;
 
-import io.keyjournal.schemas.event.Event;
-import io.keyjournal.schemas.event.EventCodec;
-import io.keyjournal.schemas.event.Marker;
-import io.keyjournal.schemas.event.Purged;
-import io.keyjournal.schemas.event.UnreadableEventException;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.EventCodec;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Purged;
+import io.keyjournal.schemas.UnreadableEventException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.keyjournal.journal;
 
-import io.keyjournal.schemas.event.Event;
-import io.keyjournal.schemas.event.EventCodec;
-import io.keyjournal.schemas.event.KeyEvent;
-import io.keyjournal.schemas.event.Purged;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.EventCodec;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Purged;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;

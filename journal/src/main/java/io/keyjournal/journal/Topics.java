@@ -2,9 +2,9 @@ package io.keyjournal.journal;
 
 import static io.keyjournal.journal.KafkaFailures.await;
 
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Threads;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Key;
 import java.io.IOException;
 
 /** One store or touch: a classic command where the key allows, else a meta command. */

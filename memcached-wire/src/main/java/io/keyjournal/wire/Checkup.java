@@ -1,6 +1,6 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Server;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.UnavailableException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.schemas.operation.Threads;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.thread.Threads;
 import java.net.ProtocolException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;

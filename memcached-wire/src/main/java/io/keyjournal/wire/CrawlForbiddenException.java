@@ -1,7 +1,7 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.KeyJournalException;
 
 /** The server was started with an option that stops it from listing its keys. */
 public final class CrawlForbiddenException extends KeyJournalException {

@@ -2,10 +2,10 @@ package io.keyjournal.wire;
 
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Threads;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;

@@ -1,11 +1,11 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.Unreachable;
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.Threads;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionService;

@@ -1,8 +1,8 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Lease;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Lease;
 import java.io.IOException;
 
 /**

@@ -1,7 +1,7 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
 import java.util.Arrays;
 import java.util.function.Consumer;
 

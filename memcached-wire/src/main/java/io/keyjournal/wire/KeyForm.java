@@ -1,6 +1,6 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Key;
 import java.util.Base64;
 
 /** How a key can be spelled in a text command, so that it can never be read as more than a key. */

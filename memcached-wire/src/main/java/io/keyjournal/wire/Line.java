@@ -2,8 +2,8 @@ package io.keyjournal.wire;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Printable;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Printable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.net.ProtocolException;

@@ -1,7 +1,7 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.CancelledException;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;

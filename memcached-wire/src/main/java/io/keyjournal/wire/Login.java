@@ -2,8 +2,8 @@ package io.keyjournal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Causes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.UnavailableException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;

@@ -1,8 +1,8 @@
 package io.keyjournal.wire;
 
 import dev.failsafe.RateLimiter;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.CancelledException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Deadline;
+import io.keyjournal.core.Deadline;
 
 /** Puts deadlines into the terms of one server's clock, which may say anything. */
 final class ServerClock {

@@ -1,7 +1,7 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Run;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Run;
 import java.io.IOException;
 
 /**

@@ -1,6 +1,6 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Printable;
+import io.keyjournal.core.Printable;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.Progress;
 import java.util.HashSet;
 import java.util.Set;
 

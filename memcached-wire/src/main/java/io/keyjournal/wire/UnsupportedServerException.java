@@ -1,7 +1,7 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.UnavailableException;
 
 /** The server answers, but cannot be used until its version, its options or our settings change. */
 public final class UnsupportedServerException extends UnavailableException {

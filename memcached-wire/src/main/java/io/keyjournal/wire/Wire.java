@@ -1,8 +1,8 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.UnavailableException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.SocketTimeoutException;

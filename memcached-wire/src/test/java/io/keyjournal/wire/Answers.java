@@ -1,6 +1,6 @@
 package io.keyjournal.wire;
 
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Key;
 import java.util.ArrayList;
 import java.util.List;
 

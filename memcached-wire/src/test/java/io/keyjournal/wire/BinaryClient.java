@@ -2,8 +2,8 @@ package io.keyjournal.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package io.keyjournal.wire;
 
-import static io.keyjournal.schemas.Deadline.NEVER;
+import static io.keyjournal.core.Deadline.NEVER;
 import static io.keyjournal.wire.ConnectionSettings.DEFAULT;
 import static io.keyjournal.wire.Outcome.ABSENT;
 import static io.keyjournal.wire.Outcome.DONE;
@@ -13,11 +13,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Lease;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Lease;
-import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.testkit.TextClient;
 import java.time.Duration;
 import java.util.Arrays;

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.Child;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.testkit.Jvm;
 import io.keyjournal.testkit.TextClient;
 import java.io.BufferedReader;

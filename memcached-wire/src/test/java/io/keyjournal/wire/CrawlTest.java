@@ -4,11 +4,11 @@ import static io.keyjournal.wire.ConnectionSettings.DEFAULT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
 import java.util.ArrayList;

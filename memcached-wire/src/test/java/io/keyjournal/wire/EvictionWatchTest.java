@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.testkit.TextClient;
 import io.keyjournal.wire.EvictionWatch.Eviction;
 import java.time.Duration;

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.UnavailableException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -2,9 +2,9 @@ package io.keyjournal.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

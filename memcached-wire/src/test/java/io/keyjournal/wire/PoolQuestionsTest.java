@@ -4,11 +4,11 @@ import static io.keyjournal.wire.ConnectionSettings.DEFAULT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.Unreachable;
 import io.keyjournal.testkit.TextClient;
 import io.keyjournal.wire.Checkup.Finding;
 import io.keyjournal.wire.Checkup.Level;

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.UnavailableException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

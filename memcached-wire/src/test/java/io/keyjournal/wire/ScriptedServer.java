@@ -2,8 +2,8 @@ package io.keyjournal.wire;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.schemas.Server;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -1,16 +1,16 @@
 package io.keyjournal.producer;
 
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.journal.outbox.Courier;
+import io.keyjournal.journal.outbox.Outbox;
 import io.keyjournal.producer.guard.Guard;
 import io.keyjournal.producer.guard.GuardSettings;
 import io.keyjournal.producer.hook.Attachment;
 import io.keyjournal.producer.hook.JournalingCommandFactory;
-import io.keyjournal.producer.outbox.Courier;
-import io.keyjournal.producer.outbox.Outbox;
 import io.keyjournal.producer.send.Flushes;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -1,14 +1,14 @@
 package io.keyjournal.producer;
 
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
+import io.keyjournal.journal.outbox.Outbox;
 import io.keyjournal.producer.guard.GuardSettings;
-import io.keyjournal.producer.outbox.Outbox;
-import io.keyjournal.schemas.Glob;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.event.SchemaRegistry;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.schemas.SchemaRegistry;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package io.keyjournal.producer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.schemas.Glob;
-import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.KeyFilter;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Optional;

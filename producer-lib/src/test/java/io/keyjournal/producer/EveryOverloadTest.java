@@ -3,9 +3,9 @@ package io.keyjournal.producer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.Event;
-import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.testkit.TextClient;
 import java.lang.reflect.Method;
 import java.net.InetSocketAddress;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.operation.BadInputException;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;

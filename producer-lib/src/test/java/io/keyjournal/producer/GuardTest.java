@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.core.Lease;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.producer.send.RawTranscoder;
-import io.keyjournal.schemas.Lease;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.Event;
-import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;

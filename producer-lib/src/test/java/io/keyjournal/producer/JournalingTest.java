@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.core.Deadline;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.Event;
-import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.testkit.TextClient;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

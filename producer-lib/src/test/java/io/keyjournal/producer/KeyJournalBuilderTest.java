@@ -2,7 +2,7 @@ package io.keyjournal.producer;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.operation.BadInputException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.function.Consumer;

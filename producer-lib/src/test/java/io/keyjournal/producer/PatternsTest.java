@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.core.NamespaceVersion;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.producer.pattern.Counter;
 import io.keyjournal.producer.pattern.Namespace;
 import io.keyjournal.producer.pattern.PinnedLocator;
 import io.keyjournal.producer.pattern.SpreadKey;
-import io.keyjournal.schemas.NamespaceVersion;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -2,15 +2,15 @@ package io.keyjournal.producer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.JournalReader;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.Event;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;

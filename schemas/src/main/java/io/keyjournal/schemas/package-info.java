@@ -1,4 +1,4 @@
-/** The words that every module shares: key, server, deadline, glob, pool. */
+/** What the journal holds, and its Avro form. */
 @NullMarked
 package io.keyjournal.schemas;
 

@@ -1,8 +1,8 @@
 package io.keyjournal.server;
 
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.server.cluster.Role;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

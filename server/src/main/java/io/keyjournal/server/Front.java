@@ -1,8 +1,8 @@
 package io.keyjournal.server;
 
-import io.keyjournal.server.api.Json;
-import io.keyjournal.server.api.KeyPage;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.api.Json;
+import io.keyjournal.api.KeyPage;
+import io.keyjournal.config.Config;
 import io.keyjournal.server.http.Call;
 import io.keyjournal.server.http.Listener;
 import io.keyjournal.server.http.OpenApi;

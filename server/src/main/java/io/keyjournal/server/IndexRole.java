@@ -1,16 +1,16 @@
 package io.keyjournal.server;
 
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.JobType;
+import io.keyjournal.config.Config;
+import io.keyjournal.config.IndexSettings;
 import io.keyjournal.index.IndexConfig;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.purge.Purge;
 import io.keyjournal.index.reconcile.Reconcile;
 import io.keyjournal.index.reconcile.Watcher;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.api.JobType;
 import io.keyjournal.server.cluster.Role;
-import io.keyjournal.server.config.Config;
-import io.keyjournal.server.config.IndexSettings;
 import io.keyjournal.server.http.Reply;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;

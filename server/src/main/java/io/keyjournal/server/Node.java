@@ -1,11 +1,11 @@
 package io.keyjournal.server;
 
+import io.keyjournal.config.Config;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.operation.KeyJournalException;
 import io.keyjournal.server.cluster.Loop;
 import io.keyjournal.server.cluster.Membership;
 import io.keyjournal.server.cluster.Role;
-import io.keyjournal.server.config.Config;
 import io.keyjournal.server.http.NodeClient;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.server.jobs.JobBoard;

@@ -1,6 +1,6 @@
 package io.keyjournal.server;
 
-import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.core.operation.Causes;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.slf4j.Logger;

@@ -1,7 +1,7 @@
 package io.keyjournal.server;
 
-import io.keyjournal.schemas.operation.UnavailableException;
-import io.keyjournal.server.api.Health;
+import io.keyjournal.api.Health;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import java.util.List;

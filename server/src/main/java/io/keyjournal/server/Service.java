@@ -1,12 +1,12 @@
 package io.keyjournal.server;
 
+import io.keyjournal.config.Config;
+import io.keyjournal.config.KafkaSettings;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.embedded.EmbeddedKafka;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.KeyJournalException;
 import io.keyjournal.server.cluster.Role;
-import io.keyjournal.server.config.Config;
-import io.keyjournal.server.config.KafkaSettings;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;

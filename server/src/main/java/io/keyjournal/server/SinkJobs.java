@@ -1,18 +1,18 @@
 package io.keyjournal.server;
 
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.server.api.Job;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.api.JobResult;
-import io.keyjournal.server.api.Taken;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.JobResult;
+import io.keyjournal.api.Taken;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.RetentionPolicy;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.server.jobs.Scope;
 import io.keyjournal.server.jobs.Worker;
 import io.keyjournal.server.operations.Backups;
 import io.keyjournal.server.routes.KeyListing;
 import io.keyjournal.sink.retention.Retention;
-import io.keyjournal.sink.retention.RetentionPolicy;
 import io.keyjournal.sink.snapshot.KeyLister;
 import io.keyjournal.sink.store.SnapshotId;
 import java.time.Clock;

@@ -2,14 +2,14 @@ package io.keyjournal.server;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Threads;
-import io.keyjournal.server.api.JobRequest;
 import io.keyjournal.server.cluster.KafkaWatch;
 import io.keyjournal.server.cluster.Peers;
 import io.keyjournal.server.cluster.Role;
-import io.keyjournal.server.config.Config;
 import io.keyjournal.server.http.Listener;
 import io.keyjournal.server.http.NodeClient;
 import io.keyjournal.server.jobs.JobBoard;

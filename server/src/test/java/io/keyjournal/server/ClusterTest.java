@@ -6,9 +6,9 @@ import static io.keyjournal.server.SharedService.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.keyjournal.core.Pool;
 import io.keyjournal.embedded.Child;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.Pool;
 import io.keyjournal.server.cluster.Role;
 import io.keyjournal.testkit.TestKafka;
 import java.net.URI;

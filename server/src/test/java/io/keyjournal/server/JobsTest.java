@@ -8,11 +8,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.Taken;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.api.Taken;
-import io.keyjournal.server.config.Config;
 import io.keyjournal.server.operations.Backups;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.keyjournal.server;
 
+import io.keyjournal.config.Config;
+import io.keyjournal.config.Flag;
 import io.keyjournal.server.cluster.Role;
-import io.keyjournal.server.config.Config;
-import io.keyjournal.server.config.Flag;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,10 +1,10 @@
 package io.keyjournal.server;
 
+import io.keyjournal.config.Config;
+import io.keyjournal.config.Flag;
+import io.keyjournal.core.Pool;
 import io.keyjournal.embedded.Child;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.server.config.Config;
-import io.keyjournal.server.config.Flag;
 import io.keyjournal.testkit.Jvm;
 import io.keyjournal.testkit.TestKafka;
 import java.net.URI;

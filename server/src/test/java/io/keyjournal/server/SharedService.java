@@ -2,8 +2,8 @@ package io.keyjournal.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.operation.PrivateFiles;
 import io.keyjournal.testkit.Scratch;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;

@@ -2,6 +2,8 @@ package io.keyjournal.index;
 
 import static io.keyjournal.journal.KafkaFailures.await;
 
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.index.store.IndexTopology;
 import io.keyjournal.index.store.Partitions;
 import io.keyjournal.index.store.RocksMemory;
@@ -9,8 +11,6 @@ import io.keyjournal.index.store.StoreSettings;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.TopicSpec;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.keyjournal.index;
 
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.Threads;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

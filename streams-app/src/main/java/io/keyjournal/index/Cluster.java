@@ -1,10 +1,10 @@
 package io.keyjournal.index;
 
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.index.store.Json;
 import io.keyjournal.index.store.Partition;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.Threads;
-import io.keyjournal.schemas.operation.UnavailableException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,9 +2,9 @@ package io.keyjournal.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.index.entry.Place;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.BadInputException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Base64;

@@ -1,7 +1,7 @@
 package io.keyjournal.index;
 
-import io.keyjournal.schemas.ServerDirectory;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.ServerDirectory;
+import io.keyjournal.core.operation.BadInputException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;

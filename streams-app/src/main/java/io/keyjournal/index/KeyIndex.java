@@ -1,5 +1,12 @@
 package io.keyjournal.index;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Printable;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Place;
 import io.keyjournal.index.entry.Selection;
@@ -9,13 +16,6 @@ import io.keyjournal.index.tally.Census;
 import io.keyjournal.index.tally.History;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Printable;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.schemas.operation.Threads;
-import io.keyjournal.schemas.operation.UnavailableException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;

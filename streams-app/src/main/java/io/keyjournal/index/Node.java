@@ -1,11 +1,11 @@
 package io.keyjournal.index;
 
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.index.store.Partition;
 import io.keyjournal.index.store.RocksMemory;
 import io.keyjournal.index.store.Standing;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.operation.UnavailableException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

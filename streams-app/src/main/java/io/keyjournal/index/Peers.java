@@ -1,6 +1,6 @@
 package io.keyjournal.index;
 
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.operation.UnavailableException;
 
 /** Carries a call to another node of the index. */
 @FunctionalInterface

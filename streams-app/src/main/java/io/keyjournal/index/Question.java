@@ -2,6 +2,7 @@ package io.keyjournal.index;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.keyjournal.core.Key;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Place;
 import io.keyjournal.index.entry.Selection;
@@ -9,7 +10,6 @@ import io.keyjournal.index.store.Partition;
 import io.keyjournal.index.tally.Branch;
 import io.keyjournal.index.tally.Census;
 import io.keyjournal.index.tally.History;
-import io.keyjournal.schemas.Key;
 import java.util.List;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package io.keyjournal.index;
 
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Place;
 import io.keyjournal.index.entry.Selection;
-import io.keyjournal.schemas.operation.Threads;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

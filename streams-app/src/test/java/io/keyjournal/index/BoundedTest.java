@@ -7,11 +7,11 @@ import static io.keyjournal.index.TestPool.set;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.journal.JournalConfig;
-import io.keyjournal.schemas.Server;
 import io.keyjournal.testkit.TestClock;
 import io.keyjournal.testkit.TestKafka;
 import java.io.File;

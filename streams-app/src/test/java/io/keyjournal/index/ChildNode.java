@@ -2,13 +2,13 @@ package io.keyjournal.index;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerDirectory;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.embedded.Child;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.ServerDirectory;
-import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.testkit.Jvm;
 import java.io.IOException;
 import java.net.InetSocketAddress;

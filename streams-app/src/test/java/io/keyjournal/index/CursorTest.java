@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.index.entry.Place;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.BadInputException;
 import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;

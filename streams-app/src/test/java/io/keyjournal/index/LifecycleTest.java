@@ -7,11 +7,11 @@ import static io.keyjournal.index.TestPool.set;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.journal.JournalConfig;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.PrivateFiles;
 import io.keyjournal.testkit.FaultyRegistry;
 import io.keyjournal.testkit.TestKafka;
 import java.util.List;

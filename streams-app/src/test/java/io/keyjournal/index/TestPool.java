@@ -1,5 +1,11 @@
 package io.keyjournal.index;
 
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerDirectory;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Selection;
@@ -8,14 +14,8 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.JournalReader;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.ServerDirectory;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.Event;
-import io.keyjournal.schemas.operation.PrivateFiles;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
 import io.keyjournal.testkit.Scratch;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;

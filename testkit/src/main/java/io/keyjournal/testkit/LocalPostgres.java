@@ -1,10 +1,10 @@
 package io.keyjournal.testkit;
 
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.Child;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.PrivateFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

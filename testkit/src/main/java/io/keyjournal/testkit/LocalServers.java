@@ -1,10 +1,10 @@
 package io.keyjournal.testkit;
 
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.PrivateFiles;
 import java.nio.file.Path;
 
 /** The shared servers, on this machine's loopback. */

@@ -1,7 +1,7 @@
 package io.keyjournal.testkit;
 
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.schemas.Server;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;

@@ -1,6 +1,6 @@
 package io.keyjournal.testkit;
 
-import io.keyjournal.schemas.Pool;
+import io.keyjournal.core.Pool;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

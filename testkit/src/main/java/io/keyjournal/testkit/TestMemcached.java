@@ -1,6 +1,6 @@
 package io.keyjournal.testkit;
 
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Server;
 import org.jspecify.annotations.Nullable;
 
 /** One memcached for the tests of a JVM that neither kill it nor give it options. */

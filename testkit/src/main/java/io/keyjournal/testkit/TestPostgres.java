@@ -1,6 +1,6 @@
 package io.keyjournal.testkit;
 
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Server;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;

@@ -1,9 +1,9 @@
 package io.keyjournal.testkit;
 
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.Child;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.PrivateFiles;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

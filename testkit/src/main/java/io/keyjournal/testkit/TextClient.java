@@ -2,7 +2,7 @@ package io.keyjournal.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Server;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;

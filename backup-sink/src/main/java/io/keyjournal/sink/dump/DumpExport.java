@@ -2,13 +2,13 @@ package io.keyjournal.sink.dump;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.sink.restore.Selection;
-import io.keyjournal.sink.site.Steps;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.SnapshotStore;
@@ -41,7 +41,7 @@ public final class DumpExport {
   private final KeyFilter filter;
   private final OutputStream out;
   private final long now;
-  private final Steps steps;
+  private final ProgressCounter steps;
   private final List<Key> rejectedKeys = new ArrayList<>();
   private long items;
   private long expired;
@@ -51,7 +51,7 @@ public final class DumpExport {
     this.filter = filter;
     this.out = new BufferedOutputStream(out, 1 << 16);
     this.now = now;
-    steps = new Steps(progress);
+    steps = new ProgressCounter(progress);
   }
 
   /** Writes nothing of a damaged snapshot. Flushes the stream, and leaves it open. */

@@ -1,13 +1,13 @@
 package io.keyjournal.sink.dump;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Lease;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.sink.site.Steps;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Lease;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.sink.store.Contents;
 import io.keyjournal.sink.store.Draft;
 import io.keyjournal.sink.store.Entry;
@@ -101,7 +101,7 @@ public final class DumpImport {
   private long copy(DumpReader dump, PartWriter writer, Progress progress) throws IOException {
     progress.phase("importing", Progress.UNKNOWN_TOTAL);
     long now = clock.millis();
-    Steps steps = new Steps(progress);
+    ProgressCounter steps = new ProgressCounter(progress);
     long expired = 0;
     do {
       Entry item = dump.entry();

@@ -2,9 +2,9 @@ package io.keyjournal.sink.dump;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.sink.store.Entry;
 import java.io.BufferedInputStream;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.keyjournal.sink.lookup;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.sink.restore.Selection;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Entry;

@@ -1,6 +1,6 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Key;
 import io.keyjournal.sink.store.Entry;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Item;

@@ -1,10 +1,10 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Coverage;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Printable;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.Unreachable;
+import io.keyjournal.core.FilterCoverage;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Printable;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
 import java.time.Duration;
@@ -36,7 +36,7 @@ record Candidates(List<Manifest> snapshots, KeyFilter wanted) {
   Optional<Manifest> best(Server server) {
     List<Manifest> good = of(server).filter(snapshot -> !part(snapshot, server).cold()).toList();
     return good.stream()
-        .filter(snapshot -> Coverage.covers(snapshot.filter(), wanted))
+        .filter(snapshot -> FilterCoverage.covers(snapshot.filter(), wanted))
         .findFirst()
         .or(() -> good.stream().findFirst())
         .or(() -> of(server).findFirst());
@@ -90,7 +90,7 @@ record Candidates(List<Manifest> snapshots, KeyFilter wanted) {
               : "hold only keys that " + describe(newer.filter());
       notes.accept("passed over newer snapshots of " + server + ", which " + why);
     }
-    if (!Coverage.covers(chosen.filter(), wanted)) {
+    if (!FilterCoverage.covers(chosen.filter(), wanted)) {
       notes.accept(
           "snapshot " + chosen.id() + " holds only keys that " + describe(chosen.filter()));
     }

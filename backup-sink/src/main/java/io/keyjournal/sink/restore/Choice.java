@@ -1,12 +1,12 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Coverage;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.ServerDirectory;
-import io.keyjournal.schemas.Unreachable;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.core.FilterCoverage;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerDirectory;
+import io.keyjournal.core.Unreachable;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;
@@ -129,7 +129,7 @@ record Choice(List<Chain> chains, List<Unreachable> absent, List<String> notes) 
     List<Manifest> snapshots =
         listing.newestFirst().stream()
             .filter(snapshot -> before.isEmpty() || !snapshot.finishedAt().isAfter(before.get()))
-            .filter(snapshot -> Coverage.mayOverlap(snapshot.filter(), wanted))
+            .filter(snapshot -> FilterCoverage.mayOverlap(snapshot.filter(), wanted))
             .toList();
     if (snapshots.isEmpty()) {
       throw new KeyJournalException(

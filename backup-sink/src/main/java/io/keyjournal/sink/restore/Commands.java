@@ -1,12 +1,12 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.KeyEvent;
-import io.keyjournal.schemas.event.Marker;
-import io.keyjournal.sink.table.KeyTable;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.table.KeyTable;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.wire.Item;
 import java.util.LinkedHashSet;
 import java.util.Optional;

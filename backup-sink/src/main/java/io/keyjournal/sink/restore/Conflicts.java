@@ -1,12 +1,12 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.sink.site.Steps;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.ProgressCounter;
+import io.keyjournal.core.table.KeyTable;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.SnapshotStore;
-import io.keyjournal.sink.table.KeyTable;
 import java.util.List;
 
 /**
@@ -21,7 +21,7 @@ final class Conflicts implements AutoCloseable {
 
   /** Looks among servers that share their targets. Call it before the table is shared. */
   void find(List<Chain> sharing, SnapshotStore store, long now, Progress progress) {
-    Steps steps = new Steps(progress);
+    ProgressCounter steps = new ProgressCounter(progress);
     try (KeyTable seen = new KeyTable(1)) {
       for (Chain chain : sharing) {
         chain.read(

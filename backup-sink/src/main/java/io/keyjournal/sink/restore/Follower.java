@@ -1,8 +1,8 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Threads;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,14 +1,14 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Printable;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.ServerDirectory;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.Event;
-import io.keyjournal.schemas.event.KeyEvent;
-import io.keyjournal.schemas.event.Marker;
-import io.keyjournal.schemas.event.Observation;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Printable;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerDirectory;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Observation;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;

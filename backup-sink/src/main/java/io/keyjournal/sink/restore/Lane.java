@@ -1,11 +1,11 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.NamespaceVersion;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.sink.site.Steps;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.NamespaceVersion;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.sink.site.Writers;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Entry;
@@ -98,7 +98,7 @@ final class Lane implements AutoCloseable {
     if (routes.isEmpty()) {
       return;
     }
-    Steps steps = new Steps(progress);
+    ProgressCounter steps = new ProgressCounter(progress);
     Clock clock = job.site().clock();
     KeyFilter filter = job.request().filter();
     try (Targets.Connections connections = job.targets().connect()) {

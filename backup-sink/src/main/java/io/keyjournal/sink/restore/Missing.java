@@ -1,9 +1,9 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.KeyEvent;
-import io.keyjournal.sink.table.KeyTable;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.table.KeyTable;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.KeyEvent;
 
 /**
  * One server's items that are missing for no known reason. If the journal shows that it wrote one,

@@ -1,7 +1,7 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
 import java.util.List;
 
 /** Where a pool's clients look for each key, so that a restore can rehash onto that pool. */

@@ -1,10 +1,10 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;

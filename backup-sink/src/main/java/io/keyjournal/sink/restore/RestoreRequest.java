@@ -1,8 +1,8 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.sink.store.SnapshotId;
 import java.time.Instant;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.Unreachable;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Survey;

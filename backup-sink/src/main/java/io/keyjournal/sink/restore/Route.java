@@ -1,8 +1,8 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.ServerStats;

@@ -1,8 +1,8 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.ServerDirectory;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;

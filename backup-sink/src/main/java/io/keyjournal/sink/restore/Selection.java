@@ -1,10 +1,10 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Glob;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.Server;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;

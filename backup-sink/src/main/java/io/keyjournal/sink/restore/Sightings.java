@@ -1,10 +1,10 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Run;
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.schemas.event.Observation;
-import io.keyjournal.sink.table.KeyTable;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Run;
+import io.keyjournal.core.table.KeyTable;
+import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Observation;
 import io.keyjournal.wire.Item;
 
 /** What the journal has observed of each key on one server since a snapshot. */

@@ -1,9 +1,9 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.Unreachable;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Entry;
 import io.keyjournal.wire.Connection;

@@ -1,15 +1,15 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.core.Printable;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalReader;
-import io.keyjournal.schemas.Printable;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.Event;
-import io.keyjournal.schemas.event.KeyEvent;
-import io.keyjournal.schemas.event.Marker;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.sink.store.Manifest;
 import java.time.Duration;
 import java.time.Instant;

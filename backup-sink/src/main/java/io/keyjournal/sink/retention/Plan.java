@@ -3,7 +3,8 @@ package io.keyjournal.sink.retention;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.RetentionPolicy;
+import io.keyjournal.core.Server;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;

@@ -1,7 +1,8 @@
 package io.keyjournal.sink.retention;
 
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.RetentionPolicy;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;

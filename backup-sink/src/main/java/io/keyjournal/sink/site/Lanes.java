@@ -1,8 +1,8 @@
 package io.keyjournal.sink.site;
 
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.schemas.operation.Threads;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.thread.Threads;
 import java.util.Collection;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;

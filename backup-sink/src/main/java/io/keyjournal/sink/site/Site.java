@@ -1,9 +1,9 @@
 package io.keyjournal.sink.site;
 
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.ServerDirectory;
 import io.keyjournal.wire.ConnectionSettings;
 import java.time.Clock;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package io.keyjournal.sink.site;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.Unreachable;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.EachServer;

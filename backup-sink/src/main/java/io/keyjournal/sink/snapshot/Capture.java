@@ -1,13 +1,13 @@
 package io.keyjournal.sink.snapshot;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.Unreachable;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.ProgressCounter;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Steps;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Draft;
 import io.keyjournal.sink.store.Part;
@@ -65,7 +65,7 @@ final class Capture {
     try (Connection connection = Connection.open(server, site.connections()).limit(rate)) {
       survey.requireSameRun(server, connection.opened());
       copier = new Copier(connection, writer);
-      Steps steps = new Steps(progress);
+      ProgressCounter steps = new ProgressCounter(progress);
       census = selector.select(server, copier, steps, progress);
       connection.await();
       steps.report();

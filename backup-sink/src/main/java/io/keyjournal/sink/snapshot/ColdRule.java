@@ -1,8 +1,8 @@
 package io.keyjournal.sink.snapshot;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Run;
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Run;
+import io.keyjournal.core.Server;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;

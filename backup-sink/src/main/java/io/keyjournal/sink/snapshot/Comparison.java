@@ -1,13 +1,13 @@
 package io.keyjournal.sink.snapshot;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.schemas.operation.UnavailableException;
-import io.keyjournal.sink.site.Steps;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.ProgressCounter;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.table.KeyTable;
 import io.keyjournal.sink.store.Entry;
-import io.keyjournal.sink.table.KeyTable;
 import io.keyjournal.wire.Crawl;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +25,12 @@ final class Comparison implements AutoCloseable {
   private final KeyTable unmatched = new KeyTable(4);
   private final Crawl crawl;
   private final KeyFilter filter;
-  private final Steps steps;
+  private final ProgressCounter steps;
   private Crawl.@Nullable Entry head;
   private boolean crawlFailed;
   private long held;
 
-  Comparison(Crawl crawl, KeyFilter filter, Steps steps) {
+  Comparison(Crawl crawl, KeyFilter filter, ProgressCounter steps) {
     this.crawl = crawl;
     this.filter = filter;
     this.steps = steps;

@@ -1,9 +1,9 @@
 package io.keyjournal.sink.snapshot;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.UnavailableException;
-import io.keyjournal.sink.follow.Target;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.replication.follow.Target;
 import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.PartWriter;
 import io.keyjournal.wire.Connection;

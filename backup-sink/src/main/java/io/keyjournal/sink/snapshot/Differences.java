@@ -1,9 +1,9 @@
 package io.keyjournal.sink.snapshot;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Steps;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
@@ -16,7 +16,7 @@ record Differences(Site site, Survey survey, SnapshotStore store, Listing listin
     implements Selector {
 
   @Override
-  public Census select(Server server, Copier copier, Steps steps, Progress progress) {
+  public Census select(Server server, Copier copier, ProgressCounter steps, Progress progress) {
     try (Crawl crawl = Crawl.start(server, site.connections(), progress);
         Comparison comparison = new Comparison(crawl, parent.filter(), steps)) {
       survey.requireSameRun(server, crawl.stats());

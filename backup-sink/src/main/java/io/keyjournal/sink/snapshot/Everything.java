@@ -1,11 +1,11 @@
 package io.keyjournal.sink.snapshot;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.ProgressCounter;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Steps;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.site.Writers;
 import io.keyjournal.wire.Crawl;
@@ -18,7 +18,7 @@ record Everything(Site site, Survey survey, KeyFilter filter, Optional<KeyLister
     implements Selector {
 
   @Override
-  public Census select(Server server, Copier copier, Steps steps, Progress progress) {
+  public Census select(Server server, Copier copier, ProgressCounter steps, Progress progress) {
     long held = 0;
     try (Crawl crawl = Crawl.start(server, site.connections(), progress)) {
       survey.requireSameRun(server, crawl.stats());
@@ -34,7 +34,7 @@ record Everything(Site site, Survey survey, KeyFilter filter, Optional<KeyLister
     }
   }
 
-  private Census fromIndex(KeyLister lister, Server server, Copier copier, Steps steps) {
+  private Census fromIndex(KeyLister lister, Server server, Copier copier, ProgressCounter steps) {
     AtomicLong held = new AtomicLong();
     lister.forEach(
         server,

@@ -1,13 +1,13 @@
 package io.keyjournal.sink.snapshot;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.Marker;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.sink.follow.Changes;
-import io.keyjournal.sink.site.Steps;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.ProgressCounter;
+import io.keyjournal.replication.follow.Changes;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
@@ -37,7 +37,7 @@ record JournaledChanges(Changes changes, Manifest parent) implements Selector {
   }
 
   @Override
-  public Census select(Server server, Copier copier, Steps steps, Progress progress) {
+  public Census select(Server server, Copier copier, ProgressCounter steps, Progress progress) {
     changes.reread(copier.connection(), Changes.Scope.EVERY_SERVER, copier, progress);
     progress.advance(changes.size());
     // Counting the matching items would cost what this way of working saves.

@@ -1,8 +1,8 @@
 package io.keyjournal.sink.snapshot;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
 import java.util.function.Consumer;
 
 /** Lists a server's keys where the server itself forbids crawls: the key index does this. */

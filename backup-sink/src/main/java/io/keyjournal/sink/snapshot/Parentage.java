@@ -1,7 +1,7 @@
 package io.keyjournal.sink.snapshot;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Causes;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;

@@ -1,14 +1,14 @@
 package io.keyjournal.sink.snapshot;
 
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Printable;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalReader;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Printable;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.sink.follow.Changes;
+import io.keyjournal.replication.follow.Changes;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.site.Writers;

@@ -1,8 +1,8 @@
 package io.keyjournal.sink.snapshot;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.sink.site.Steps;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.ProgressCounter;
 
 /** One way to find the items that a server's part must hold. */
 interface Selector {
@@ -14,5 +14,5 @@ interface Selector {
    */
   record Census(long held, boolean complete) {}
 
-  Census select(Server server, Copier copier, Steps steps, Progress progress);
+  Census select(Server server, Copier copier, ProgressCounter steps, Progress progress);
 }

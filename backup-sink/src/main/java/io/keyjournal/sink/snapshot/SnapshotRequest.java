@@ -1,8 +1,8 @@
 package io.keyjournal.sink.snapshot;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.sink.store.SnapshotId;
 import java.util.List;
 import java.util.Optional;

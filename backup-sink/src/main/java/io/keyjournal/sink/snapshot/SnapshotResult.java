@@ -1,6 +1,6 @@
 package io.keyjournal.sink.snapshot;
 
-import io.keyjournal.schemas.Unreachable;
+import io.keyjournal.core.Unreachable;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.SnapshotId;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.keyjournal.sink.snapshot;
 
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Survey;

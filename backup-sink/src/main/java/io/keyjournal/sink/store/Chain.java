@@ -1,9 +1,9 @@
 package io.keyjournal.sink.store;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.sink.table.KeyTable;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.table.KeyTable;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

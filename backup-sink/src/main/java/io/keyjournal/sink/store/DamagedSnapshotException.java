@@ -1,6 +1,6 @@
 package io.keyjournal.sink.store;
 
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.core.operation.KeyJournalException;
 import org.jspecify.annotations.Nullable;
 
 /** Something that a snapshot needs is missing, cut or altered. */

@@ -1,6 +1,6 @@
 package io.keyjournal.sink.store;
 
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Server;
 
 /** A snapshot being written. Thread-safe: each server's part is written by a thread of its own. */
 public interface Draft extends AutoCloseable {

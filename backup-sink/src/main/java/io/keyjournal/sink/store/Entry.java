@@ -1,7 +1,7 @@
 package io.keyjournal.sink.store;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
 import java.util.Arrays;
 
 /**

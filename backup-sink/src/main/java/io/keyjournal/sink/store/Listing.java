@@ -1,7 +1,7 @@
 package io.keyjournal.sink.store;
 
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.operation.KeyJournalException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

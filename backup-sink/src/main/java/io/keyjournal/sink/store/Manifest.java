@@ -1,10 +1,10 @@
 package io.keyjournal.sink.store;
 
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
 import io.keyjournal.journal.Fence;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.Unreachable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

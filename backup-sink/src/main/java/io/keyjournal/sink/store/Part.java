@@ -1,7 +1,7 @@
 package io.keyjournal.sink.store;
 
-import io.keyjournal.schemas.Run;
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Run;
+import io.keyjournal.core.Server;
 
 /**
  * One server's share of a snapshot.

@@ -1,7 +1,7 @@
 package io.keyjournal.sink.store;
 
-import io.keyjournal.schemas.Printable;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.Printable;
+import io.keyjournal.core.operation.BadInputException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;

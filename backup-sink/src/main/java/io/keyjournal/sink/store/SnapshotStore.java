@@ -1,7 +1,7 @@
 package io.keyjournal.sink.store;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.Progress;
 import java.util.function.Consumer;
 
 /**

@@ -1,7 +1,7 @@
 package io.keyjournal.sink.store;
 
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.sink.sql.JdbcUrl;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.sink.store.file.DirectoryBlobs;
 import io.keyjournal.sink.store.file.FileSnapshotStore;
 import io.keyjournal.sink.store.s3.S3Address;

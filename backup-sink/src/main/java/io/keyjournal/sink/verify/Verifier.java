@@ -1,7 +1,7 @@
 package io.keyjournal.sink.verify;
 
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;

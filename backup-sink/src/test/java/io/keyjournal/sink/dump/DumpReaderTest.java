@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.sink.store.Samples.Row;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

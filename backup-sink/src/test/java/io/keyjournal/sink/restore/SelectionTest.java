@@ -3,9 +3,9 @@ package io.keyjournal.sink.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.sink.store.SnapshotId;
 import java.io.IOException;

@@ -2,9 +2,9 @@ package io.keyjournal.sink.snapshot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.sink.restore.Rig;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.sink.site.Writers;

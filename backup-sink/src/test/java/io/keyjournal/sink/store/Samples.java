@@ -3,12 +3,12 @@ package io.keyjournal.sink.store;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.Run;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.Run;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

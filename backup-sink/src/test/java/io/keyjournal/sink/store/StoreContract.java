@@ -13,11 +13,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.embedded.Child;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.sink.store.Samples.Row;
 import io.keyjournal.testkit.Jvm;
 import java.nio.file.Path;

@@ -11,11 +11,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.database.Database;
+import io.keyjournal.database.JdbcUrl;
+import io.keyjournal.database.Schema;
+import io.keyjournal.database.Usage;
 import io.keyjournal.embedded.Child;
-import io.keyjournal.sink.sql.Database;
-import io.keyjournal.sink.sql.JdbcUrl;
-import io.keyjournal.sink.sql.Schema;
-import io.keyjournal.sink.sql.Usage;
 import io.keyjournal.sink.store.Samples.Row;
 import io.keyjournal.sink.store.claim.Claim;
 import io.keyjournal.sink.store.file.FileSnapshotStore;

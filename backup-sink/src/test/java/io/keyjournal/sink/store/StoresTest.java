@@ -3,7 +3,7 @@ package io.keyjournal.sink.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.testkit.Jvm;
 import io.keyjournal.testkit.Subprocess;
 import io.keyjournal.testkit.TestPostgres;

@@ -1,5 +1,6 @@
 package io.keyjournal.cli.backup;
 
+import io.keyjournal.api.KeyName;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.Exit;
@@ -9,11 +10,10 @@ import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.command.SelectionOptions;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.cli.terminal.Words;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.server.api.KeyName;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.sink.dump.DumpExport;
 import io.keyjournal.sink.store.SnapshotStore;
 import java.io.FileOutputStream;

@@ -1,7 +1,7 @@
 package io.keyjournal.cli.backup;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.BadInputException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.keyjournal.cli.backup;
 
+import io.keyjournal.api.Keyed;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.cli.terminal.Words;
-import io.keyjournal.server.api.Keyed;
-import io.keyjournal.sink.mirror.MirrorStatus;
+import io.keyjournal.replication.mirror.MirrorStatus;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
 package io.keyjournal.cli.backup;
 
+import io.keyjournal.api.JobRequest;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.FilterOptions;
 import io.keyjournal.cli.command.Flags;
@@ -7,10 +8,9 @@ import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.command.KafkaOption;
 import io.keyjournal.cli.command.RateOption;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.ServerList;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.server.api.JobRequest;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerList;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.server.operations.Locators;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.keyjournal.cli.backup;
 
+import io.keyjournal.api.JobRequest;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.FilterOptions;
 import io.keyjournal.cli.command.FromOption;
@@ -7,7 +8,6 @@ import io.keyjournal.cli.command.KafkaOption;
 import io.keyjournal.cli.command.RateOption;
 import io.keyjournal.cli.command.ServersOption;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.server.api.JobRequest;
 import io.keyjournal.server.operations.Requests;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
 package io.keyjournal.cli.backup;
 
+import io.keyjournal.api.SnapshotList;
 import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.Flags;
@@ -7,7 +8,6 @@ import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.cli.terminal.Words;
-import io.keyjournal.server.api.SnapshotList;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.operations.Backups;
 import java.util.ArrayList;

@@ -1,5 +1,7 @@
 package io.keyjournal.cli.backup;
 
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.JobResult;
 import io.keyjournal.cli.client.JobWatch;
 import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.client.ServiceOptions;
@@ -11,10 +13,8 @@ import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.command.KafkaOption;
 import io.keyjournal.cli.command.Reports;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.api.JobResult;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.server.operations.Backups;
 import java.util.Optional;
 import java.util.function.BiFunction;

@@ -1,10 +1,10 @@
 package io.keyjournal.cli.backup;
 
+import io.keyjournal.api.JobRequest;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.Flags;
 import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.server.api.JobRequest;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,14 +1,14 @@
 package io.keyjournal.cli.client;
 
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Threads;
-import io.keyjournal.schemas.operation.UnavailableException;
-import io.keyjournal.server.api.Json;
-import io.keyjournal.server.api.Keyed;
-import io.keyjournal.server.api.Paged;
-import io.keyjournal.server.api.Problem;
+import io.keyjournal.api.Json;
+import io.keyjournal.api.Keyed;
+import io.keyjournal.api.Paged;
+import io.keyjournal.api.Problem;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.wire.Pem;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,10 +1,10 @@
 package io.keyjournal.cli.client;
 
+import io.keyjournal.api.Caller;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.server.api.Caller;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Causes;
 import io.keyjournal.server.http.Route;
 import java.io.IOException;
 import java.nio.file.Files;

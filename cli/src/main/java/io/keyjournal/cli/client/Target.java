@@ -2,8 +2,8 @@ package io.keyjournal.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.server.http.Query;
 import io.keyjournal.server.http.Route;
 import java.util.List;

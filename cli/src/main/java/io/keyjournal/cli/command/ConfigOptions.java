@@ -1,8 +1,8 @@
 package io.keyjournal.cli.command;
 
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.operation.BadInputException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.keyjournal.cli.command;
 
-import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.core.KeyFilter;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Option;

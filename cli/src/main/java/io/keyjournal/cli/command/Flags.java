@@ -1,6 +1,6 @@
 package io.keyjournal.cli.command;
 
-import io.keyjournal.server.config.Flag;
+import io.keyjournal.config.Flag;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

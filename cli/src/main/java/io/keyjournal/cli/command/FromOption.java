@@ -1,7 +1,7 @@
 package io.keyjournal.cli.command;
 
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.server.operations.Backups;
 import io.keyjournal.sink.store.SnapshotStore;
 import org.jspecify.annotations.Nullable;

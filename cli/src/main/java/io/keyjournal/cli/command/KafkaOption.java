@@ -1,8 +1,8 @@
 package io.keyjournal.cli.command;
 
+import io.keyjournal.config.Config;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
-import io.keyjournal.server.config.Config;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.keyjournal.cli.command;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.server.api.Keyed;
+import io.keyjournal.api.Keyed;
+import io.keyjournal.core.Key;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

@@ -1,6 +1,6 @@
 package io.keyjournal.cli.command;
 
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.operation.BadInputException;
 import picocli.CommandLine.Option;
 
 /** {@code --rate}. */

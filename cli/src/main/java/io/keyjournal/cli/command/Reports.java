@@ -1,15 +1,15 @@
 package io.keyjournal.cli.command;
 
+import io.keyjournal.api.JobResult;
+import io.keyjournal.api.Purged;
+import io.keyjournal.api.Reconciled;
+import io.keyjournal.api.Restored;
+import io.keyjournal.api.Taken;
+import io.keyjournal.api.UnreachableServer;
+import io.keyjournal.api.Verified;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.cli.terminal.Words;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.server.api.JobResult;
-import io.keyjournal.server.api.Purged;
-import io.keyjournal.server.api.Reconciled;
-import io.keyjournal.server.api.Restored;
-import io.keyjournal.server.api.Taken;
-import io.keyjournal.server.api.UnreachableServer;
-import io.keyjournal.server.api.Verified;
+import io.keyjournal.core.operation.KeyJournalException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

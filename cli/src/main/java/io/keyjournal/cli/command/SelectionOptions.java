@@ -1,7 +1,7 @@
 package io.keyjournal.cli.command;
 
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.Server;
 import io.keyjournal.server.operations.Requests;
 import io.keyjournal.sink.restore.Selection;
 import java.util.Optional;

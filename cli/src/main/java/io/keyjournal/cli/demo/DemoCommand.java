@@ -3,7 +3,7 @@ package io.keyjournal.cli.demo;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.operation.BadInputException;
 import java.util.List;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;

@@ -1,14 +1,14 @@
 package io.keyjournal.cli.demo;
 
+import io.keyjournal.config.Config;
+import io.keyjournal.config.Flag;
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.PrivateFiles;
 import io.keyjournal.server.Service;
-import io.keyjournal.server.config.Config;
-import io.keyjournal.server.config.Flag;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

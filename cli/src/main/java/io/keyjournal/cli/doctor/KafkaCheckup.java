@@ -3,11 +3,11 @@ package io.keyjournal.cli.doctor;
 import static java.util.Objects.requireNonNull;
 
 import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.KafkaFailures;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.UnavailableException;
 import io.keyjournal.wire.Checkup.Level;
 import java.util.ArrayList;
 import java.util.List;

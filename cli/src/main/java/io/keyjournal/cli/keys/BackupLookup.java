@@ -1,16 +1,16 @@
 package io.keyjournal.cli.keys;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.keyjournal.api.Keyed;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.cli.terminal.Words;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.server.api.Keyed;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.sink.lookup.KeyLookup;
 import io.keyjournal.sink.restore.Selection;
 import io.keyjournal.sink.store.SnapshotStore;

@@ -1,5 +1,6 @@
 package io.keyjournal.cli.keys;
 
+import io.keyjournal.api.KeyEntry;
 import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.client.ServiceOptions;
 import io.keyjournal.cli.client.Target;
@@ -13,10 +14,9 @@ import io.keyjournal.cli.command.SelectionOptions;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.cli.terminal.Words;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.server.api.KeyEntry;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.server.http.Route;
 import java.time.Instant;
 import java.util.Optional;

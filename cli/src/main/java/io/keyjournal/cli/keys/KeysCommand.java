@@ -1,8 +1,8 @@
 package io.keyjournal.cli.keys;
 
+import io.keyjournal.api.KeyEntry;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Words;
-import io.keyjournal.server.api.KeyEntry;
 import picocli.CommandLine.Command;
 
 @Command(

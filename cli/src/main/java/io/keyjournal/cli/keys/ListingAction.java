@@ -1,17 +1,17 @@
 package io.keyjournal.cli.keys;
 
+import io.keyjournal.api.Count;
+import io.keyjournal.api.KeyEntry;
+import io.keyjournal.api.KeyName;
+import io.keyjournal.api.KeyPage;
+import io.keyjournal.api.NamePage;
 import io.keyjournal.cli.client.ServiceAction;
 import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.server.api.Count;
-import io.keyjournal.server.api.KeyEntry;
-import io.keyjournal.server.api.KeyName;
-import io.keyjournal.server.api.KeyPage;
-import io.keyjournal.server.api.NamePage;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.server.http.Route;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.keyjournal.cli.keys;
 
+import io.keyjournal.api.Location;
 import io.keyjournal.cli.client.ServiceOptions;
 import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Action;
@@ -11,8 +12,7 @@ import io.keyjournal.cli.command.ServersOption;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.cli.terminal.Words;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.server.api.Location;
+import io.keyjournal.core.Key;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.operations.Operations;
 import picocli.CommandLine.Command;

@@ -1,5 +1,6 @@
 package io.keyjournal.cli.keys;
 
+import io.keyjournal.api.Bumped;
 import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.client.ServiceOptions;
 import io.keyjournal.cli.client.Target;
@@ -10,8 +11,7 @@ import io.keyjournal.cli.command.KafkaOption;
 import io.keyjournal.cli.command.Reports;
 import io.keyjournal.cli.command.ServersOption;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.server.api.Bumped;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.config.Config;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.operations.Operations;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.keyjournal.cli.keys;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.operation.BadInputException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;

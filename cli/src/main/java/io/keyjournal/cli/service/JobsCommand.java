@@ -1,5 +1,9 @@
 package io.keyjournal.cli.service;
 
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobList;
+import io.keyjournal.api.JobResult;
+import io.keyjournal.api.Json;
 import io.keyjournal.cli.client.JobWatch;
 import io.keyjournal.cli.client.ServiceAction;
 import io.keyjournal.cli.client.ServiceClient;
@@ -9,11 +13,7 @@ import io.keyjournal.cli.command.Reports;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.cli.terminal.Words;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.server.api.Job;
-import io.keyjournal.server.api.JobList;
-import io.keyjournal.server.api.JobResult;
-import io.keyjournal.server.api.Json;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.server.http.Route;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

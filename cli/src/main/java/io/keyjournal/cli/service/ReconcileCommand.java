@@ -1,13 +1,13 @@
 package io.keyjournal.cli.service;
 
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.JobResult;
 import io.keyjournal.cli.client.JobWatch;
 import io.keyjournal.cli.client.ServiceAction;
 import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.Reports;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.api.JobResult;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -2,7 +2,7 @@ package io.keyjournal.cli.service;
 
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.server.Service;
 import io.keyjournal.server.cluster.Role;
 import picocli.CommandLine.Command;

@@ -1,11 +1,11 @@
 package io.keyjournal.cli.service;
 
+import io.keyjournal.api.Stats;
 import io.keyjournal.cli.client.ServiceAction;
 import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.server.api.Stats;
 import io.keyjournal.server.http.Route;
 import picocli.CommandLine.Command;
 

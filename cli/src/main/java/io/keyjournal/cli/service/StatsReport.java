@@ -2,13 +2,13 @@ package io.keyjournal.cli.service;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.keyjournal.api.KeyEntry;
+import io.keyjournal.api.Prefix;
+import io.keyjournal.api.Stats;
+import io.keyjournal.api.Totals;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.cli.terminal.Words;
-import io.keyjournal.server.api.KeyEntry;
-import io.keyjournal.server.api.Prefix;
-import io.keyjournal.server.api.Stats;
-import io.keyjournal.server.api.Totals;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,6 +1,6 @@
 package io.keyjournal.cli.terminal;
 
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.core.operation.KeyJournalException;
 import java.io.IOException;
 
 /** Whoever read our output has gone, as {@code head} does, so there is nobody left to tell. */

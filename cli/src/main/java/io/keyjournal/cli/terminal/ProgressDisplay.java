@@ -1,7 +1,7 @@
 package io.keyjournal.cli.terminal;
 
-import io.keyjournal.schemas.Printable;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.core.Printable;
+import io.keyjournal.core.operation.Progress;
 import java.io.PrintStream;
 import java.time.Duration;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;

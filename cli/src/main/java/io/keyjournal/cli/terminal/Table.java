@@ -1,6 +1,6 @@
 package io.keyjournal.cli.terminal;
 
-import io.keyjournal.schemas.Printable;
+import io.keyjournal.core.Printable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -2,11 +2,11 @@ package io.keyjournal.cli.terminal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.schemas.Printable;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.server.api.Json;
+import io.keyjournal.api.Json;
+import io.keyjournal.core.Printable;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.Progress;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;

@@ -4,8 +4,8 @@ import static io.keyjournal.cli.console.Browser.eventually;
 import static io.keyjournal.cli.console.Site.numbered;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.server.config.Flag;
+import io.keyjournal.config.Flag;
+import io.keyjournal.core.Key;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

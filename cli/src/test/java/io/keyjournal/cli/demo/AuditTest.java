@@ -3,8 +3,8 @@ package io.keyjournal.cli.demo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
 import io.keyjournal.wire.Item;
 import java.util.List;
 import java.util.Map;

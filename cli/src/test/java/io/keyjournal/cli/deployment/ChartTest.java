@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.keyjournal.config.Config;
 import io.keyjournal.embedded.Program;
-import io.keyjournal.server.config.Config;
 import io.keyjournal.testkit.Subprocess;
 import java.io.IOException;
 import java.nio.file.Files;

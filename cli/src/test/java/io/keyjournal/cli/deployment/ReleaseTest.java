@@ -3,14 +3,14 @@ package io.keyjournal.cli.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobRequest;
 import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.client.Target;
 import io.keyjournal.embedded.Child;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
-import io.keyjournal.server.api.Job;
-import io.keyjournal.server.api.JobRequest;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.testkit.Subprocess;
 import io.keyjournal.testkit.TestKafka;

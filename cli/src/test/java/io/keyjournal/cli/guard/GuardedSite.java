@@ -3,6 +3,8 @@ package io.keyjournal.cli.guard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.embedded.Child;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
@@ -10,8 +12,6 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.producer.KeyJournal;
 import io.keyjournal.producer.KeyJournalBuilder;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.operation.PrivateFiles;
 import io.keyjournal.testkit.Jvm;
 import io.keyjournal.testkit.Scratch;
 import io.keyjournal.testkit.TestKafka;

@@ -2,9 +2,9 @@ package io.keyjournal.cli.guard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.Child;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.schemas.Server;
 import io.keyjournal.testkit.Jvm;
 import io.keyjournal.testkit.TestKafka;
 import java.io.BufferedReader;

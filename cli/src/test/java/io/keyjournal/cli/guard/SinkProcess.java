@@ -1,9 +1,9 @@
 package io.keyjournal.cli.guard;
 
+import io.keyjournal.config.Config;
+import io.keyjournal.config.Flag;
 import io.keyjournal.server.Service;
 import io.keyjournal.server.cluster.Role;
-import io.keyjournal.server.config.Config;
-import io.keyjournal.server.config.Flag;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package io.keyjournal.faults.audit;
 
+import io.keyjournal.api.KeyEntry;
 import io.keyjournal.faults.load.IdleKeys;
 import io.keyjournal.faults.load.PlainClient;
 import io.keyjournal.faults.load.Service;
@@ -14,7 +15,6 @@ import io.keyjournal.faults.model.Violation;
 import io.keyjournal.faults.site.Cache;
 import io.keyjournal.faults.site.Site;
 import io.keyjournal.faults.site.Wait;
-import io.keyjournal.server.api.KeyEntry;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

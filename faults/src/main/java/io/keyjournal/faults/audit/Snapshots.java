@@ -1,5 +1,8 @@
 package io.keyjournal.faults.audit;
 
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.faults.model.Family;
 import io.keyjournal.faults.model.Note.Read;
 import io.keyjournal.faults.model.Note.Source;
@@ -9,9 +12,6 @@ import io.keyjournal.faults.model.Span;
 import io.keyjournal.faults.model.Version;
 import io.keyjournal.faults.model.Violation;
 import io.keyjournal.faults.site.Site;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;

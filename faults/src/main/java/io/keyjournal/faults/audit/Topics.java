@@ -2,17 +2,17 @@ package io.keyjournal.faults.audit;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.keyjournal.core.Pool;
 import io.keyjournal.faults.model.AppCalls;
 import io.keyjournal.faults.model.History;
 import io.keyjournal.faults.model.Promise;
 import io.keyjournal.faults.model.Version;
 import io.keyjournal.faults.model.Violation;
 import io.keyjournal.journal.JournalConfig;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.Event;
-import io.keyjournal.schemas.event.EventCodec;
-import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.EventCodec;
+import io.keyjournal.schemas.Marker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

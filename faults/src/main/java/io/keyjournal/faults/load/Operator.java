@@ -1,5 +1,10 @@
 package io.keyjournal.faults.load;
 
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.JobType;
+import io.keyjournal.api.SnapshotList;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.faults.model.Family;
 import io.keyjournal.faults.model.Note.Op;
 import io.keyjournal.faults.model.Note.Outcome;
@@ -8,11 +13,6 @@ import io.keyjournal.faults.model.Note.Write;
 import io.keyjournal.faults.model.Notebook;
 import io.keyjournal.faults.model.Span;
 import io.keyjournal.faults.site.Crew;
-import io.keyjournal.schemas.operation.UnavailableException;
-import io.keyjournal.server.api.Job;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.api.JobType;
-import io.keyjournal.server.api.SnapshotList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

@@ -1,5 +1,6 @@
 package io.keyjournal.faults.load;
 
+import io.keyjournal.core.Lease;
 import io.keyjournal.faults.model.Note.Outcome;
 import io.keyjournal.faults.model.Note.Read;
 import io.keyjournal.faults.model.Note.Source;
@@ -8,7 +9,6 @@ import io.keyjournal.faults.model.Notebook;
 import io.keyjournal.faults.model.Span;
 import io.keyjournal.faults.model.Version;
 import io.keyjournal.faults.site.Cache;
-import io.keyjournal.schemas.Lease;
 import io.keyjournal.testkit.TextClient;
 import java.io.UncheckedIOException;
 import java.util.List;

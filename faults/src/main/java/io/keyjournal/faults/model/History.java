@@ -2,6 +2,8 @@ package io.keyjournal.faults.model;
 
 import static java.util.Comparator.comparingLong;
 
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.Key;
 import io.keyjournal.faults.model.Note.Delivery;
 import io.keyjournal.faults.model.Note.Fault;
 import io.keyjournal.faults.model.Note.Op;
@@ -9,8 +11,6 @@ import io.keyjournal.faults.model.Note.Outcome;
 import io.keyjournal.faults.model.Note.Read;
 import io.keyjournal.faults.model.Note.Restore;
 import io.keyjournal.faults.model.Note.Write;
-import io.keyjournal.schemas.Glob;
-import io.keyjournal.schemas.Key;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

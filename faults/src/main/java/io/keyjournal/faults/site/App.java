@@ -2,6 +2,8 @@ package io.keyjournal.faults.site;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keyjournal.api.Json;
+import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.faults.model.AppCalls;
 import io.keyjournal.faults.model.Family;
 import io.keyjournal.faults.model.Note.Delivery;
@@ -9,8 +11,6 @@ import io.keyjournal.faults.model.Note.Op;
 import io.keyjournal.faults.model.Notebook;
 import io.keyjournal.producer.KeyJournal;
 import io.keyjournal.producer.KeyJournalBuilder;
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.server.api.Json;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;

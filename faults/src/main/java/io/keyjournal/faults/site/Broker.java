@@ -1,8 +1,8 @@
 package io.keyjournal.faults.site;
 
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.faults.model.Note.Fault;
-import io.keyjournal.schemas.Server;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.keyjournal.faults.site;
 
+import io.keyjournal.core.operation.Causes;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.faults.model.BrokenPromiseException;
 import io.keyjournal.faults.model.Note.Harm;
 import io.keyjournal.faults.model.Promise;
-import io.keyjournal.schemas.operation.Causes;
 import io.keyjournal.testkit.TextClient;
 import java.io.UncheckedIOException;
 

@@ -1,6 +1,6 @@
 package io.keyjournal.faults.site;
 
-import io.keyjournal.schemas.operation.CancelledException;
+import io.keyjournal.core.operation.CancelledException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

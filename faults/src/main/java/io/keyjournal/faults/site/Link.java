@@ -1,7 +1,7 @@
 package io.keyjournal.faults.site;
 
+import io.keyjournal.core.Server;
 import io.keyjournal.faults.model.Note.Harm;
-import io.keyjournal.schemas.Server;
 import io.keyjournal.testkit.TcpProxy;
 
 /** The network between one kind of client and one server. */

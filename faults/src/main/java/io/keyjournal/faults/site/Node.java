@@ -1,8 +1,8 @@
 package io.keyjournal.faults.site;
 
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.Child;
 import io.keyjournal.faults.model.Note.Harm;
-import io.keyjournal.schemas.Server;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,16 +1,16 @@
 package io.keyjournal.faults.site;
 
+import io.keyjournal.api.Health;
+import io.keyjournal.api.Json;
 import io.keyjournal.cli.Main;
 import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.client.Target;
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.faults.model.BrokenPromiseException;
 import io.keyjournal.faults.model.Family;
 import io.keyjournal.faults.model.Note.Fault;
 import io.keyjournal.faults.model.Promise;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.server.api.Health;
-import io.keyjournal.server.api.Json;
 import io.keyjournal.testkit.Jvm;
 import io.keyjournal.testkit.TestPostgres;
 import java.nio.file.Path;

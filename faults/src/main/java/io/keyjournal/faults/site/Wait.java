@@ -1,8 +1,8 @@
 package io.keyjournal.faults.site;
 
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.UnavailableException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;

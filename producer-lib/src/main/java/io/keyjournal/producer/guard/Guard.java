@@ -1,15 +1,15 @@
 package io.keyjournal.producer.guard;
 
-import io.keyjournal.producer.outbox.Outbox;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.NamespaceVersion;
-import io.keyjournal.schemas.Run;
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.schemas.event.Observation;
-import io.keyjournal.schemas.operation.Threads;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.NamespaceVersion;
+import io.keyjournal.core.Run;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
+import io.keyjournal.journal.outbox.Outbox;
+import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Observation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

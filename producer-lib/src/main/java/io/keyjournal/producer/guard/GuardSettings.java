@@ -1,7 +1,7 @@
 package io.keyjournal.producer.guard;
 
-import io.keyjournal.schemas.Glob;
-import io.keyjournal.schemas.Pool;
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.Pool;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;

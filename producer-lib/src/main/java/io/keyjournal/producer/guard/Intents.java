@@ -1,10 +1,10 @@
 package io.keyjournal.producer.guard;
 
-import io.keyjournal.producer.outbox.Outbox;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.KeyEvent;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.journal.outbox.Outbox;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.KeyEvent;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.keyjournal.producer.guard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.schemas.Lease;
+import io.keyjournal.core.Lease;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -2,13 +2,13 @@ package io.keyjournal.producer.guard;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.keyjournal.schemas.Glob;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.Requests;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.HttpTimeouts;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.UnavailableException;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -97,10 +97,10 @@ final class Sink {
   @SuppressWarnings("FutureReturnValueIgnored")
   boolean isSilent() {
     if (silent && probing.compareAndSet(false, true)) {
-      http.sendAsync(request("/v1/guard"), Requests.bodyWithin(settings.timeout()))
+      http.sendAsync(request("/v1/guard"), HttpTimeouts.bodyWithin(settings.timeout()))
           .whenComplete(
               (response, failure) -> {
-                silent = Requests.timedOut(failure);
+                silent = HttpTimeouts.timedOut(failure);
                 probing.set(false);
               });
     }
@@ -160,9 +160,9 @@ final class Sink {
 
   private HttpResponse<byte[]> get(String path) throws InterruptedException {
     try {
-      return http.send(request(path), Requests.bodyWithin(settings.timeout()));
+      return http.send(request(path), HttpTimeouts.bodyWithin(settings.timeout()));
     } catch (IOException e) {
-      if (Requests.timedOut(e)) {
+      if (HttpTimeouts.timedOut(e)) {
         silent = true;
         isSilent();
         throw unavailable("it does not answer");

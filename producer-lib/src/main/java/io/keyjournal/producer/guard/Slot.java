@@ -3,11 +3,11 @@ package io.keyjournal.producer.guard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.code.yanf4j.core.Session;
+import io.keyjournal.core.Lease;
 import io.keyjournal.producer.send.Mutation;
 import io.keyjournal.producer.send.RawTranscoder;
 import io.keyjournal.producer.send.Reply;
 import io.keyjournal.producer.send.Sessions;
-import io.keyjournal.schemas.Lease;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;

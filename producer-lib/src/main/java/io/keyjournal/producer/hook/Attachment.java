@@ -1,15 +1,15 @@
 package io.keyjournal.producer.hook;
 
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.journal.outbox.Outbox;
 import io.keyjournal.producer.guard.Guard;
 import io.keyjournal.producer.guard.GuardedWrites;
 import io.keyjournal.producer.guard.Repairs;
 import io.keyjournal.producer.guard.StaleCopies;
-import io.keyjournal.producer.outbox.Outbox;
 import io.keyjournal.producer.send.Dispatcher;
 import io.keyjournal.producer.send.Flushes;
 import io.keyjournal.producer.send.Mutation;
 import io.keyjournal.producer.send.Roster;
-import io.keyjournal.schemas.KeyFilter;
 import java.util.Collection;
 import net.rubyeye.xmemcached.CommandFactory;
 import net.rubyeye.xmemcached.MemcachedClient;

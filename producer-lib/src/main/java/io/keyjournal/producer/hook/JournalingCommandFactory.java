@@ -1,7 +1,7 @@
 package io.keyjournal.producer.hook;
 
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.producer.send.Mutation;
-import io.keyjournal.schemas.operation.BadInputException;
 import java.util.Collection;
 import java.util.concurrent.CountDownLatch;
 import net.rubyeye.xmemcached.CommandFactory;

@@ -1,6 +1,6 @@
 package io.keyjournal.producer.pattern;
 
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.operation.BadInputException;
 import java.util.concurrent.TimeoutException;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.exception.MemcachedException;

@@ -1,6 +1,6 @@
 package io.keyjournal.producer.pattern;
 
-import io.keyjournal.schemas.NamespaceVersion;
+import io.keyjournal.core.NamespaceVersion;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;

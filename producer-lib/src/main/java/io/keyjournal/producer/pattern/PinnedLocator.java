@@ -3,9 +3,9 @@ package io.keyjournal.producer.pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.code.yanf4j.core.Session;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.ServerList;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerList;
+import io.keyjournal.core.operation.BadInputException;
 import java.net.InetSocketAddress;
 import java.net.URLEncoder;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.keyjournal.producer.send;
 
 import com.google.code.yanf4j.core.Session;
-import io.keyjournal.producer.outbox.Outbox;
+import io.keyjournal.journal.outbox.Outbox;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;

@@ -1,8 +1,8 @@
 package io.keyjournal.producer.send;
 
-import io.keyjournal.producer.outbox.Outbox;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.journal.outbox.Outbox;
+import io.keyjournal.schemas.Marker;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

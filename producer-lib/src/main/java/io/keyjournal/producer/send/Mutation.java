@@ -1,6 +1,6 @@
 package io.keyjournal.producer.send;
 
-import io.keyjournal.schemas.Deadline;
+import io.keyjournal.core.Deadline;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import net.rubyeye.xmemcached.CommandFactory;

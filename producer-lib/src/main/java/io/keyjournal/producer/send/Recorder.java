@@ -1,11 +1,11 @@
 package io.keyjournal.producer.send;
 
-import io.keyjournal.producer.outbox.Outbox;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.Command.Op;
-import io.keyjournal.schemas.event.KeyEvent;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.journal.outbox.Outbox;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Command.Op;
+import io.keyjournal.schemas.KeyEvent;
 
 /** Puts what came of one mutation into the journal's words. It keeps no value alive meanwhile. */
 final class Recorder {

@@ -1,7 +1,7 @@
 package io.keyjournal.producer.send;
 
 import com.google.code.yanf4j.core.Session;
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Server;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;

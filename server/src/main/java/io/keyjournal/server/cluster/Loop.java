@@ -1,7 +1,7 @@
 package io.keyjournal.server.cluster;
 
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.Threads;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.thread.Threads;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;

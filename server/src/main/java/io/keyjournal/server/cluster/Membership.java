@@ -2,9 +2,9 @@ package io.keyjournal.server.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.journal.JournalConfig;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.operation.KeyJournalException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Collection;

@@ -2,9 +2,9 @@ package io.keyjournal.server.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.KafkaFailures;
-import io.keyjournal.schemas.operation.UnavailableException;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,10 +3,10 @@ package io.keyjournal.server.http;
 import static java.util.Objects.requireNonNullElse;
 
 import io.javalin.http.Context;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.server.api.Caller;
-import io.keyjournal.server.api.Json;
+import io.keyjournal.api.Caller;
+import io.keyjournal.api.Json;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Causes;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

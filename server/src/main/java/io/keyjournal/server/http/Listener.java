@@ -1,11 +1,11 @@
 package io.keyjournal.server.http;
 
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.server.config.Config;
-import io.keyjournal.server.config.HttpSettings;
-import io.keyjournal.server.config.TlsFiles;
+import io.keyjournal.config.Config;
+import io.keyjournal.config.HttpSettings;
+import io.keyjournal.config.TlsFiles;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.wire.Pem;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -2,15 +2,15 @@ package io.keyjournal.server.http;
 
 import static java.util.Objects.requireNonNull;
 
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.UnavailableException;
-import io.keyjournal.server.api.Json;
-import io.keyjournal.server.api.Problem;
+import io.keyjournal.api.Json;
+import io.keyjournal.api.Problem;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.server.cluster.Peers;
 import io.keyjournal.server.cluster.Role;
-import io.keyjournal.server.config.Config;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;

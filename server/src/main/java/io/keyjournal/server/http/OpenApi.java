@@ -3,7 +3,7 @@ package io.keyjournal.server.http;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.keyjournal.server.api.Json;
+import io.keyjournal.api.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

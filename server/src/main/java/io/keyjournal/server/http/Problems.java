@@ -1,13 +1,13 @@
 package io.keyjournal.server.http;
 
 import io.javalin.http.HttpStatus;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.UnavailableException;
-import io.keyjournal.server.api.Json;
-import io.keyjournal.server.api.Problem;
+import io.keyjournal.api.Json;
+import io.keyjournal.api.Problem;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.UnavailableException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

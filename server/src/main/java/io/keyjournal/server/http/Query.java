@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.ethlo.time.ITU;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.server.api.Keyed;
+import io.keyjournal.api.Keyed;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.BadInputException;
 import java.io.ByteArrayOutputStream;
 import java.net.URLEncoder;
 import java.time.DateTimeException;

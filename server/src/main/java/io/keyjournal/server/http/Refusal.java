@@ -1,6 +1,6 @@
 package io.keyjournal.server.http;
 
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.core.operation.KeyJournalException;
 import org.jspecify.annotations.Nullable;
 
 /** A request that is answered with an error status of its own. */

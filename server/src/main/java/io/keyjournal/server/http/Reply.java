@@ -1,6 +1,6 @@
 package io.keyjournal.server.http;
 
-import io.keyjournal.server.api.Json;
+import io.keyjournal.api.Json;
 import java.util.Map;
 
 /** An answer, ready to send. */

@@ -1,6 +1,6 @@
 package io.keyjournal.server.http;
 
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.operation.UnavailableException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;

@@ -1,13 +1,13 @@
 package io.keyjournal.server.jobs;
 
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.JobType;
+import io.keyjournal.api.Json;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.UnavailableException;
-import io.keyjournal.server.api.Job;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.api.JobType;
-import io.keyjournal.server.api.Json;
 import io.keyjournal.server.cluster.Loop;
 import java.time.Clock;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.keyjournal.server.jobs;
 
-import io.keyjournal.server.api.Job;
-import io.keyjournal.server.api.JobType;
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -1,7 +1,7 @@
 package io.keyjournal.server.jobs;
 
-import io.keyjournal.schemas.operation.Threads;
-import io.keyjournal.server.api.JobType;
+import io.keyjournal.api.JobType;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.server.cluster.Loop;
 import io.keyjournal.server.cluster.Role;
 import java.net.URI;

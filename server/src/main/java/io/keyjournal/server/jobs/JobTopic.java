@@ -1,11 +1,11 @@
 package io.keyjournal.server.jobs;
 
+import io.keyjournal.api.Json;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.KafkaFailures;
 import io.keyjournal.journal.TopicSpec;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.server.api.Json;
 import io.keyjournal.server.cluster.Consumers;
 import java.time.Duration;
 import java.util.List;

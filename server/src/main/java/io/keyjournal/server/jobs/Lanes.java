@@ -1,6 +1,6 @@
 package io.keyjournal.server.jobs;
 
-import io.keyjournal.server.api.JobType;
+import io.keyjournal.api.JobType;
 import io.keyjournal.server.cluster.Role;
 
 /** Which role runs each type of job, and how many at once. No type waits for another. */

@@ -1,8 +1,8 @@
 package io.keyjournal.server.jobs;
 
-import io.keyjournal.server.api.Job;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.api.JobResult;
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.JobResult;
 import java.time.Instant;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package io.keyjournal.server.jobs;
 
-import io.keyjournal.server.api.Job;
-import io.keyjournal.server.api.JobType;
-import io.keyjournal.server.api.Purged;
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobType;
+import io.keyjournal.api.Purged;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,14 +1,14 @@
 package io.keyjournal.server.jobs;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Printable;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.ServerDirectory;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.api.SnapshotList;
-import io.keyjournal.server.api.UnreachableServer;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.SnapshotList;
+import io.keyjournal.api.UnreachableServer;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Printable;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerDirectory;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.server.operations.Requests;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package io.keyjournal.server.jobs;
 
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.server.api.Job;
-import io.keyjournal.server.api.JobResult;
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobResult;
+import io.keyjournal.core.operation.Progress;
 
 /** Does one role's jobs. */
 @FunctionalInterface

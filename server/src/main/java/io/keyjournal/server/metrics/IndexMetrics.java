@@ -1,13 +1,13 @@
 package io.keyjournal.server.metrics;
 
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.index.IndexStatus;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.tally.Census;
 import io.keyjournal.index.tally.History;
 import io.keyjournal.index.tally.Tally;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.schemas.LossCause;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.keyjournal.server.metrics;
 
-import io.keyjournal.server.api.Job;
-import io.keyjournal.server.api.JobType;
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobType;
 import java.util.List;
 
 /** Metrics on the jobs that the pool still keeps. */

@@ -2,7 +2,7 @@ package io.keyjournal.server.metrics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.schemas.Pool;
+import io.keyjournal.core.Pool;
 import io.keyjournal.server.http.Reply;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;

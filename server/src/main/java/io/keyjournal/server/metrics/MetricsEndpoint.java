@@ -1,7 +1,7 @@
 package io.keyjournal.server.metrics;
 
-import io.keyjournal.server.api.Health;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.api.Health;
+import io.keyjournal.config.Config;
 import io.keyjournal.server.http.Listener;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;

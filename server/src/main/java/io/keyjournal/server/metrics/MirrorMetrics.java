@@ -1,6 +1,6 @@
 package io.keyjournal.server.metrics;
 
-import io.keyjournal.sink.mirror.MirrorStatus;
+import io.keyjournal.replication.mirror.MirrorStatus;
 
 /** A mirror's metrics, for a {@link MetricsEndpoint}. */
 public final class MirrorMetrics {

@@ -1,10 +1,10 @@
 package io.keyjournal.server.metrics;
 
-import io.keyjournal.schemas.Coverage;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.server.api.SnapshotList;
+import io.keyjournal.api.SnapshotList;
+import io.keyjournal.core.FilterCoverage;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.server.cluster.Loop;
 import java.time.Duration;
 import java.util.List;
@@ -70,7 +70,7 @@ public final class StoreWatch implements AutoCloseable {
   }
 
   private boolean isGoodFor(Server server, SnapshotList.Snapshot snapshot) {
-    return Coverage.covers(KeyFilter.parse(snapshot.match(), snapshot.exclude()), wanted)
+    return FilterCoverage.covers(KeyFilter.parse(snapshot.match(), snapshot.exclude()), wanted)
         && snapshot.servers().stream()
             .anyMatch(share -> share.server().equals(server.name()) && !share.cold());
   }

@@ -1,10 +1,10 @@
 package io.keyjournal.server.metrics;
 
-import io.keyjournal.server.api.Guard;
+import io.keyjournal.api.Guard;
 import io.keyjournal.server.cluster.Loop;
-import io.keyjournal.sink.guard.Vault;
-import io.keyjournal.sink.guard.VaultCounts;
-import io.keyjournal.sink.guard.VaultMetrics;
+import io.keyjournal.vault.Vault;
+import io.keyjournal.vault.VaultCounts;
+import io.keyjournal.vault.VaultMetrics;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

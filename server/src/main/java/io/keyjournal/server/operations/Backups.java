@@ -1,14 +1,14 @@
 package io.keyjournal.server.operations;
 
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.Restored;
+import io.keyjournal.api.SnapshotList;
+import io.keyjournal.api.Taken;
+import io.keyjournal.api.Verified;
+import io.keyjournal.config.Config;
+import io.keyjournal.config.StoreSettings;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.api.Restored;
-import io.keyjournal.server.api.SnapshotList;
-import io.keyjournal.server.api.Taken;
-import io.keyjournal.server.api.Verified;
-import io.keyjournal.server.config.Config;
-import io.keyjournal.server.config.StoreSettings;
 import io.keyjournal.sink.restore.Restorer;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Writers;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.code.yanf4j.core.Session;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Printable;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Printable;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.sink.restore.Placement;
 import java.lang.reflect.Proxy;
 import java.net.InetSocketAddress;

@@ -1,14 +1,14 @@
 package io.keyjournal.server.operations;
 
+import io.keyjournal.api.Bumped;
+import io.keyjournal.api.Location;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.NamespaceVersion;
+import io.keyjournal.core.Server;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.NamespaceVersion;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.server.api.Bumped;
-import io.keyjournal.server.api.Location;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.schemas.Command;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.EachServer;
 import io.keyjournal.wire.Locate;

@@ -1,9 +1,9 @@
 package io.keyjournal.server.operations;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
 import io.keyjournal.sink.restore.Placement;
 import io.keyjournal.sink.restore.RestoreRequest;
 import io.keyjournal.sink.snapshot.SnapshotRequest;

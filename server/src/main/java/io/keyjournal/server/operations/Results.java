@@ -1,13 +1,13 @@
 package io.keyjournal.server.operations;
 
-import io.keyjournal.schemas.Unreachable;
-import io.keyjournal.server.api.Keyed;
-import io.keyjournal.server.api.Location;
-import io.keyjournal.server.api.Restored;
-import io.keyjournal.server.api.SnapshotList;
-import io.keyjournal.server.api.Taken;
-import io.keyjournal.server.api.UnreachableServer;
-import io.keyjournal.server.api.Verified;
+import io.keyjournal.api.Keyed;
+import io.keyjournal.api.Location;
+import io.keyjournal.api.Restored;
+import io.keyjournal.api.SnapshotList;
+import io.keyjournal.api.Taken;
+import io.keyjournal.api.UnreachableServer;
+import io.keyjournal.api.Verified;
+import io.keyjournal.core.Unreachable;
 import io.keyjournal.sink.restore.RestoreResult;
 import io.keyjournal.sink.snapshot.SnapshotResult;
 import io.keyjournal.sink.store.Listing;

@@ -2,15 +2,15 @@ package io.keyjournal.server.routes;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.keyjournal.api.Accepted;
+import io.keyjournal.api.AppEvent;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.KeyEvent;
-import io.keyjournal.schemas.operation.BadInputException;
-import io.keyjournal.server.api.Accepted;
-import io.keyjournal.server.api.AppEvent;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.server.http.Call;
 import io.keyjournal.server.http.Refusal;
 import io.keyjournal.server.http.Route;

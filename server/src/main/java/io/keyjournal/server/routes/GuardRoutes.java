@@ -1,16 +1,16 @@
 package io.keyjournal.server.routes;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.server.api.Guard;
-import io.keyjournal.server.api.GuardedValue;
-import io.keyjournal.server.api.Keyed;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.api.Guard;
+import io.keyjournal.api.GuardedValue;
+import io.keyjournal.api.Keyed;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.KeyFilter;
 import io.keyjournal.server.http.Refusal;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.server.metrics.VaultWatch;
 import io.keyjournal.server.operations.Results;
-import io.keyjournal.sink.guard.Vault;
+import io.keyjournal.vault.Vault;
 import io.keyjournal.wire.Item;
 import java.util.Base64;
 import java.util.List;

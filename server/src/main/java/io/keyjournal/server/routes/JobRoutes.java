@@ -1,9 +1,9 @@
 package io.keyjournal.server.routes;
 
-import io.keyjournal.server.api.Job;
-import io.keyjournal.server.api.JobList;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.api.JobType;
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobList;
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.JobType;
 import io.keyjournal.server.http.Call;
 import io.keyjournal.server.http.Refusal;
 import io.keyjournal.server.http.Reply;

@@ -1,14 +1,14 @@
 package io.keyjournal.server.routes;
 
+import io.keyjournal.api.Json;
+import io.keyjournal.api.KeyEntry;
+import io.keyjournal.api.KeyPage;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.server.api.Json;
-import io.keyjournal.server.api.KeyEntry;
-import io.keyjournal.server.api.KeyPage;
 import io.keyjournal.server.cluster.Peers;
 import io.keyjournal.server.http.NodeClient;
 import io.keyjournal.server.http.Route;

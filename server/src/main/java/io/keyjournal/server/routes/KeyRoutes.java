@@ -1,18 +1,18 @@
 package io.keyjournal.server.routes;
 
+import io.keyjournal.api.Count;
+import io.keyjournal.api.KeyEntry;
+import io.keyjournal.api.PrefixLevel;
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.Page;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.index.entry.State;
 import io.keyjournal.index.tally.Branch;
-import io.keyjournal.schemas.Glob;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.server.api.Count;
-import io.keyjournal.server.api.KeyEntry;
-import io.keyjournal.server.api.PrefixLevel;
 import io.keyjournal.server.http.Query;
 import io.keyjournal.server.http.Refusal;
 import io.keyjournal.server.http.Route;

@@ -1,8 +1,8 @@
 package io.keyjournal.server.routes;
 
+import io.keyjournal.config.Config;
+import io.keyjournal.core.NamespaceVersion;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.NamespaceVersion;
-import io.keyjournal.server.config.Config;
 import io.keyjournal.server.http.Query;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;

@@ -1,5 +1,7 @@
 package io.keyjournal.server.routes;
 
+import io.keyjournal.api.Stats;
+import io.keyjournal.core.Pool;
 import io.keyjournal.index.IndexStatus;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.reconcile.ServerHealth;
@@ -8,9 +10,7 @@ import io.keyjournal.index.tally.Census;
 import io.keyjournal.index.tally.History;
 import io.keyjournal.index.tally.Tally;
 import io.keyjournal.index.tally.TtlBand;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.server.api.Stats;
+import io.keyjournal.schemas.LossCause;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.wire.Memory;

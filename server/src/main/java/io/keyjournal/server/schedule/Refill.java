@@ -1,8 +1,8 @@
 package io.keyjournal.server.schedule;
 
-import io.keyjournal.schemas.Run;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.server.config.Config;
+import io.keyjournal.config.Config;
+import io.keyjournal.core.Run;
+import io.keyjournal.core.Server;
 import io.keyjournal.server.jobs.JobBoard;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.EachServer;

@@ -1,9 +1,9 @@
 package io.keyjournal.server.schedule;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.server.api.JobRequest;
-import io.keyjournal.server.config.ScheduleSettings;
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.config.ScheduleSettings;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
 import io.keyjournal.server.operations.Results;
 import java.time.Duration;
 import java.time.Instant;

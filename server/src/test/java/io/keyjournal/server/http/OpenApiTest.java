@@ -3,8 +3,8 @@ package io.keyjournal.server.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.keyjournal.server.api.JobType;
-import io.keyjournal.server.api.Json;
+import io.keyjournal.api.JobType;
+import io.keyjournal.api.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -2,8 +2,8 @@ package io.keyjournal.server.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keyjournal.server.api.Json;
-import io.keyjournal.server.api.Problem;
+import io.keyjournal.api.Json;
+import io.keyjournal.api.Problem;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

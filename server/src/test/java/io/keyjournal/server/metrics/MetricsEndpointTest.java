@@ -3,10 +3,10 @@ package io.keyjournal.server.metrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyjournal.config.Config;
+import io.keyjournal.config.Flag;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.server.config.Config;
-import io.keyjournal.server.config.Flag;
-import io.keyjournal.sink.mirror.MirrorStatus;
+import io.keyjournal.replication.mirror.MirrorStatus;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;

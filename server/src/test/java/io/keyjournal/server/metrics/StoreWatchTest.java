@@ -3,11 +3,11 @@ package io.keyjournal.server.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.server.api.SnapshotList;
-import io.keyjournal.server.api.SnapshotList.Share;
-import io.keyjournal.server.api.SnapshotList.Snapshot;
+import io.keyjournal.api.SnapshotList;
+import io.keyjournal.api.SnapshotList.Share;
+import io.keyjournal.api.SnapshotList.Snapshot;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import java.time.Instant;
 import java.util.List;

@@ -2,9 +2,9 @@ package io.keyjournal.server.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
 import io.keyjournal.sink.restore.Placement;
 import io.keyjournal.testkit.TextClient;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.keyjournal.index.entry;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.event.KeyEvent;
-import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.LossCause;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.keyjournal.index.entry;
 
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Key;
 
 /** Where a listing has come to: the key and server of its last entry. */
 public record Place(Key key, String server) {

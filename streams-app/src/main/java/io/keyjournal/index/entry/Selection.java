@@ -1,6 +1,6 @@
 package io.keyjournal.index.entry;
 
-import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.core.KeyFilter;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

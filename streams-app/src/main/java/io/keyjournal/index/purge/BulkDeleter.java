@@ -1,5 +1,8 @@
 package io.keyjournal.index.purge;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.index.Contact;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.Selection;
@@ -7,10 +10,7 @@ import io.keyjournal.index.store.Sources;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.event.Purged;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.Purged;
 import io.keyjournal.wire.Outcome;
 import java.util.ArrayList;
 import java.util.HashSet;

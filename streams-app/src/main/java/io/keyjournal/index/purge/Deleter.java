@@ -1,12 +1,12 @@
 package io.keyjournal.index.purge;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.index.Contact;
 import io.keyjournal.index.store.Sources;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.Command;
 import io.keyjournal.wire.Outcome;
 import io.keyjournal.wire.RateLimit;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package io.keyjournal.index.purge;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
 import io.keyjournal.index.purge.PurgePreview.PrefixCount;
 import io.keyjournal.index.tally.Group;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.Unreachable;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -1,5 +1,10 @@
 package io.keyjournal.index.purge;
 
+import io.keyjournal.core.FilterCoverage;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.index.Contact;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.Entry;
@@ -9,12 +14,7 @@ import io.keyjournal.index.store.Sources;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.schemas.Coverage;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.event.Marker;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Progress;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.ConnectionSettings;
 import java.util.List;
@@ -149,7 +149,7 @@ public final class Purge {
   }
 
   private boolean mayMatchGuarded(PurgeRequest request) {
-    return Coverage.mayOverlap(guard, request.selection().filter());
+    return FilterCoverage.mayOverlap(guard, request.selection().filter());
   }
 
   private List<Server> servers(PurgeRequest request) {

@@ -1,8 +1,8 @@
 package io.keyjournal.index.purge;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.Unreachable;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
 import java.util.List;
 
 /**

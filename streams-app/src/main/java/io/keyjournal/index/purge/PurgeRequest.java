@@ -1,7 +1,7 @@
 package io.keyjournal.index.purge;
 
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.index.entry.Selection;
-import io.keyjournal.schemas.operation.BadInputException;
 
 /**
  * What to purge.

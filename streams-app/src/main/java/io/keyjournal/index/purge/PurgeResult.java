@@ -1,7 +1,7 @@
 package io.keyjournal.index.purge;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.Unreachable;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
 import java.util.List;
 
 /**

@@ -1,12 +1,12 @@
 package io.keyjournal.index.purge;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.index.Contact;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.Unreachable;
-import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.CrawlForbiddenException;

@@ -1,6 +1,6 @@
 package io.keyjournal.index.reconcile;
 
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Key;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Miss;
 

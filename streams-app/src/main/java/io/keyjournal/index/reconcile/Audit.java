@@ -1,15 +1,15 @@
 package io.keyjournal.index.reconcile;
 
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Run;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.index.Contact;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.store.Sources;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.Run;
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.schemas.event.Observation;
-import io.keyjournal.schemas.event.Observation.Finding;
-import io.keyjournal.schemas.operation.Threads;
+import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Observation;
+import io.keyjournal.schemas.Observation.Finding;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.Item;

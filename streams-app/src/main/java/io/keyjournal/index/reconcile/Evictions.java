@@ -1,13 +1,13 @@
 package io.keyjournal.index.reconcile;
 
+import io.keyjournal.core.Run;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.index.Contact;
 import io.keyjournal.index.store.Sources;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.schemas.Run;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.schemas.event.Observation;
-import io.keyjournal.schemas.operation.Threads;
+import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Observation;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.EvictionWatch;

@@ -1,7 +1,7 @@
 package io.keyjournal.index.reconcile;
 
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.schemas.LossCause;
 import io.keyjournal.wire.ServerStats;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package io.keyjournal.index.reconcile;
 
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.index.store.Sources;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.schemas.event.Marker;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.Memory;

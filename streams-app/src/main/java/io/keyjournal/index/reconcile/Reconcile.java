@@ -1,10 +1,10 @@
 package io.keyjournal.index.reconcile;
 
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.schemas.operation.Threads;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.ServerStats;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package io.keyjournal.index.reconcile;
 
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.index.KeyIndex;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.CancelledException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

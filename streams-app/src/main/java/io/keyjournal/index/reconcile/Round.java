@@ -1,14 +1,14 @@
 package io.keyjournal.index.reconcile;
 
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.index.Contact;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Progress;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.CrawlForbiddenException;

@@ -1,6 +1,6 @@
 package io.keyjournal.index.reconcile;
 
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Server;
 import io.keyjournal.wire.Memory;
 import io.keyjournal.wire.ServerStats;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.keyjournal.index.reconcile;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
 import io.keyjournal.wire.Crawl;
 import java.nio.ByteBuffer;
 

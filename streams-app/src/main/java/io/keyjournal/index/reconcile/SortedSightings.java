@@ -4,9 +4,9 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

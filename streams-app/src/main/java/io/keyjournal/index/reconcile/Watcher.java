@@ -1,11 +1,11 @@
 package io.keyjournal.index.reconcile;
 
+import io.keyjournal.core.Server;
 import io.keyjournal.index.Chore;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.wire.ConnectionSettings;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,13 +1,13 @@
 package io.keyjournal.index.store;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.KeyEvent;
-import io.keyjournal.schemas.event.Marker;
-import io.keyjournal.schemas.event.Purged;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Purged;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

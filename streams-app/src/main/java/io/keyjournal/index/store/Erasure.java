@@ -1,10 +1,10 @@
 package io.keyjournal.index.store;
 
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.keyjournal.index.store;
 
+import io.keyjournal.core.Key;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.schemas.Key;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

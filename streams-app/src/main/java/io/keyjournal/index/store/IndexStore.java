@@ -1,6 +1,6 @@
 package io.keyjournal.index.store;
 
-import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.core.PrivateFiles;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,16 +1,16 @@
 package io.keyjournal.index.store;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.index.tally.History;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.event.Event;
-import io.keyjournal.schemas.event.EventCodec;
-import io.keyjournal.schemas.event.KeyEvent;
-import io.keyjournal.schemas.event.Marker;
-import io.keyjournal.schemas.event.Purged;
-import io.keyjournal.schemas.event.UnreadableEventException;
-import io.keyjournal.schemas.operation.Threads;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.EventCodec;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Purged;
+import io.keyjournal.schemas.UnreadableEventException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import io.keyjournal.schemas.Glob;
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.Key;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 

@@ -1,8 +1,8 @@
 package io.keyjournal.index.store;
 
-import io.keyjournal.schemas.Glob;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

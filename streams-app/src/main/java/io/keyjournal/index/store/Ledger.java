@@ -2,8 +2,8 @@ package io.keyjournal.index.store;
 
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.tally.History;
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Marker;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;

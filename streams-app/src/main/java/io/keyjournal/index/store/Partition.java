@@ -1,5 +1,7 @@
 package io.keyjournal.index.store;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Place;
 import io.keyjournal.index.entry.Selection;
@@ -8,8 +10,6 @@ import io.keyjournal.index.tally.BranchCounter;
 import io.keyjournal.index.tally.Census;
 import io.keyjournal.index.tally.CensusTaker;
 import io.keyjournal.index.tally.History;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.KeyFilter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;

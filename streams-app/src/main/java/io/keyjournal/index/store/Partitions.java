@@ -1,6 +1,6 @@
 package io.keyjournal.index.store;
 
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.operation.UnavailableException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

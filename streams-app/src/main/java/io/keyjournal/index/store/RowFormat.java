@@ -2,12 +2,12 @@ package io.keyjournal.index.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.schemas.LossCause;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

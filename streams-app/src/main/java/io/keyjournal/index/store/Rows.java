@@ -1,10 +1,10 @@
 package io.keyjournal.index.store;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.PrivateFiles;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.UnavailableException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;

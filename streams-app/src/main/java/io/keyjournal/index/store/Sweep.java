@@ -1,9 +1,9 @@
 package io.keyjournal.index.store;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.CancelledException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;

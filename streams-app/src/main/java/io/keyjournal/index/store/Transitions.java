@@ -1,14 +1,14 @@
 package io.keyjournal.index.store;
 
-import static io.keyjournal.schemas.event.KeyEvent.UNKNOWN_SIZE;
+import static io.keyjournal.schemas.KeyEvent.UNKNOWN_SIZE;
 
+import io.keyjournal.core.Deadline;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.event.Command;
-import io.keyjournal.schemas.event.KeyEvent;
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.schemas.event.Observation;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Observation;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,6 @@
 package io.keyjournal.index.tally;
 
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Key;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.keyjournal.index.tally;
 
+import io.keyjournal.core.Key;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.schemas.Key;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

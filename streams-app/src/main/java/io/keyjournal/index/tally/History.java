@@ -1,7 +1,7 @@
 package io.keyjournal.index.tally;
 
-import io.keyjournal.schemas.event.LossCause;
-import io.keyjournal.schemas.event.Marker;
+import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Marker;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

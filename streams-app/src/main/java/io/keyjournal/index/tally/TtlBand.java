@@ -1,6 +1,6 @@
 package io.keyjournal.index.tally;
 
-import io.keyjournal.schemas.Deadline;
+import io.keyjournal.core.Deadline;
 import java.time.Duration;
 import java.util.List;
 

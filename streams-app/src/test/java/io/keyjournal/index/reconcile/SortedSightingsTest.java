@@ -2,8 +2,8 @@ package io.keyjournal.index.reconcile;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
 import io.keyjournal.wire.Crawl;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,15 +1,15 @@
 package io.keyjournal.index.store;
 
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.journal.JournalConfig;
-import io.keyjournal.schemas.Pool;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.ServerDirectory;
-import io.keyjournal.schemas.event.Event;
-import io.keyjournal.schemas.event.EventCodec;
-import io.keyjournal.schemas.event.Marker;
-import io.keyjournal.schemas.operation.PrivateFiles;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.EventCodec;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.testkit.Scratch;
 import io.keyjournal.testkit.TestClock;
 import java.nio.file.Path;

@@ -3,11 +3,11 @@ package io.keyjournal.index.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.event.LossCause;
+import io.keyjournal.schemas.LossCause;
 import java.util.HexFormat;
 import java.util.List;
 import net.jqwik.api.EdgeCasesMode;

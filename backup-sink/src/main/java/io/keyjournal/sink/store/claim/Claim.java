@@ -2,7 +2,7 @@ package io.keyjournal.sink.store.claim;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.schemas.operation.Threads;
+import io.keyjournal.core.thread.Threads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package io.keyjournal.sink.store.file;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.sink.store.Draft;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.ManifestJson;

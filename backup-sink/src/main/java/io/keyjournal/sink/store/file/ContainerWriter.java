@@ -2,7 +2,7 @@ package io.keyjournal.sink.store.file;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
-import io.keyjournal.schemas.operation.Threads;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.sink.store.Contents;
 import java.io.Closeable;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package io.keyjournal.sink.store.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Server;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Server;
 import io.keyjournal.sink.store.Contents;
 import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.PartWriter;

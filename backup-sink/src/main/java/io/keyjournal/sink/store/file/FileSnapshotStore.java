@@ -1,9 +1,9 @@
 package io.keyjournal.sink.store.file;
 
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.schemas.operation.UnavailableException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.store.Contents.Piece;
 import io.keyjournal.sink.store.DamagedSnapshotException;

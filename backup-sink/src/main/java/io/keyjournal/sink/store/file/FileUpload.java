@@ -1,6 +1,6 @@
 package io.keyjournal.sink.store.file;
 
-import io.keyjournal.schemas.operation.Threads;
+import io.keyjournal.core.thread.Threads;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -1,8 +1,8 @@
 package io.keyjournal.sink.store.file;
 
 import com.github.luben.zstd.util.Native;
-import io.keyjournal.schemas.operation.Causes;
-import io.keyjournal.schemas.operation.KeyJournalException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
 
 /** zstd's native code, which is unpacked into the temporary directory at first use. */
 final class ZstdLibrary {

@@ -1,8 +1,8 @@
 package io.keyjournal.sink.store.s3;
 
-import io.keyjournal.schemas.Printable;
-import io.keyjournal.schemas.operation.CancelledException;
-import io.keyjournal.schemas.operation.Causes;
+import io.keyjournal.core.Printable;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.Causes;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;

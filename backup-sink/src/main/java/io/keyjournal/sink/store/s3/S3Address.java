@@ -1,6 +1,6 @@
 package io.keyjournal.sink.store.s3;
 
-import io.keyjournal.schemas.operation.BadInputException;
+import io.keyjournal.core.operation.BadInputException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.keyjournal.sink.store.sql;
 
-import io.keyjournal.sink.sql.Sql;
+import io.keyjournal.database.Sql;
 import io.keyjournal.sink.store.Entry;
 import java.sql.SQLException;
 

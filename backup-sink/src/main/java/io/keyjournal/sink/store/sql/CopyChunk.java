@@ -2,7 +2,7 @@ package io.keyjournal.sink.store.sql;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.keyjournal.sink.sql.Sql;
+import io.keyjournal.database.Sql;
 import io.keyjournal.sink.store.Entry;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;

@@ -1,8 +1,8 @@
 package io.keyjournal.sink.store.sql;
 
-import io.keyjournal.schemas.Deadline;
-import io.keyjournal.schemas.Key;
-import io.keyjournal.sink.sql.Sql;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.database.Sql;
 import io.keyjournal.sink.store.Entry;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -1,8 +1,8 @@
 package io.keyjournal.sink.store.sql;
 
-import io.keyjournal.schemas.Key;
-import io.keyjournal.schemas.operation.Progress;
-import io.keyjournal.sink.sql.Database;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.database.Database;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.Part;

@@ -1,9 +1,9 @@
 package io.keyjournal.sink.store.sql;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.sink.sql.Database;
-import io.keyjournal.sink.sql.Sql;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.database.Database;
+import io.keyjournal.database.Sql;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.claim.Claim;

@@ -2,11 +2,11 @@ package io.keyjournal.sink.store.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.KeyJournalException;
-import io.keyjournal.sink.sql.Database;
-import io.keyjournal.sink.sql.JdbcUrl;
-import io.keyjournal.sink.sql.Sql;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.database.Database;
+import io.keyjournal.database.JdbcUrl;
+import io.keyjournal.database.Sql;
 import io.keyjournal.sink.store.Draft;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.ManifestJson;

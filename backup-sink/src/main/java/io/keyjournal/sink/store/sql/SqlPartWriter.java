@@ -1,6 +1,6 @@
 package io.keyjournal.sink.store.sql;
 
-import io.keyjournal.schemas.operation.Threads;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.sink.store.Contents;
 import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.PartWriter;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.schemas.Server;
-import io.keyjournal.schemas.operation.CancelledException;
 import io.keyjournal.sink.store.file.Blobs;
 import io.keyjournal.testkit.TestS3;
 import java.io.IOException;

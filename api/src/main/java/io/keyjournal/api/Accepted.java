@@ -1,0 +1,4 @@
+package io.keyjournal.api;
+
+/** How many events Kafka has acknowledged. */
+public record Accepted(int accepted) {}

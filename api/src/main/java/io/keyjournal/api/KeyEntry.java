@@ -1,0 +1,33 @@
+package io.keyjournal.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One key on one server, as the index has it.
+ *
+ * @param state {@code live} or {@code lost}
+ * @param expiresAt null for never
+ * @param size the value's length; null if unknown
+ * @param updatedAt when the latest news of it came; for a lost key, when it went or was missed
+ * @param writtenAt with {@code source}, null if only crawls have seen the value
+ * @param certain false after a write of unknown outcome, until a crawl sees the item
+ * @param cause for a lost key: {@code evicted}, {@code restart}, {@code flush} or {@code unknown}
+ * @param secondsLeft for a lost key that had a deadline, the life that it had left
+ */
+public record KeyEntry(
+    @Nullable String key,
+    @Nullable String keyBase64,
+    String server,
+    String state,
+    @Nullable Instant expiresAt,
+    @Nullable Integer size,
+    Instant updatedAt,
+    @Nullable Instant writtenAt,
+    @Nullable String source,
+    long writes,
+    boolean certain,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String cause,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long secondsLeft)
+    implements Keyed {}

@@ -1,0 +1,100 @@
+package io.keyjournal.api;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state of a pool.
+ *
+ * @param countedAt a large index may have been counted a while ago
+ * @param partial whether a server does not answer
+ * @param lag the events that the index has yet to apply
+ * @param unknownServers those that events name and the configuration does not
+ * @param prefixes those with the most keys
+ * @param otherKeys the keys under none of those prefixes
+ * @param recentLosses the last day's, for each five minutes that had any
+ */
+public record Stats(
+    String pool,
+    Instant countedAt,
+    boolean partial,
+    long keys,
+    long bytes,
+    long lost,
+    double journaledShare,
+    long lag,
+    List<String> indexNodes,
+    long indexBytes,
+    List<OfServer> servers,
+    List<UnknownServer> unknownServers,
+    List<Prefix> prefixes,
+    Totals otherKeys,
+    List<Band> ttl,
+    List<KeyEntry> largest,
+    List<KeyEntry> mostRewritten,
+    Losses losses,
+    List<LossesAt> recentLosses,
+    Gaps gaps) {
+
+  /**
+   * One server, as the index has it and as it reports itself.
+   *
+   * @param problem why it is not reachable
+   * @param memcached null if it is not reachable
+   */
+  public record OfServer(
+      String server,
+      long keys,
+      long bytes,
+      long lost,
+      double journaledShare,
+      Losses losses,
+      boolean reachable,
+      @Nullable String problem,
+      @Nullable Memcached memcached) {}
+
+  /**
+   * What a server says of its present run.
+   *
+   * @param headroom the bytes that it can still store without evicting
+   * @param outOfMemory the stores that it refused
+   * @param fullSlabs the classes of item size that are full, or have refused a store
+   */
+  public record Memcached(
+      String version,
+      long uptimeSeconds,
+      long items,
+      long bytes,
+      long memoryLimit,
+      long headroom,
+      long evictions,
+      long outOfMemory,
+      double readsPerSecond,
+      List<Slab> fullSlabs) {}
+
+  /** One class of item size. */
+  public record Slab(int id, long chunkSize, long items, long evictions, long outOfMemory) {}
+
+  /** A spelling that matches no configured server; give it an alias. */
+  public record UnknownServer(String server, long keys) {}
+
+  /** The live keys that have about this long left. */
+  public record Band(String band, long keys) {}
+
+  /** Keys that went before their deadline, by cause. */
+  public record Losses(long evicted, long restart, long flush, long unknown) {}
+
+  /** The losses of the five minutes that start at a moment. */
+  public record LossesAt(Instant at, Losses losses) {}
+
+  /**
+   * The places where the journal lacks events.
+   *
+   * @param parked the records that could not be read
+   */
+  public record Gaps(long count, long missingEvents, long parked, List<Gap> latest) {}
+
+  /** One gap; {@code events} is 0 if their number is unknown. */
+  public record Gap(Instant at, String source, String reason, long events) {}
+}

@@ -1,0 +1,30 @@
+package io.keyjournal.api;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The result of a snapshot.
+ *
+ * @param vanished keys that were listed, and gone by the time they were read
+ * @param parent the snapshot that an increment builds on; null for a full one
+ * @param notes what the operator should know, a sentence each
+ */
+public record Taken(
+    String id,
+    long items,
+    long vanished,
+    long bytes,
+    boolean incremental,
+    @Nullable String parent,
+    List<UnreachableServer> unreachable,
+    List<String> notes,
+    boolean partial)
+    implements JobResult {
+
+  public Taken withNote(String note) {
+    List<String> more = Stream.concat(notes.stream(), Stream.of(note)).toList();
+    return new Taken(id, items, vanished, bytes, incremental, parent, unreachable, more, partial);
+  }
+}

@@ -1,9 +1,0 @@
-/**
- * The vault: a database with the current value of each guarded key. {@code KeyState} has the rules
- * for one key, {@code Step} applies them in one transaction with the journal's offsets, {@code
- * Keeper} runs the steps, and {@link io.keyjournal.sink.guard.Vault} answers.
- */
-@NullMarked
-package io.keyjournal.sink.guard;
-
-import org.jspecify.annotations.NullMarked;

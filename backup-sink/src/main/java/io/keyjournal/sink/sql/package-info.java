@@ -1,5 +1,0 @@
-/** What the SQL stores and the vault share: JDBC URLs, connection pools and migrations. */
-@NullMarked
-package io.keyjournal.sink.sql;
-
-import org.jspecify.annotations.NullMarked;

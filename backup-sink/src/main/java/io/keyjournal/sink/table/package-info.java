@@ -1,5 +1,0 @@
-/** Bookkeeping for more keys than the heap can hold. */
-@NullMarked
-package io.keyjournal.sink.table;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,9 @@
+package io.keyjournal.config;
+
+/** Text that must not be printed. */
+public record Secret(String reveal) {
+  @Override
+  public String toString() {
+    return "(secret)";
+  }
+}

@@ -1,0 +1,91 @@
+package io.keyjournal.config;
+
+/** Every setting, with its default. The order decides which is suggested for a vague name. */
+enum Setting {
+  POOL("pool", Shape.TEXT, "default"),
+  SERVERS("servers", Shape.LIST_OR_FILE, ""),
+  ALIASES("aliases", Shape.MAP, ""),
+  WRITERS("writers", Shape.TEXT, "mixed"),
+  DATA("data", Shape.TEXT, "keyjournal-data"),
+  STORE("store", Shape.SECRET, ""),
+  HTTP_HOST("http.host", Shape.TEXT, "127.0.0.1"),
+  HTTP_PORT("http.port", Shape.TEXT, "8711"),
+  HTTP_ADVERTISED_HOST("http.advertised-host", Shape.TEXT, ""),
+  HTTP_CERT("http.tls.cert-file", Shape.TEXT, ""),
+  HTTP_KEY("http.tls.key-file", Shape.TEXT, ""),
+  HTTP_CA("http.tls.ca-file", Shape.TEXT, ""),
+  TOKENS_ADMIN("tokens.admin", Shape.SECRETS, ""),
+  TOKENS_APP("tokens.app", Shape.SECRETS, ""),
+  TOKENS_READ("tokens.read", Shape.SECRETS, ""),
+  KAFKA_BROKERS("kafka.brokers", Shape.LIST, ""),
+  KAFKA_PORT("kafka.port", Shape.TEXT, "9711"),
+  KAFKA_TIMEOUT("kafka.timeout", Shape.TEXT, "10s"),
+  KAFKA_PARTITIONS("kafka.partitions", Shape.TEXT, "4"),
+  KAFKA_RETENTION("kafka.retention", Shape.TEXT, "7d"),
+  KAFKA_CLIENT("kafka.client", Shape.PROPERTIES, ""),
+  SCHEMA_REGISTRY("schema-registry", Shape.SECRET, ""),
+  MEMCACHED_TIMEOUT("memcached.timeout", Shape.TEXT, "10s"),
+  MEMCACHED_USERNAME("memcached.username", Shape.TEXT, ""),
+  MEMCACHED_PASSWORD("memcached.password", Shape.SECRET, ""),
+  MEMCACHED_LOGIN("memcached.login-file", Shape.TEXT, ""),
+  MEMCACHED_TLS("memcached.tls.enabled", Shape.TEXT, ""),
+  MEMCACHED_SERVER_NAME("memcached.tls.server-name", Shape.TEXT, ""),
+  MEMCACHED_CERT("memcached.tls.cert-file", Shape.TEXT, ""),
+  MEMCACHED_KEY("memcached.tls.key-file", Shape.TEXT, ""),
+  MEMCACHED_CA("memcached.tls.ca-file", Shape.TEXT, ""),
+  S3_ENDPOINT("s3.endpoint", Shape.TEXT, ""),
+  S3_REGION("s3.region", Shape.TEXT, ""),
+  INDEX_STANDBYS("index.standbys", Shape.TEXT, "1"),
+  INDEX_MEMORY("index.memory", Shape.TEXT, "256MiB"),
+  INDEX_KEEP_LOST("index.keep-lost", Shape.TEXT, "7d"),
+  RECONCILE_EVERY("reconcile.every", Shape.TEXT, "10m"),
+  GUARD_MATCH("guard.match", Shape.LIST, ""),
+  GUARD_EXCLUDE("guard.exclude", Shape.LIST, ""),
+  GUARD_VAULT("guard.vault", Shape.SECRET, ""),
+  SCHEDULES_SNAPSHOT("schedules.snapshot", Shape.TEXT, ""),
+  SCHEDULES_INCREMENT("schedules.increment", Shape.TEXT, ""),
+  SCHEDULES_VERIFY("schedules.verify", Shape.TEXT, ""),
+  SCHEDULES_RESTORE("schedules.restore", Shape.TEXT, ""),
+  SCHEDULES_ZONE("schedules.zone", Shape.TEXT, "UTC"),
+  SCHEDULES_MATCH("schedules.match", Shape.LIST, ""),
+  SCHEDULES_EXCLUDE("schedules.exclude", Shape.LIST, ""),
+  SCHEDULES_RATE("schedules.rate", Shape.TEXT, "0"),
+  SCHEDULES_MAP("schedules.restore-map", Shape.MAP, ""),
+  REFILL("refill-on-restart", Shape.TEXT, "false"),
+  RETENTION_KEEP_LAST("retention.keep-last", Shape.TEXT, ""),
+  RETENTION_KEEP_FOR("retention.keep-for", Shape.TEXT, ""),
+  JOBS_KEEP_FOR("jobs.keep-for", Shape.TEXT, "7d");
+
+  /** What a setting holds. Those that may be secret or long can also come from a file. */
+  enum Shape {
+    TEXT,
+    LIST,
+    MAP,
+    LIST_OR_FILE,
+    SECRET,
+    SECRETS,
+    PROPERTIES;
+
+    boolean hasFileTwin() {
+      return this != TEXT && this != LIST && this != MAP;
+    }
+
+    boolean isSingle() {
+      return this == TEXT || this == SECRET;
+    }
+
+    boolean isMap() {
+      return this == MAP || this == PROPERTIES;
+    }
+  }
+
+  final String path;
+  final Shape shape;
+  final String fallback;
+
+  Setting(String path, Shape shape, String fallback) {
+    this.path = path;
+    this.shape = shape;
+    this.fallback = fallback;
+  }
+}

@@ -1,0 +1,42 @@
+package io.keyjournal.core.operation;
+
+import java.net.UnknownHostException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+
+/** Puts a failure into words for the end of a one-line message. */
+public final class Causes {
+  private Causes() {}
+
+  /** Our own message if there is one in the chain, else that of the deepest cause. */
+  public static String describe(Throwable failure) {
+    Throwable cause = failure;
+    while (!(cause instanceof KeyJournalException) && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    String message = cause.getMessage();
+    if (message == null || message.isBlank()) {
+      return cause.getClass().getSimpleName();
+    }
+    return message.strip().replaceAll("\\s*\\R\\s*", " ") + unsaid(cause);
+  }
+
+  /** These exceptions give only a name as their message. */
+  private static String unsaid(Throwable cause) {
+    if (cause instanceof NoSuchFileException) {
+      return ": no such file or directory";
+    }
+    if (cause instanceof AccessDeniedException) {
+      return ": permission denied";
+    }
+    if (cause instanceof FileAlreadyExistsException) {
+      return ": a file of that name is in the way";
+    }
+    if (cause instanceof NotDirectoryException) {
+      return ": not a directory";
+    }
+    return cause instanceof UnknownHostException ? " (unknown host)" : "";
+  }
+}

@@ -1,0 +1,5 @@
+/** The words that every module shares: key, server, deadline, glob, pool. */
+@NullMarked
+package io.keyjournal.core;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,44 @@
+package io.keyjournal.core.table;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyjournal.core.Key;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.Semaphore;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.constraints.IntRange;
+
+class KeyTableTest {
+  @Property(tries = 12, seed = "7", shrinking = ShrinkingMode.OFF)
+  void behavesAsAnOrderedMapOnTheHeapAndOnDisk(
+      @ForAll long seed,
+      @ForAll @IntRange(max = 3) int fields,
+      @ForAll @IntRange(max = 40) int heapPages) {
+    Random random = new Random(seed);
+    Semaphore allowance = new Semaphore(heapPages);
+    Map<Key, Long> expected = new LinkedHashMap<>();
+    try (KeyTable table = new KeyTable(fields + 1, allowance)) {
+      for (int i = 0; i < 20_000; i++) {
+        byte[] bytes = new byte[1 + random.nextInt(random.nextBoolean() ? 2 : Key.MAX_LENGTH)];
+        random.nextBytes(bytes);
+        Key key = Key.wrap(bytes);
+        assertThat(table.find(key) != KeyTable.NONE).isEqualTo(expected.containsKey(key));
+        long row = table.findOrAdd(key);
+        table.set(row, fields, table.get(row, fields) + i);
+        expected.merge(key, (long) i, Long::sum);
+      }
+
+      List<Map.Entry<Key, Long>> rows = new ArrayList<>();
+      table.forEach(row -> rows.add(Map.entry(table.key(row), table.get(row, fields))));
+      assertThat(rows).isEqualTo(List.copyOf(expected.entrySet()));
+      assertThat(table.size()).isEqualTo(expected.size());
+    }
+    assertThat(allowance.availablePermits()).isEqualTo(heapPages);
+  }
+}

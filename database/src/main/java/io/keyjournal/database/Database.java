@@ -1,0 +1,139 @@
+package io.keyjournal.database;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
+import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.UnavailableException;
+import java.sql.SQLException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.flywaydb.core.api.FlywayException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A SQLite or PostgreSQL database with its tables in place. It connects at first use, and again
+ * after an outage. Thread-safe.
+ */
+public final class Database implements AutoCloseable {
+  /** Work with a result. */
+  @FunctionalInterface
+  public interface Query<T> {
+    T run(Sql sql) throws SQLException;
+  }
+
+  /** Work without one. */
+  @FunctionalInterface
+  public interface Change {
+    void run(Sql sql) throws SQLException;
+  }
+
+  private final JdbcUrl url;
+  private final Schema schema;
+  private final Usage usage;
+
+  /** SQLite's own lock has no queue: a writer that polls for it can starve behind busier ones. */
+  private final Lock sqliteWriter = new ReentrantLock(true);
+
+  private volatile @Nullable HikariDataSource pool;
+  private boolean closed;
+
+  public Database(JdbcUrl url, Schema schema, Usage usage) {
+    this.url = url;
+    this.schema = schema;
+    this.usage = usage;
+  }
+
+  public JdbcUrl url() {
+    return url;
+  }
+
+  /** False until a first use has got through, which may take long. */
+  public boolean hasConnected() {
+    return pool != null;
+  }
+
+  /** Runs statements that each commit by themselves. */
+  public <T> T query(Query<T> work) {
+    try (Sql sql = new Sql(pool().getConnection())) {
+      return work.run(sql);
+    } catch (SQLException | FlywayException | HikariPool.PoolInitializationException e) {
+      throw explain(e);
+    }
+  }
+
+  /** Runs statements that take effect together or not at all. */
+  public void transaction(Change work) {
+    commit(
+        sql -> {
+          work.run(sql);
+          return true;
+        });
+  }
+
+  /** As {@link #transaction}, for work with a result. */
+  public <T> T commit(Query<T> work) {
+    if (url instanceof JdbcUrl.Postgres) {
+      return query(sql -> atomically(sql, work));
+    }
+    try {
+      sqliteWriter.lockInterruptibly();
+    } catch (InterruptedException e) {
+      throw CancelledException.interrupted();
+    }
+    try {
+      return query(sql -> atomically(sql, work));
+    } finally {
+      sqliteWriter.unlock();
+    }
+  }
+
+  private <T> T atomically(Sql sql, Query<T> work) throws SQLException {
+    try {
+      sql.connection().setAutoCommit(false);
+      T result = work.run(sql);
+      // This commits. Unlike commit(), it does not take SQLite's lock for a next transaction.
+      sql.connection().setAutoCommit(true);
+      return result;
+    } catch (SQLException e) {
+      // On a full disk SQLite rolls back by itself, and its driver then begins no more
+      // transactions on that connection.
+      pool().evictConnection(sql.connection());
+      throw e;
+    }
+  }
+
+  private synchronized HikariDataSource pool() throws SQLException {
+    if (closed) {
+      throw new UnavailableException("the database " + url + " has been closed");
+    }
+    if (pool == null) {
+      HikariDataSource opened = DataSources.pool(url, usage);
+      try {
+        schema.ensure(opened, url);
+      } catch (SQLException | RuntimeException e) {
+        opened.close();
+        throw e;
+      }
+      pool = opened;
+    }
+    return pool;
+  }
+
+  private KeyJournalException explain(Exception failure) {
+    if (Thread.currentThread().isInterrupted()) {
+      return new CancelledException();
+    }
+    return new UnavailableException(
+        "cannot use the database " + url + ": " + Causes.describe(failure), failure);
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (pool != null) {
+      pool.close();
+    }
+  }
+}

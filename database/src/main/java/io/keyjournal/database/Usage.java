@@ -1,0 +1,13 @@
+package io.keyjournal.database;
+
+/** What a database's user needs most. */
+public enum Usage {
+  /** Every commit outlasts a power cut, and work waits long for a connection. */
+  DURABLE,
+
+  /**
+   * Many small commits, whose last few a power cut may undo, whole and in order; work gives up on a
+   * connection quickly. For data that can be made again.
+   */
+  QUICK
+}

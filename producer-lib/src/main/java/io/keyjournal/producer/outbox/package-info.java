@@ -1,5 +1,0 @@
-/** Internal: the bounded buffer between an app and Kafka, and the thread that empties it. */
-@NullMarked
-package io.keyjournal.producer.outbox;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,101 @@
+package io.keyjournal.schemas;
+
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.UnavailableException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaNormalization;
+import org.apache.avro.io.EncoderFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns events into journal records and back. It writes Avro's single-object encoding, whose
+ * fingerprint is the format's version, or Confluent's framing if it has a Schema Registry, and it
+ * reads both. Thread-safe.
+ */
+public final class EventCodec {
+  public static final Schema SCHEMA = schema();
+
+  static final long FINGERPRINT = SchemaNormalization.parsingFingerprint64(SCHEMA);
+
+  private static final byte[] HEADER =
+      ByteBuffer.allocate(10)
+          .order(ByteOrder.LITTLE_ENDIAN)
+          .put((byte) 0xC3)
+          .put((byte) 1)
+          .putLong(FINGERPRINT)
+          .array();
+
+  private final @Nullable RegistryFraming framing;
+
+  public EventCodec() {
+    framing = null;
+  }
+
+  /** Does not wait for the registry: the first record that needs it does. */
+  public EventCodec(SchemaRegistry registry) {
+    framing = new RegistryFraming(registry);
+  }
+
+  private static Schema schema() {
+    try (InputStream in = EventCodec.class.getResourceAsStream("event-v1.avsc")) {
+      return new Schema.Parser().parse(in);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Writes a record's value.
+   *
+   * @throws UnavailableException if the registry has yet to give the schema's id, and is down
+   */
+  public byte[] encode(Event event) {
+    RecordBuffer out = new RecordBuffer(framing == null ? HEADER : framing.header());
+    try {
+      EventWriter.write(event, EncoderFactory.get().directBinaryEncoder(out, null));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.toByteArray();
+  }
+
+  /**
+   * Reads a record's value.
+   *
+   * @throws UnreadableEventException if it is not an event
+   * @throws UnavailableException if the registry cannot say what it is: try the record again
+   */
+  public Event decode(byte @Nullable [] data) {
+    try {
+      return read(data == null ? new byte[0] : data);
+    } catch (IOException
+        | AvroRuntimeException
+        | BadInputException
+        | IndexOutOfBoundsException
+        | UnsupportedOperationException e) {
+      throw new UnreadableEventException(Causes.describe(e), e);
+    }
+  }
+
+  private Event read(byte[] data) throws IOException {
+    if (data.length > HEADER.length
+        && Arrays.equals(data, 0, HEADER.length, HEADER, 0, HEADER.length)) {
+      return new EventReader(data, HEADER.length).read();
+    }
+    if (!RegistryFraming.frames(data)) {
+      throw new IOException("not written with a known event schema");
+    }
+    // With no registry to ask, the record counts if it is exactly one event of our schema.
+    return framing == null
+        ? new EventReader(data, RegistryFraming.HEADER_LENGTH).read()
+        : framing.read(data);
+  }
+}

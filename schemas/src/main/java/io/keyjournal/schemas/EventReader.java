@@ -1,0 +1,119 @@
+package io.keyjournal.schemas;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Run;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
+
+/** Reads one event that was written with the current schema. */
+final class EventReader {
+  private static final List<Command.Op> OPS = List.of(Command.Op.values());
+  private static final List<Observation.Finding> FINDINGS = List.of(Observation.Finding.values());
+  private static final List<LossCause> CAUSES = List.of(LossCause.values());
+
+  private final BinaryDecoder in;
+  private final int length;
+
+  EventReader(byte[] data, int offset) {
+    length = data.length - offset;
+    in = DecoderFactory.get().binaryDecoder(data, offset, length, null);
+  }
+
+  Event read() throws IOException {
+    long time = in.readLong();
+    String source = text();
+    Event event =
+        switch (in.readIndex()) {
+          case 0 ->
+              new Command(
+                  OPS.get(in.readEnum()),
+                  Key.wrap(bytes()),
+                  text(),
+                  deadline(),
+                  in.readInt(),
+                  in.readBoolean(),
+                  text(),
+                  time,
+                  source);
+          case 1 ->
+              new Observation(
+                  FINDINGS.get(in.readEnum()),
+                  Key.wrap(bytes()),
+                  text(),
+                  deadline(),
+                  in.readInt(),
+                  run(),
+                  in.readLong(),
+                  CAUSES.get(in.readEnum()),
+                  time,
+                  source);
+          case 2 -> new Marker.Purge(text(), filter(), time, source);
+          case 3 -> new Marker.Flush(text(), in.readLong(), time, source);
+          case 4 -> new Marker.Wipe(text(), CAUSES.get(in.readEnum()), run(), time, source);
+          case 5 -> new Marker.Gap(text(), filter(), in.readLong(), in.readLong(), time, source);
+          case 6 ->
+              new Purged(
+                  text(),
+                  text(),
+                  filter(),
+                  in.readInt(),
+                  in.readLong(),
+                  Key.wrap(bytes()),
+                  array(Key::wrap),
+                  time,
+                  source);
+          default -> throw new IOException("an unknown kind of event");
+        };
+    if (!in.isEnd()) {
+      throw new IOException("bytes after the end of the event");
+    }
+    return event;
+  }
+
+  /** Avro's own readers would allocate whatever length a damaged record claims. */
+  private byte[] bytes() throws IOException {
+    long claimed = in.readLong();
+    if (claimed < 0 || claimed > length) {
+      throw new IOException("a field is longer than the record");
+    }
+    byte[] bytes = new byte[(int) claimed];
+    in.readFixed(bytes);
+    return bytes;
+  }
+
+  private String text() throws IOException {
+    return new String(bytes(), UTF_8);
+  }
+
+  private Deadline deadline() throws IOException {
+    return in.readIndex() == 0 ? Deadline.NEVER : new Deadline(in.readLong());
+  }
+
+  private Run run() throws IOException {
+    return new Run(in.readLong(), in.readLong());
+  }
+
+  private KeyFilter filter() throws IOException {
+    Function<byte[], Glob> glob = text -> Glob.parse(new String(text, UTF_8));
+    return new KeyFilter(array(glob), array(glob));
+  }
+
+  private <T> List<T> array(Function<byte[], T> item) throws IOException {
+    List<T> items = new ArrayList<>();
+    for (long block = in.readArrayStart(); block > 0; block = in.arrayNext()) {
+      for (long i = 0; i < block; i++) {
+        items.add(item.apply(bytes()));
+      }
+    }
+    return items;
+  }
+}

@@ -1,0 +1,44 @@
+package io.keyjournal.schemas;
+
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Run;
+
+/**
+ * An event about many keys. A copy goes to every partition, and speaks for the keys of that
+ * partition, so that each key's history is in one order.
+ */
+public sealed interface Marker extends Event {
+
+  /** A command: every matching key stored before now is deleted. Journaled at start and end. */
+  record Purge(String job, KeyFilter filter, long time, String source) implements Marker {}
+
+  /**
+   * A command: {@code flush_all} through the library.
+   *
+   * @param due when it strikes; a delayed flush is journaled again once it has
+   */
+  record Flush(String server, long due, long time, String source) implements Marker {}
+
+  /**
+   * An observation: a server lost all that it held, by a restart or a flush typed by hand.
+   *
+   * @param run the server's run afterwards
+   */
+  record Wipe(String server, LossCause cause, Run run, long time, String source)
+      implements Marker {}
+
+  /**
+   * Events are missing before this point.
+   *
+   * @param keys matches the key of every missing event, and perhaps others
+   * @param events how many; 0 if unknown
+   * @param since the time of the first one missing; 0 if unknown
+   */
+  record Gap(String reason, KeyFilter keys, long events, long since, long time, String source)
+      implements Marker {
+    /** A gap that may concern any key. */
+    public Gap(String reason, long events, long since, long time, String source) {
+      this(reason, KeyFilter.ALL, events, since, time, source);
+    }
+  }
+}

@@ -1,4 +1,0 @@
-package io.keyjournal.schemas;
-
-/** A server that did not answer, and why in one line. */
-public record Unreachable(Server server, String reason) {}

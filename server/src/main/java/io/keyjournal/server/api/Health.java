@@ -1,4 +1,0 @@
-package io.keyjournal.server.api;
-
-/** The answer of a probe that passes. */
-public record Health(String status) {}

@@ -1,9 +1,0 @@
-package io.keyjournal.server.config;
-
-/** Text that must not be printed. */
-public record Secret(String reveal) {
-  @Override
-  public String toString() {
-    return "(secret)";
-  }
-}

@@ -1,8 +1,0 @@
-/**
- * The settings of every command: one YAML file, overridden by variables and then by flags. Without
- * a file, loading them needs only the JDK, because short commands pay for it each time.
- */
-@NullMarked
-package io.keyjournal.server.config;
-
-import org.jspecify.annotations.NullMarked;

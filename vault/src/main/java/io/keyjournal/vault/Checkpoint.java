@@ -1,0 +1,72 @@
+package io.keyjournal.vault;
+
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.journal.Fence;
+import io.keyjournal.journal.Journal;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * What the vault's rows stand for.
+ *
+ * @param position every event before it has been applied, to the keys that are {@link #covered}
+ * @param flushes delayed flushes that have been announced and may not have struck yet
+ */
+record Checkpoint(
+    Fence position, List<String> match, List<String> exclude, List<DelayedFlush> flushes) {
+  /** memcached's clock is coarse: a flush strikes up to this long before or after it is due. */
+  static final long FLUSH_SLACK_MILLIS = 2000;
+
+  /** The server is empty for all of them. */
+  record DelayedFlush(String server, long due) {
+    boolean isOver(long now) {
+      return due + FLUSH_SLACK_MILLIS <= now;
+    }
+  }
+
+  static Checkpoint empty() {
+    return new Checkpoint(new Fence("", List.of()), List.of(), List.of(), List.of());
+  }
+
+  KeyFilter covered() {
+    return match.isEmpty() ? KeyFilter.NONE : KeyFilter.parse(match, exclude);
+  }
+
+  Checkpoint at(Fence later) {
+    return new Checkpoint(later, match, exclude, flushes);
+  }
+
+  Checkpoint covering(KeyFilter filter) {
+    return new Checkpoint(position, texts(filter.match()), texts(filter.exclude()), flushes);
+  }
+
+  private static List<String> texts(List<Glob> globs) {
+    return globs.stream().map(Glob::toString).toList();
+  }
+
+  Checkpoint expecting(Collection<DelayedFlush> awaited) {
+    return new Checkpoint(position, match, exclude, List.copyOf(awaited));
+  }
+
+  /** Whether the offsets of a fence and of this checkpoint can be compared. */
+  boolean isInTopicOf(Fence fence) {
+    return position.topicId().equals(fence.topicId())
+        && position.partitions() == fence.partitions();
+  }
+
+  /** Whether the key's row reflects every event before the fence. */
+  boolean vouchesFor(Key key, Fence end) {
+    int partition = Journal.partitionOf(key, end.partitions());
+    return isInTopicOf(end)
+        && position.offsets().get(partition) >= end.offsets().get(partition)
+        && covered().matches(key);
+  }
+
+  boolean mayHaveFlushed(String server, long now) {
+    return flushes.stream()
+        .filter(flush -> flush.server.isEmpty() || flush.server.equals(server))
+        .anyMatch(flush -> flush.due - FLUSH_SLACK_MILLIS <= now);
+  }
+}

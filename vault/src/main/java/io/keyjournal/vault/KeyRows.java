@@ -1,0 +1,189 @@
+package io.keyjournal.vault;
+
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Pool;
+import io.keyjournal.database.Sql;
+import io.keyjournal.wire.Item;
+import java.nio.ByteBuffer;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One pool's rows of {@code keyjournal_vault}. Values are written here, but never loaded. */
+final class KeyRows {
+  /** Narrows a scan to keys with a prefix, on a server (empty for any), or without a value. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Range(byte[] prefix, String server, boolean onlyWithoutValue) {
+    static final Range ALL = on("");
+
+    static Range on(String server) {
+      return new Range(new byte[0], server, false);
+    }
+  }
+
+  /** Every key sorts before its prefix followed by this. */
+  private static final byte[] PADDING = HexFormat.of().parseHex("ff".repeat(Key.MAX_LENGTH + 1));
+
+  private static final int KEYS_PER_QUERY = 256;
+  private static final String SELECT =
+      "SELECT key, state, server, expires_ms, retries, digest, intents, copies"
+          + " FROM keyjournal_vault WHERE pool = ? AND ";
+  private static final String UPSERT =
+      "INSERT INTO keyjournal_vault (pool, key, state, server, expires_ms, due_ms, retries,"
+          + " digest, intents, copies, flags, value) VALUES (?,?,?,?,?,?,?,?,?,?,?,?)"
+          + " ON CONFLICT (key, pool) DO UPDATE SET state = excluded.state,"
+          + " server = excluded.server, expires_ms = excluded.expires_ms,"
+          + " due_ms = excluded.due_ms, retries = excluded.retries, digest = excluded.digest,"
+          + " intents = excluded.intents, copies = excluded.copies,"
+          + " flags = coalesce(excluded.flags, keyjournal_vault.flags),"
+          + " value = CASE WHEN excluded.state = 'protected'"
+          + " THEN coalesce(excluded.value, keyjournal_vault.value) END";
+
+  /** A state to store, with the item if its value is new. */
+  record Change(KeyState state, @Nullable Item item) {}
+
+  private final Sql sql;
+  private final String pool;
+
+  KeyRows(Sql sql, Pool pool) {
+    this.sql = sql;
+    this.pool = pool.name();
+  }
+
+  /** A state for each key, blank where it has no row. */
+  Map<Key, KeyState> load(List<Key> keys) throws SQLException {
+    Map<Key, KeyState> states = new HashMap<>();
+    for (int from = 0; from < keys.size(); from += KEYS_PER_QUERY) {
+      List<Key> some = keys.subList(from, Math.min(keys.size(), from + KEYS_PER_QUERY));
+      Object[] arguments = Stream.concat(Stream.of(pool), some.stream().map(Key::bytes)).toArray();
+      String query = SELECT + "key IN (?" + ",?".repeat(some.size() - 1) + ")";
+      sql.list(query, KeyRows::read, arguments).forEach(state -> states.put(state.key, state));
+    }
+    keys.forEach(key -> states.computeIfAbsent(key, k -> new KeyState(k, List.of(), List.of())));
+    return states;
+  }
+
+  List<KeyState> due(long moment, int limit) throws SQLException {
+    return sql.list(
+        SELECT + "due_ms <= ? ORDER BY due_ms LIMIT ?", KeyRows::read, pool, moment, limit);
+  }
+
+  /** Makes every key that is waiting for a server due at once. */
+  void hasten(long latestRetry) throws SQLException {
+    sql.update(
+        "UPDATE keyjournal_vault SET due_ms = 0 WHERE pool = ? AND due_ms <= ? AND retries > 0",
+        pool,
+        latestRetry);
+  }
+
+  /** The next keys of a range, in order; from its start if {@code after} is null. */
+  List<Key> scan(Range range, @Nullable Key after, int limit) throws SQLException {
+    byte[] end =
+        ByteBuffer.allocate(range.prefix.length + PADDING.length)
+            .put(range.prefix)
+            .put(PADDING)
+            .array();
+    List<Object> arguments =
+        new ArrayList<>(List.of(pool, after == null ? range.prefix : after.bytes(), end));
+    StringBuilder query = new StringBuilder("SELECT key FROM keyjournal_vault WHERE pool = ?");
+    query.append(after == null ? " AND key >= ?" : " AND key > ?").append(" AND key < ?");
+    if (range.onlyWithoutValue) {
+      query.append(" AND state <> 'protected'");
+    }
+    if (!range.server.isEmpty()) {
+      query.append(" AND server = ?");
+      arguments.add(range.server);
+    }
+    return sql.list(
+        query + " ORDER BY key LIMIT " + limit,
+        row -> Key.wrap(row.getBytes(1)),
+        arguments.toArray());
+  }
+
+  private static KeyState read(ResultSet row) throws SQLException {
+    KeyState state =
+        new KeyState(
+            Key.wrap(row.getBytes(1)),
+            List.of(Json.read(row.getString(7), Intents.Intent[].class)),
+            List.of(Json.read(row.getString(8), Copies.Copy[].class)));
+    state.state = KeyState.State.valueOf(row.getString(2).toUpperCase(Locale.ROOT));
+    state.server = row.getString(3);
+    state.deadline = deadline(row, 4);
+    state.retries = row.getInt(5);
+    state.digest = row.getLong(6);
+    return state;
+  }
+
+  static Deadline deadline(ResultSet row, int column) throws SQLException {
+    long millis = row.getLong(column);
+    return row.wasNull() ? Deadline.NEVER : new Deadline(millis);
+  }
+
+  void store(List<Change> changes, long now) throws SQLException {
+    delete(
+        changes.stream()
+            .map(Change::state)
+            .filter(KeyState::isForgettable)
+            .map(s -> s.key)
+            .toList());
+    sql.batch(
+        UPSERT,
+        changes.stream().filter(change -> !change.state.isForgettable()).toList(),
+        (upsert, change) -> bind(upsert, change, now));
+  }
+
+  void delete(List<Key> keys) throws SQLException {
+    sql.batch(
+        "DELETE FROM keyjournal_vault WHERE pool = ? AND key = ?",
+        keys,
+        (delete, key) -> Sql.bind(delete, pool, key.bytes()));
+  }
+
+  /** Nulls are typed, or PostgreSQL's driver would prepare the statement anew within a batch. */
+  private void bind(PreparedStatement upsert, Change change, long now) throws SQLException {
+    KeyState state = change.state;
+    Item item = change.item;
+    Sql.bind(
+        upsert, pool, state.key.bytes(), state.state.name().toLowerCase(Locale.ROOT), state.server);
+    bindOrNull(upsert, 5, state.deadline.epochMillis());
+    bindOrNull(upsert, 6, state.dueAt(now));
+    upsert.setInt(7, state.retries);
+    upsert.setLong(8, state.digest);
+    upsert.setString(9, Json.write(state.intents.all()));
+    upsert.setString(10, Json.write(state.copies.all()));
+    bindOrNull(upsert, 11, item == null ? Long.MAX_VALUE : Integer.toUnsignedLong(item.flags()));
+    upsert.setBytes(12, item == null ? null : item.value());
+  }
+
+  private static void bindOrNull(PreparedStatement statement, int index, long number)
+      throws SQLException {
+    if (number == Long.MAX_VALUE) {
+      statement.setNull(index, Types.BIGINT);
+    } else {
+      statement.setLong(index, number);
+    }
+  }
+
+  /** Counts by the indexes alone, without reading a value. */
+  VaultCounts counts() throws SQLException {
+    return sql.first(
+            "SELECT (SELECT count(*) FROM keyjournal_vault WHERE pool = ?) - count(*),"
+                + " count(*) FILTER (WHERE state = 'pending'),"
+                + " count(*) FILTER (WHERE state = 'unprotected')"
+                + " FROM keyjournal_vault WHERE pool = ? AND state <> 'protected'",
+            row -> new VaultCounts(row.getLong(1), row.getLong(2), row.getLong(3)),
+            pool,
+            pool)
+        .orElseThrow();
+  }
+}

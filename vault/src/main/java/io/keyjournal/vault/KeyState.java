@@ -1,0 +1,244 @@
+package io.keyjournal.vault;
+
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Run;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Observation;
+import io.keyjournal.wire.Item;
+import java.util.List;
+import java.util.zip.CRC32C;
+
+/**
+ * What the vault knows of one key, and how each event changes that. Only a write that has the last
+ * word makes a key pending, and only a pending key gets a value.
+ */
+final class KeyState {
+  enum State {
+    /** The vault has the value, which it withholds while a call is under way. */
+    PROTECTED,
+    /** The value is to be read from the server. */
+    PENDING,
+    /** A server may hold a value that nothing vouches for. */
+    UNPROTECTED,
+    GONE
+  }
+
+  /** A touch is journaled after it lands, so it may follow the deadline that it moved. */
+  private static final long EXPIRY_GRACE_MILLIS = 10_000;
+
+  private static final long FIRST_RETRY_MILLIS = 250;
+  private static final int MAX_RETRY_DOUBLINGS = 7;
+  static final long LONGEST_RETRY_MILLIS = FIRST_RETRY_MILLIS << MAX_RETRY_DOUBLINGS;
+
+  final Key key;
+  final Intents intents;
+  final Copies copies;
+  State state = State.GONE;
+  String server = "";
+  Deadline deadline = Deadline.NEVER;
+  long digest;
+  int retries;
+
+  /** The stored value should be compared with the server's. */
+  private boolean questioned;
+
+  /** A crawl saw a later write, so the stored value counts only if the server still shows it. */
+  private boolean suspect;
+
+  KeyState(Key key, List<Intents.Intent> intents, List<Copies.Copy> copies) {
+    this.key = key;
+    this.intents = new Intents(intents);
+    this.copies = new Copies(copies);
+  }
+
+  /** Applies an event about this key. {@code on} is its server, by our name for it. */
+  void apply(KeyEvent event, String on, long now) {
+    if (event instanceof Command command) {
+      apply(command, on, now);
+    } else {
+      observe((Observation) event, on, now);
+    }
+  }
+
+  private void apply(Command command, String on, long now) {
+    switch (command.op()) {
+      case INTENT -> {
+        if (command.deadline().isNever()) {
+          intents.begin(command.job(), now);
+          copies.expect(on, now);
+        } else {
+          intents.withdraw(command.job());
+        }
+      }
+      case TOUCH -> touch(command);
+      case SET, UPDATE -> write(command, on, now);
+      case DELETE -> delete(command, on);
+    }
+  }
+
+  private void write(Command command, String on, long now) {
+    boolean wasAnnounced = intents.has(command.job());
+    boolean decides = command.job().isEmpty() || intents.answer(command.job(), command.certain());
+    if (!decides) {
+      if (command.certain()) {
+        // If the later call did not reach this server, what this one wrote there is stale too.
+        boolean stale = wasAnnounced && copies.on(on).filter(Copies.Copy::stale).isPresent();
+        copies.written(on, command, stale, now);
+      }
+      readAgain();
+    } else if (command.certain()) {
+      copies.outdateAll();
+      copies.written(on, command, false, now);
+      if (command.op() == Command.Op.SET || state == State.GONE) {
+        deadline = command.deadline();
+      }
+      state = State.PENDING;
+      server = on;
+      retries = 0;
+    } else {
+      distrust();
+    }
+  }
+
+  private void delete(Command command, String on) {
+    if (command.certain()) {
+      copies.forget(on);
+    }
+    // Without an intent to rank it by, a delete wins.
+    if (!intents.has(command.job()) || intents.answer(command.job(), command.certain())) {
+      copies.outdateAll();
+      state = State.GONE;
+      retries = 0;
+    } else {
+      readAgain();
+    }
+  }
+
+  /** Touches and writes of two apps may be journaled out of order, so the server is asked too. */
+  private void touch(Command command) {
+    if (command.certain() || command.deadline().compareTo(deadline) < 0) {
+      deadline = command.deadline();
+    }
+    questioned = true;
+  }
+
+  private void observe(Observation seen, String on, long now) {
+    if (seen.finding() == Observation.Finding.LOST) {
+      lose(on);
+    } else if (state == State.GONE || state == State.UNPROTECTED) {
+      state = State.UNPROTECTED;
+      server = on;
+      deadline = seen.deadline();
+    } else if (state == State.PROTECTED && seen.finding() == Observation.Finding.RESTORED) {
+      server = on;
+      copies.written(on, seen, false, now);
+      questioned = true;
+    } else if (state == State.PROTECTED && on.equals(server)) {
+      suspect |= copies.on(on).filter(copy -> copy.isOlderThan(seen)).isPresent();
+      questioned = true;
+    }
+  }
+
+  /** The server no longer holds the key, which is just what a protected value is kept for. */
+  void lose(String on) {
+    if (state == State.UNPROTECTED && on.equals(server)) {
+      state = State.GONE;
+    }
+  }
+
+  /** Keeps the key protected only if its server still has it. */
+  void readAgain() {
+    if (state == State.PROTECTED) {
+      state = State.PENDING;
+      retries = 0;
+    }
+  }
+
+  private void distrust() {
+    if (state != State.GONE) {
+      state = State.UNPROTECTED;
+    }
+  }
+
+  void drop() {
+    state = State.GONE;
+  }
+
+  boolean needsReading() {
+    return state == State.PENDING || (state == State.PROTECTED && questioned);
+  }
+
+  /** Takes what the server holds, and tells whether that is a value to store. */
+  boolean found(Item item, Run run) {
+    boolean isNew = state == State.PENDING;
+    long itemDigest = digestOf(item);
+    if (!isNew && itemDigest != digest) {
+      // Either another client wrote it, or an event that is still to come will account for it.
+      state = State.UNPROTECTED;
+      deadline = item.deadline();
+      return false;
+    }
+    // Each reading is rounded, and taking every one would let the deadline wander.
+    if (!deadline.isCloseTo(item.deadline())) {
+      deadline = item.deadline();
+    }
+    state = State.PROTECTED;
+    digest = itemDigest;
+    copies.read(server, run, item, false);
+    return isNew;
+  }
+
+  void missed() {
+    if (state == State.PENDING || suspect) {
+      state = State.GONE;
+    }
+  }
+
+  void unreachable() {
+    if (suspect) {
+      readAgain();
+    }
+  }
+
+  private static long digestOf(Item item) {
+    CRC32C crc = new CRC32C();
+    crc.update(item.buffer(), item.offset(), item.size());
+    return crc.getValue() << Integer.SIZE | Integer.toUnsignedLong(item.flags() ^ item.size());
+  }
+
+  /** Lets time pass. Every event that was journaled before this moment has been applied. */
+  void age(long moment) {
+    for (Intents.Intent unanswered : intents.lapse(moment)) {
+      if (unanswered.outranked()) {
+        readAgain();
+      } else {
+        distrust();
+      }
+    }
+    if (deadline.hasPassed(moment - EXPIRY_GRACE_MILLIS)) {
+      state = State.GONE;
+    }
+    copies.forgetExpired(moment);
+    retries = hasWorkLeft() ? retries + 1 : 0;
+  }
+
+  private boolean hasWorkLeft() {
+    return state == State.PENDING || !copies.stale().isEmpty();
+  }
+
+  /** When the key next needs {@link #age}, if no event comes. */
+  long dueAt(long now) {
+    long due = intents.firstLapse();
+    if (state != State.GONE && !deadline.isNever()) {
+      due = Math.min(due, deadline.epochMillis() + EXPIRY_GRACE_MILLIS);
+    }
+    long retry = now + (FIRST_RETRY_MILLIS << Math.min(retries, MAX_RETRY_DOUBLINGS));
+    return hasWorkLeft() ? Math.min(due, retry) : due;
+  }
+
+  boolean isForgettable() {
+    return state == State.GONE && intents.isEmpty() && copies.stale().isEmpty();
+  }
+}

@@ -1,0 +1,49 @@
+package io.keyjournal.vault;
+
+import io.keyjournal.journal.Fence;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+
+/** What the keeper's thread tells those who answer requests. */
+final class Pulse {
+  /** Without news for this long, the database or Kafka is out of reach. */
+  private static final long STALE_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  final LongAdder copied = new LongAdder();
+  volatile boolean leading;
+  private volatile long lagEvents;
+  private volatile long measuredAt = System.nanoTime() - STALE_NANOS;
+  private long commits;
+
+  void measured(Checkpoint checkpoint, Fence end) {
+    if (checkpoint.isInTopicOf(end)) {
+      lagEvents = checkpoint.position().distanceTo(end);
+      measuredAt = System.nanoTime();
+    }
+  }
+
+  long lagEvents() {
+    return lagEvents;
+  }
+
+  boolean isFresh() {
+    return System.nanoTime() - measuredAt < STALE_NANOS;
+  }
+
+  synchronized void committed() {
+    commits++;
+    notifyAll();
+  }
+
+  synchronized long commits() {
+    return commits;
+  }
+
+  /** Waits a little for a commit after the given count. Another node's can only be polled for. */
+  synchronized void awaitCommitAfter(long count) throws InterruptedException {
+    long giveUpAt = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(leading ? 50 : 5);
+    for (long left; commits == count && (left = giveUpAt - System.nanoTime()) > 0; ) {
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+    }
+  }
+}

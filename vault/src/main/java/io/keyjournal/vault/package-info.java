@@ -1,0 +1,9 @@
+/**
+ * The vault: a database with the current value of each guarded key. {@code KeyState} has the rules
+ * for one key, {@code Step} applies them in one transaction with the journal's offsets, {@code
+ * Keeper} runs the steps, and {@link io.keyjournal.vault.Vault} answers.
+ */
+@NullMarked
+package io.keyjournal.vault;
+
+import org.jspecify.annotations.NullMarked;

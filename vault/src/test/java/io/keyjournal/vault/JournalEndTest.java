@@ -1,0 +1,41 @@
+package io.keyjournal.vault;
+
+import static io.keyjournal.vault.GuardedPool.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyjournal.core.Pool;
+import io.keyjournal.embedded.Ports;
+import io.keyjournal.journal.Fence;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.testkit.TestKafka;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class JournalEndTest {
+  @Test
+  void knowsWhenKafkaHasLongBeenSilent() {
+    JournalConfig nobody =
+        JournalConfig.of(Ports.LOOPBACK + ":" + Ports.free(), Pool.DEFAULT)
+            .withTimeout(Duration.ofMinutes(5));
+    try (Journal journal = new Journal(nobody);
+        JournalEnd end = new JournalEnd(journal)) {
+      assertThat(end.hasBeenSilentFor(Duration.ZERO)).isFalse();
+      CompletableFuture<Fence> asked = end.next();
+      eventually(() -> assertThat(end.hasBeenSilentFor(Duration.ofMillis(50))).isTrue());
+      assertThat(end.hasBeenSilentFor(Duration.ofMinutes(4))).isFalse();
+      assertThat(asked).isNotDone();
+    }
+  }
+
+  @Test
+  void anAnswerEndsTheSilence() {
+    try (Journal journal = new Journal(JournalConfig.of(TestKafka.address(), TestKafka.newPool()));
+        JournalEnd end = new JournalEnd(journal)) {
+      journal.ensureTopic();
+      assertThat(end.next().join().offsets()).containsOnly(0L);
+      assertThat(end.hasBeenSilentFor(Duration.ZERO)).isFalse();
+    }
+  }
+}

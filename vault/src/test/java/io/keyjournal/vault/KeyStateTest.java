@@ -1,0 +1,160 @@
+package io.keyjournal.vault;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Run;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.wire.Item;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+/** Plays one key's story in every order that threads, Kafka and a lagging vault allow. */
+class KeyStateTest {
+  private static final Key KEY = Key.of("session:1");
+  private static final Run RUN = new Run(1, 1);
+
+  private enum Fate {
+    ANSWERED,
+    REFUSED,
+    TIMES_OUT_AND_LANDS,
+    APP_DIES_AFTER_IT_LANDS
+  }
+
+  /** One server, the journal, and a vault that reads both whenever it gets round to it. */
+  private static final class World {
+    final Random random;
+    final List<List<Runnable>> calls = new ArrayList<>();
+    final List<Command> journal = new ArrayList<>();
+    final KeyState state = new KeyState(KEY, List.of(), List.of());
+    int applied;
+    int issued;
+    String written;
+    String cached;
+    String stored;
+
+    World(long seed) {
+      random = new Random(seed);
+    }
+
+    /** A null value is a delete. */
+    void begin(String value, Fate fate) {
+      String id = "i-" + ++issued;
+      Command.Op op = value == null ? Command.Op.DELETE : Command.Op.SET;
+      Runnable announce = () -> post(Command.Op.INTENT, id, Deadline.NEVER, true);
+      Runnable lands = () -> cached = written = value;
+      Runnable answer = () -> post(op, id, Deadline.NEVER, true);
+      calls.add(
+          new ArrayList<>(
+              switch (fate) {
+                case ANSWERED -> List.of(announce, lands, answer);
+                case REFUSED ->
+                    List.<Runnable>of(
+                        announce, () -> post(Command.Op.INTENT, id, Deadline.PAST, true));
+                case TIMES_OUT_AND_LANDS ->
+                    List.<Runnable>of(
+                        announce, () -> post(op, id, Deadline.NEVER, false), lands, answer);
+                case APP_DIES_AFTER_IT_LANDS -> List.of(announce, lands);
+              }));
+    }
+
+    void post(Command.Op op, String id, Deadline deadline, boolean certain) {
+      journal.add(new Command(op, KEY, "a", deadline, 1, certain, id, 0, "app"));
+    }
+
+    void advance(int call) {
+      calls.get(call).remove(0).run();
+      calls.removeIf(List::isEmpty);
+    }
+
+    void applyUpTo(int end) {
+      for (; applied < end; applied++) {
+        state.apply(journal.get(applied), "a", 0);
+      }
+      if (!state.needsReading()) {
+        return;
+      }
+      if (cached == null) {
+        state.missed();
+      } else if (state.found(Item.of(KEY, 0, Deadline.NEVER, cached.getBytes(UTF_8)), RUN)) {
+        stored = cached;
+      }
+    }
+
+    Optional<String> answer() {
+      applyUpTo(journal.size());
+      boolean serves = state.state == KeyState.State.PROTECTED && state.intents.isEmpty();
+      return serves ? Optional.of(stored) : Optional.empty();
+    }
+  }
+
+  @Property(seed = "6", tries = 3000)
+  void servesOnlyWhatWasWrittenLast(@ForAll long seed) {
+    World world = new World(seed);
+    Random random = world.random;
+    for (int turn = 0; turn < 80; turn++) {
+      switch (random.nextInt(12)) {
+        case 0 -> {
+          Fate fate = Fate.values()[random.nextBoolean() ? 0 : random.nextInt(4)];
+          world.begin(random.nextInt(3) == 0 ? null : "v" + turn, fate);
+        }
+        case 1 -> world.cached = null;
+        case 2 -> world.post(Command.Op.TOUCH, "", Deadline.NEVER, true);
+        case 3, 4 -> world.applyUpTo(random.nextInt(world.journal.size() + 1));
+        case 5, 6 -> world.answer().ifPresent(value -> assertThat(value).isEqualTo(world.written));
+        default -> {
+          if (world.calls.isEmpty()) {
+            world.answer();
+            world.state.age(Intents.LIFETIME_MILLIS);
+          } else {
+            world.advance(random.nextInt(world.calls.size()));
+          }
+        }
+      }
+    }
+  }
+
+  @Test
+  void aTimedOutWriteMayStillLandOnTopOfALaterOne() {
+    World world = new World(0);
+    world.begin("slow", Fate.TIMES_OUT_AND_LANDS);
+    world.advance(0);
+    world.advance(0);
+    world.begin("quick", Fate.ANSWERED);
+    IntStream.range(0, 3).forEach(step -> world.advance(1));
+    world.answer();
+
+    world.advance(0);
+    assertThat(world.answer()).isEmpty();
+    world.advance(0);
+    assertThat(world.answer()).contains("slow");
+  }
+
+  @Property(seed = "5", tries = 1000)
+  void protectsTheLastOfCallsThatFollowEachOtherHoweverLateTheirOutcomes(@ForAll long seed) {
+    World world = new World(seed);
+    Random random = world.random;
+    for (int call = 0; call < 6; call++) {
+      Fate fate = random.nextInt(4) == 0 ? Fate.REFUSED : Fate.ANSWERED;
+      world.begin(random.nextInt(3) == 0 ? null : "v" + call, fate);
+      world.advance(world.calls.size() - 1);
+      if (fate == Fate.ANSWERED) {
+        world.advance(world.calls.size() - 1);
+      }
+      world.applyUpTo(random.nextInt(world.journal.size() + 1));
+    }
+    while (!world.calls.isEmpty()) {
+      world.advance(random.nextInt(world.calls.size()));
+      world.applyUpTo(random.nextInt(world.journal.size() + 1));
+    }
+    assertThat(world.answer()).isEqualTo(Optional.ofNullable(world.written));
+  }
+}

@@ -1,0 +1,279 @@
+package io.keyjournal.vault;
+
+import static io.keyjournal.vault.GuardedPool.catchUp;
+import static io.keyjournal.vault.GuardedPool.eventually;
+import static io.keyjournal.vault.GuardedPool.find;
+import static io.keyjournal.vault.GuardedPool.value;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.embedded.Child;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.schemas.Command.Op;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.testkit.Jvm;
+import io.keyjournal.testkit.TcpProxy;
+import io.keyjournal.testkit.TestPostgres;
+import io.keyjournal.wire.Item;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The vault across its own restarts, changes of pattern and of journal, and several nodes. */
+class VaultLifeTest {
+  private final GuardedPool pool = new GuardedPool();
+  @TempDir Path scratch;
+
+  @AfterEach
+  void stop() {
+    pool.close();
+  }
+
+  private String sqlite() {
+    return "jdbc:sqlite:" + scratch.resolve("vault.db");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void keepsBytesFlagsAndDeadlinesAcrossAKillOfSinkAndServer(boolean postgres) {
+    String database = postgres ? TestPostgres.newUrl() : sqlite();
+    byte[] large = new byte[1_000_000];
+    new Random(1).nextBytes(large);
+    long in45Days = Instant.now().plus(Duration.ofDays(45)).getEpochSecond();
+    Journal journal = pool.journal;
+    try (Child sink =
+        Child.start(
+            "sink",
+            Jvm.command(
+                Sink.class,
+                journal.config().kafka(),
+                journal.config().pool().name(),
+                database,
+                pool.server))) {
+      pool.client.set("session:clé", 4_294_967_295L, in45Days, large);
+      pool.publish(pool.command(Op.SET, "session:clé", (int) in45Days, true, ""));
+      pool.set("session:empty", 0, "");
+      pool.set("session:ended", 0, "v");
+      setMany(3000);
+      sink.await(() -> sink.output().contains("protectedKeys=3003"));
+    }
+    pool.delete("session:ended");
+    pool.restartMemcached();
+
+    Vault vault = pool.vault(database);
+    assertThat(value(vault, "session:ended")).isEmpty();
+    assertThat(find(vault, "session:empty").orElseThrow())
+        .extracting(Item::size, Item::deadline)
+        .containsExactly(0, Deadline.NEVER);
+    Item item = find(vault, "session:clé").orElseThrow();
+    assertThat(item.value()).isEqualTo(large);
+    assertThat(item.flags()).isEqualTo(-1);
+    assertThat(item.deadline().isCloseTo(new Deadline(in45Days * 1000))).isTrue();
+    assertThat(value(vault, "session:2999")).contains("2999");
+
+    pool.publish(
+        new Marker.Purge("job", KeyFilter.parse(List.of("s*"), List.of("*y")), 0, "index"));
+    catchUp(vault);
+    assertThat(vault.counts()).isEqualTo(new VaultCounts(1, 0, 0));
+  }
+
+  private void setMany(int count) {
+    List<Event> events = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      pool.client.setQuietly("session:" + i, 0, 0, Integer.toString(i).getBytes(UTF_8));
+      events.add(pool.command(Op.SET, "session:" + i, 0, true, ""));
+    }
+    pool.client.sync();
+    pool.publish(events.toArray(Event[]::new));
+  }
+
+  /** A sink that says how many keys it has, until it is killed. */
+  static final class Sink {
+    public static void main(String[] arguments) throws InterruptedException {
+      Journal journal = new Journal(JournalConfig.of(arguments[0], new Pool(arguments[1])));
+      VaultConfig config =
+          GuardedPool.config(arguments[2], GuardedPool.SESSIONS, Server.parse(arguments[3]));
+      Vault vault = Vault.start(journal, config, IndexedKeys.NONE, Clock.systemUTC());
+      for (int round = 0; round < 1000; round++) {
+        System.out.println(vault.isReady() ? vault.counts() : "starting");
+        Thread.sleep(100);
+      }
+    }
+  }
+
+  @Test
+  void aNewPatternCoversEarlierKeysAndLeavesTheOthersTheirValues() {
+    pool.set("session:old", 0, "v");
+    pool.set("cart:1", 0, "v");
+    pool.set("cart:ended", 0, "v");
+    pool.publish(pool.command(Op.DELETE, "cart:ended", -1, true, ""));
+    try (Vault first = pool.vault(sqlite())) {
+      catchUp(first);
+    }
+    pool.evict("session:old");
+
+    KeyFilter both = KeyFilter.parse(List.of("session:*", "cart:*"), List.of());
+    try (Vault wider = pool.vault(sqlite(), both, IndexedKeys.NONE)) {
+      assertThat(value(wider, "cart:1")).contains("v");
+      assertThat(value(wider, "cart:ended")).isEmpty();
+      assertThat(value(wider, "session:old")).contains("v");
+    }
+
+    Vault narrower = pool.vault(sqlite());
+    eventually(() -> assertThat(narrower.counts()).isEqualTo(new VaultCounts(1, 0, 0)));
+  }
+
+  private void dropAllEvents() throws Exception {
+    Map<TopicPartition, RecordsToDelete> all = new HashMap<>();
+    for (int partition = 0; partition < 2; partition++) {
+      all.put(
+          new TopicPartition(pool.journal.config().topic(), partition),
+          RecordsToDelete.beforeOffset(-1));
+    }
+    pool.journal.admin().deleteRecords(all).all().get();
+  }
+
+  @Test
+  void theIndexSuppliesKeysThatKafkaHasDropped() throws Exception {
+    pool.set("session:old", 0, "v");
+    pool.client.set("session:foreign", 0, "v");
+    dropAllEvents();
+    IndexedKeys index =
+        (filter, action) -> {
+          action.accept(
+              new IndexedKeys.Entry(Key.of("session:old"), pool.server, Deadline.NEVER, true));
+          action.accept(
+              new IndexedKeys.Entry(Key.of("session:foreign"), pool.server, Deadline.NEVER, false));
+        };
+
+    Vault vault = pool.vault(sqlite(), GuardedPool.SESSIONS, index);
+
+    assertThat(value(vault, "session:old")).contains("v");
+    assertThat(vault.counts()).isEqualTo(new VaultCounts(1, 0, 1));
+  }
+
+  @Test
+  void anIndexThatStaysAwayDoesNotKeepTheVaultFromStarting() throws Exception {
+    pool.set("session:old", 0, "v");
+    dropAllEvents();
+    pool.set("session:new", 0, "v");
+    IndexedKeys absent =
+        (filter, action) -> {
+          pool.clock.advance(Duration.ofSeconds(40));
+          throw new UnavailableException("no index node answers");
+        };
+    assertThat(value(pool.vault(sqlite(), GuardedPool.SESSIONS, absent), "session:new"))
+        .contains("v");
+  }
+
+  @Test
+  void aDeleteThatKafkaDroppedUnreadStillHolds() throws Exception {
+    pool.set("session:1", 0, "v");
+    try (Vault first = pool.vault(sqlite())) {
+      assertThat(value(first, "session:1")).contains("v");
+    }
+    pool.delete("session:1");
+    dropAllEvents();
+    assertThat(value(pool.vault(sqlite()), "session:1")).isEmpty();
+  }
+
+  @Test
+  void aJournalMadeAnewVouchesForNothingOld() throws Exception {
+    Vault vault = pool.vault(sqlite());
+    pool.set("session:ended", 0, "v");
+    pool.set("session:live", 0, "v");
+    catchUp(vault);
+    pool.client.delete("session:ended");
+    pool.journal.admin().deleteTopics(List.of(pool.journal.config().topic())).all().get();
+    eventually(
+        () -> assertThat(pool.journal.topics().describe(pool.journal.config().topic())).isEmpty());
+    assertThatThrownBy(() -> vault.find(Key.of("session:ended")))
+        .isInstanceOf(UnavailableException.class);
+
+    pool.journal.ensureTopic(2, Journal.DEFAULT_RETENTION);
+    assertThat(value(vault, "session:ended")).isEmpty();
+    eventually(() -> assertThat(value(vault, "session:live")).contains("v"));
+  }
+
+  @Test
+  void aDatabaseThatGoesBackInTimeIsBroughtUpToDateAgain() throws SQLException {
+    Vault vault = pool.vault(sqlite());
+    pool.set("session:1", 0, "v");
+    catchUp(vault);
+    transact(
+        "CREATE TABLE old_keys AS SELECT * FROM keyjournal_vault",
+        "CREATE TABLE old_progress AS SELECT * FROM keyjournal_vault_progress");
+    pool.delete("session:1");
+    catchUp(vault);
+
+    transact(
+        "REPLACE INTO keyjournal_vault SELECT * FROM old_keys",
+        "REPLACE INTO keyjournal_vault_progress SELECT * FROM old_progress");
+
+    assertThat(value(vault, "session:1")).isEmpty();
+  }
+
+  private void transact(String... statements) throws SQLException {
+    try (var connection = DriverManager.getConnection(sqlite() + "?busy_timeout=60000");
+        Statement statement = connection.createStatement()) {
+      statement.executeUpdate("BEGIN IMMEDIATE; " + String.join("; ", statements) + "; COMMIT");
+    }
+  }
+
+  @Test
+  void anyNodeAnswersAndNoneAnswersWrongWhileTheWriterIsCutOff() {
+    String direct = TestPostgres.newUrl();
+    try (TcpProxy network = new TcpProxy(TestPostgres.server())) {
+      Vault standby = pool.vault(direct);
+      catchUp(standby);
+      Vault writer =
+          pool.vault(direct.replace(TestPostgres.server().name(), network.server().name()));
+      eventually(
+          () -> assertThat(writer.metrics().leading() && !standby.metrics().leading()).isTrue());
+      pool.set("session:1", 0, "v");
+      pool.set("session:2", 0, "v");
+      assertThat(value(standby, "session:1")).contains("v");
+      assertThat(value(writer, "session:2")).contains("v");
+
+      network.stall();
+      pool.delete("session:1");
+      assertThatThrownBy(() -> writer.find(Key.of("session:1")))
+          .isInstanceOf(UnavailableException.class);
+      assertThat(value(standby, "session:1")).isEmpty();
+      assertThat(standby.metrics().leading()).isTrue();
+
+      network.heal();
+      pool.set("session:2", 0, "new");
+      assertThat(value(writer, "session:2")).contains("new");
+      assertThat(writer.metrics().doubts()).isPositive();
+      assertThat(writer.metrics().hits()).isEqualTo(2);
+      eventually(() -> assertThat(writer.isReady() && writer.metrics().lagEvents() == 0).isTrue());
+      writer.close();
+    }
+  }
+}
