@@ -1,7 +1,7 @@
 package io.keyjournal.benchmarks;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Program;
 import java.io.File;
@@ -65,7 +65,7 @@ final class Commands {
 
   static Finished run(ProcessBuilder command) {
     long start = System.nanoTime();
-    try (Child child = Child.start(command.command().get(0), command)) {
+    try (ChildProcess child = ChildProcess.start(command.command().get(0), command)) {
       int status = child.process().onExit().join().exitValue();
       double seconds = (System.nanoTime() - start) / 1e9;
       if (status != 0) {

@@ -2,7 +2,7 @@ package io.keyjournal.benchmarks;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,7 +23,7 @@ final class RunningService implements AutoCloseable {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final int port = Ports.free();
   private final int kafkaPort = Ports.free();
-  private final Child child;
+  private final ChildProcess child;
 
   RunningService(Path data, String servers, String... options) {
     ProcessBuilder up =
@@ -36,7 +36,7 @@ final class RunningService implements AutoCloseable {
             "--port=" + port,
             "--kafka-port=" + kafkaPort);
     up.command().addAll(List.of(options));
-    child = Child.start("keyjournal up", up).await(this::isReady);
+    child = ChildProcess.start("keyjournal up", up).await(this::isReady);
   }
 
   private boolean isReady() {
@@ -55,7 +55,7 @@ final class RunningService implements AutoCloseable {
     return Ports.LOOPBACK + ":" + kafkaPort;
   }
 
-  Child child() {
+  ChildProcess child() {
     return child;
   }
 

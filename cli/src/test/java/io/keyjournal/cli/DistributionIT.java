@@ -2,7 +2,7 @@ package io.keyjournal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.testkit.Php;
@@ -81,7 +81,7 @@ class DistributionIT {
   void theDemoPassesAndLeavesNothingBehind() throws Exception {
     ProcessBuilder demo = keyjournal("demo", "--items", 10_000);
     Path scratch = ownTemporaryDirectory(demo);
-    try (Child child = Child.start("demo", demo)) {
+    try (ChildProcess child = ChildProcess.start("demo", demo)) {
       child.await(() -> child.output().contains("Started"));
       List<ProcessHandle> servers = child.process().children().toList();
       assertThat(child.process().waitFor()).as(child::output).isZero();
@@ -110,10 +110,10 @@ class DistributionIT {
               "--guard",
               "session:*");
       Path scratch = ownTemporaryDirectory(up);
-      try (Child first = ready(up)) {
+      try (ChildProcess first = ready(up)) {
         run("reconcile", url);
-        try (Child second =
-            Child.start(
+        try (ChildProcess second =
+            ChildProcess.start(
                 "up",
                 keyjournal(
                     "up",
@@ -138,7 +138,7 @@ class DistributionIT {
       // With the server gone, only what was kept can name the key.
       cache.kill();
       for (int start = 0; start < 2; start++) {
-        try (Child again = ready(up)) {
+        try (ChildProcess again = ready(up)) {
           assertThat(run("keys", "clé", "--names", url)).as(again::output).isEqualTo("clé\n");
         }
       }
@@ -151,8 +151,8 @@ class DistributionIT {
         .isEqualTo("rwx------");
   }
 
-  private static Child ready(ProcessBuilder up) {
-    Child child = Child.start("up", up);
+  private static ChildProcess ready(ProcessBuilder up) {
+    ChildProcess child = ChildProcess.start("up", up);
     return child.await(() -> child.output().contains("is ready"));
   }
 

@@ -1,14 +1,19 @@
 package io.keyjournal.config;
 
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Pool;
+import io.keyjournal.core.RetentionPolicy;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.core.ServerList;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.wire.ConnectionSettings;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -29,14 +34,14 @@ public record Config(
     Map<Server, Server> aliases,
     boolean journaledWriters,
     Path data,
-    StoreSettings store,
+    Store store,
     ConnectionSettings memcached,
-    KafkaSettings kafka,
-    HttpSettings http,
+    Kafka kafka,
+    Http http,
     Tokens tokens,
-    IndexSettings index,
-    GuardSettings guard,
-    ScheduleSettings schedules,
+    Index index,
+    Guard guard,
+    Schedules schedules,
     Duration keepJobsFor) {
 
   /**
@@ -66,14 +71,14 @@ public record Config(
         values.serverMap(Setting.ALIASES),
         journaledWriters(values),
         values.path(Setting.DATA).orElseThrow(),
-        StoreSettings.read(values),
+        Store.read(values),
         MemcachedSettings.read(values),
-        KafkaSettings.read(values),
-        HttpSettings.read(values),
+        Kafka.read(values),
+        Http.read(values),
         Tokens.read(values),
-        IndexSettings.read(values),
-        GuardSettings.read(values),
-        ScheduleSettings.read(values),
+        Index.read(values),
+        Guard.read(values),
+        Schedules.read(values),
         values.duration(Setting.JOBS_KEEP_FOR, Duration.ofSeconds(1), Duration.ofDays(365)));
   }
 
@@ -102,5 +107,200 @@ public record Config(
     return kafka.brokers().isEmpty()
         ? Optional.empty()
         : Optional.of(kafka.journal(kafka.brokers().get(), pool));
+  }
+
+  /**
+   * Where snapshots go, and how long a service keeps them.
+   *
+   * @param location a directory, {@code s3://bucket/prefix} or a JDBC URL
+   */
+  public record Store(
+      Optional<Secret> location,
+      Optional<URI> s3Endpoint,
+      Optional<String> s3Region,
+      Optional<RetentionPolicy> retention) {
+
+    static Store read(Values values) {
+      return new Store(
+          values.optional(Setting.STORE).map(Values::withHome).map(Secret::new),
+          Urls.read(values, Setting.S3_ENDPOINT),
+          values.optional(Setting.S3_REGION),
+          retention(values));
+    }
+
+    private static Optional<RetentionPolicy> retention(Values values) {
+      boolean byCount = values.optional(Setting.RETENTION_KEEP_LAST).isPresent();
+      boolean byAge = values.optional(Setting.RETENTION_KEEP_FOR).isPresent();
+      if (!byCount && !byAge) {
+        return Optional.empty();
+      }
+      return Optional.of(
+          new RetentionPolicy(
+              byCount ? values.integer(Setting.RETENTION_KEEP_LAST, 1, 1_000_000) : 1,
+              byAge
+                  ? values.duration(
+                      Setting.RETENTION_KEEP_FOR, Duration.ofSeconds(1), Duration.ofDays(36_500))
+                  : Duration.ZERO));
+    }
+  }
+
+  /**
+   * How to reach Kafka, and how to make the journal's topic should it not exist.
+   *
+   * @param brokers {@code host:port}, separated by commas
+   * @param embeddedPort where the broker of {@code up} listens
+   */
+  public record Kafka(
+      Optional<String> brokers,
+      int embeddedPort,
+      Duration timeout,
+      int partitions,
+      Duration retention,
+      Map<String, String> client,
+      Optional<URI> schemaRegistry) {
+
+    static Kafka read(Values values) {
+      return new Kafka(
+          values.isGiven(Setting.KAFKA_BROKERS)
+              ? values.parsed(
+                  Setting.KAFKA_BROKERS, text -> JournalConfig.of(text, Pool.DEFAULT).kafka())
+              : Optional.empty(),
+          values.integer(Setting.KAFKA_PORT, 1, 65_535),
+          values.duration(Setting.KAFKA_TIMEOUT, Duration.ofSeconds(1), Duration.ofDays(1)),
+          values.integer(Setting.KAFKA_PARTITIONS, 1, 1000),
+          values.duration(Setting.KAFKA_RETENTION, Duration.ofMinutes(1), Duration.ofDays(3650)),
+          values.map(Setting.KAFKA_CLIENT),
+          Urls.read(values, Setting.SCHEMA_REGISTRY));
+    }
+
+    /** A pool's journal on the given brokers, with these settings. */
+    public JournalConfig journal(String address, Pool pool) {
+      JournalConfig journal =
+          JournalConfig.of(address, pool).withClientSettings(client).withTimeout(timeout);
+      return schemaRegistry.map(journal::withSchemaRegistry).orElse(journal);
+    }
+
+    /** Leaves out the client settings and the registry, which may hold passwords. */
+    @Override
+    public String toString() {
+      return "Kafka at " + brokers.orElse("the embedded broker");
+    }
+  }
+
+  /**
+   * Where a service listens.
+   *
+   * @param advertisedHost the name by which other nodes reach this one
+   * @param tls HTTPS is on when this has a certificate
+   */
+  public record Http(String host, int port, Optional<String> advertisedHost, TlsFiles tls) {
+    static Http read(Values values) {
+      return new Http(
+          values.text(Setting.HTTP_HOST),
+          values.integer(Setting.HTTP_PORT, 1, 65_535),
+          values.optional(Setting.HTTP_ADVERTISED_HOST),
+          TlsFiles.read(values, Setting.HTTP_CERT, Setting.HTTP_KEY, Setting.HTTP_CA));
+    }
+
+    public boolean isHttps() {
+      return tls.cert().isPresent();
+    }
+  }
+
+  /**
+   * The PEM files of one end of a TLS connection.
+   *
+   * @param cert this end's certificate chain, given together with its key
+   * @param ca the authorities to trust, in place of the JDK's
+   */
+  public record TlsFiles(Optional<Path> cert, Optional<Path> key, Optional<Path> ca) {
+    static TlsFiles read(Values values, Setting cert, Setting key, Setting ca) {
+      TlsFiles files = new TlsFiles(values.path(cert), values.path(key), values.path(ca));
+      if (files.cert.isPresent() != files.key.isPresent()) {
+        throw new BadInputException(cert.path + " and " + key.path + " are given together");
+      }
+      return files;
+    }
+  }
+
+  /**
+   * The settings of an index node.
+   *
+   * @param standbys how many other nodes keep a warm copy of each partition
+   * @param memoryBytes the cap on RocksDB's memory
+   * @param keepLost how long a lost key is listed
+   * @param reconcileEvery empty if nothing is reconciled by the clock or at start
+   */
+  public record Index(
+      int standbys, long memoryBytes, Duration keepLost, Optional<Duration> reconcileEvery) {
+    static Index read(Values values) {
+      return new Index(
+          values.integer(Setting.INDEX_STANDBYS, 0, 10),
+          values.bytes(Setting.INDEX_MEMORY, 32),
+          values.duration(Setting.INDEX_KEEP_LOST, Duration.ofSeconds(1), Duration.ofDays(3650)),
+          values.text(Setting.RECONCILE_EVERY).equalsIgnoreCase("never")
+              ? Optional.empty()
+              : Optional.of(
+                  values.duration(
+                      Setting.RECONCILE_EVERY, Duration.ofSeconds(1), Duration.ofDays(365))));
+    }
+  }
+
+  /**
+   * Which keys the sink guards.
+   *
+   * @param vault a JDBC URL; if empty, SQLite in the data directory
+   */
+  public record Guard(KeyFilter keys, Optional<Secret> vault) {
+    static Guard read(Values values) {
+      return new Guard(
+          new KeyFilter(values.globs(Setting.GUARD_MATCH), values.globs(Setting.GUARD_EXCLUDE)),
+          values.secret(Setting.GUARD_VAULT));
+    }
+
+    public boolean isOn() {
+      return !keys.match().isEmpty();
+    }
+  }
+
+  /**
+   * What a sink does by itself.
+   *
+   * @param keys what scheduled snapshots take and scheduled restores put back
+   * @param rate the most items a second for such a job; 0 for no limit
+   * @param restoreMap where a scheduled restore puts each server's items, if not back on that
+   *     server
+   */
+  public record Schedules(
+      Optional<CronSchedule> snapshot,
+      Optional<CronSchedule> increment,
+      Optional<CronSchedule> verify,
+      Optional<CronSchedule> restore,
+      KeyFilter keys,
+      int rate,
+      Map<Server, Server> restoreMap,
+      boolean refillOnRestart) {
+
+    static Schedules read(Values values) {
+      List<Glob> match = values.globs(Setting.SCHEDULES_MATCH);
+      return new Schedules(
+          cron(values, Setting.SCHEDULES_SNAPSHOT),
+          cron(values, Setting.SCHEDULES_INCREMENT),
+          cron(values, Setting.SCHEDULES_VERIFY),
+          cron(values, Setting.SCHEDULES_RESTORE),
+          new KeyFilter(
+              match.isEmpty() ? List.of(Glob.ALL) : match, values.globs(Setting.SCHEDULES_EXCLUDE)),
+          values.integer(Setting.SCHEDULES_RATE, 0, Integer.MAX_VALUE),
+          values.serverMap(Setting.SCHEDULES_MAP),
+          values.bool(Setting.REFILL));
+    }
+
+    private static Optional<CronSchedule> cron(Values values, Setting setting) {
+      if (!values.isGiven(setting) && !values.isGiven(Setting.SCHEDULES_ZONE)) {
+        return Optional.empty();
+      }
+      ZoneId zone = values.parsed(Setting.SCHEDULES_ZONE, ZoneId::of).orElseThrow();
+      return values.parsed(setting, text -> CronSchedule.parse(text, zone));
+    }
   }
 }

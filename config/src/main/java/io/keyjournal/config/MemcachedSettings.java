@@ -21,8 +21,9 @@ final class MemcachedSettings {
   }
 
   private static Optional<Tls> tls(Values values) {
-    TlsFiles files =
-        TlsFiles.read(values, Setting.MEMCACHED_CERT, Setting.MEMCACHED_KEY, Setting.MEMCACHED_CA);
+    Config.TlsFiles files =
+        Config.TlsFiles.read(
+            values, Setting.MEMCACHED_CERT, Setting.MEMCACHED_KEY, Setting.MEMCACHED_CA);
     Optional<String> name = values.optional(Setting.MEMCACHED_SERVER_NAME);
     // Whoever names a certificate means TLS, and must not get plain text by leaving a line out.
     boolean on =

@@ -8,7 +8,7 @@ import java.util.List;
 public final class LocalMemcached implements AutoCloseable {
   private final Server server;
   private final List<String> arguments = new ArrayList<>();
-  private Child child;
+  private ChildProcess child;
 
   private LocalMemcached(Server server, List<String> options) {
     this.server = server;
@@ -35,8 +35,9 @@ public final class LocalMemcached implements AutoCloseable {
     return new LocalMemcached(server, List.of(options));
   }
 
-  private Child launch() {
-    return Child.start("memcached", program().command(arguments)).awaitListening(server.resolve());
+  private ChildProcess launch() {
+    return ChildProcess.start("memcached", program().command(arguments))
+        .awaitListening(server.resolve());
   }
 
   public Server server() {

@@ -11,7 +11,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
@@ -46,7 +46,8 @@ class AccessTest {
 
   private static void openssl(String arguments) {
     ProcessBuilder command = Program.find("openssl", "openssl").command(arguments.split(" "));
-    try (Child child = Child.start("openssl", command.directory(directory.toFile()))) {
+    try (ChildProcess child =
+        ChildProcess.start("openssl", command.directory(directory.toFile()))) {
       assertThat(child.process().onExit().join().exitValue()).as(child.output()).isZero();
     }
   }
@@ -144,7 +145,8 @@ class AccessTest {
     String options = "-S -u %s -l %s".formatted(System.getProperty("user.name"), server);
     ProcessBuilder command = LocalMemcached.program().command(options.split(" "));
     command.environment().put("SASL_CONF_PATH", directory.toString());
-    try (Child memcached = Child.start("memcached", command).awaitListening(server.resolve())) {
+    try (ChildProcess memcached =
+        ChildProcess.start("memcached", command).awaitListening(server.resolve())) {
       assertRefused(server, DEFAULT, "needs SASL");
     }
   }

@@ -9,7 +9,7 @@ import static org.awaitility.Awaitility.await;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.testkit.Jvm;
 import io.keyjournal.testkit.TextClient;
@@ -36,7 +36,8 @@ class CrawlSafetyTest {
   @Test
   void neitherCloseNorSigtermHangsUpBeforeTheEnd() throws Exception {
     try (ScriptedServer fake = ScriptedServer.answering("lru_crawler", LISTED);
-        Child crawler = Child.start("crawler", Jvm.command(getClass(), fake.server.name()))) {
+        ChildProcess crawler =
+            ChildProcess.start("crawler", Jvm.command(getClass(), fake.server.name()))) {
       crawler.await(() -> crawler.output().contains("closed"));
       crawler.signal("TERM");
       assertThat(crawler.process().waitFor(500, TimeUnit.MILLISECONDS)).isFalse();

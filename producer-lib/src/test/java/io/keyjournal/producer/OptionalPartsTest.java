@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.testkit.Jvm;
 import io.keyjournal.testkit.TestKafka;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -127,7 +127,7 @@ class OptionalPartsTest {
             .filter(entry -> !new File(entry).getName().matches("(spring|micrometer)-.*"))
             .collect(Collectors.joining(File.pathSeparator)));
 
-    Child child = site.own(Child.start("the app", app));
+    ChildProcess child = site.own(ChildProcess.start("the app", app));
 
     assertThat(child.process().waitFor()).as(child::output).isZero();
     assertThat(site.newEvents()).extracting(Site::summary).containsExactly("DELETE k");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.schemas.Event;
@@ -43,7 +43,7 @@ class RealRegistryTest {
           .withSchemaRegistry(url)
           .withTimeout(Site.PATIENCE);
 
-  private Child startRegistry() {
+  private ChildProcess startRegistry() {
     ProcessBuilder server =
         new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -53,7 +53,7 @@ class RealRegistryTest {
             "-Dquarkus.oidc.tenant-enabled=false",
             "-jar",
             TOOLS.resolve("target/registry-runner.jar").toString());
-    return site.own(Child.start("the registry", server)).awaitListening(address.resolve());
+    return site.own(ChildProcess.start("the registry", server)).awaitListening(address.resolve());
   }
 
   private List<byte[]> records(int count) {
@@ -75,7 +75,7 @@ class RealRegistryTest {
     ProcessBuilder node =
         new ProcessBuilder("node", "--no-warnings", "confluent.js", url.toString(), config.topic());
     records.forEach(record -> node.command().add(HEX.formatHex(record)));
-    Child client = site.own(Child.start("node", node.directory(TOOLS.toFile())));
+    ChildProcess client = site.own(ChildProcess.start("node", node.directory(TOOLS.toFile())));
     assertThat(client.process().waitFor()).as(client::output).isZero();
     return client.output().lines().toList();
   }
@@ -87,7 +87,7 @@ class RealRegistryTest {
     cache.set("session:42", 0, "cart");
     cache.touch("session:42", 600);
     cache.flushAll();
-    Child registry = startRegistry();
+    ChildProcess registry = startRegistry();
     assertThat(journal.flush(Site.PATIENCE)).isTrue();
 
     List<byte[]> records = records(3);

@@ -3,7 +3,6 @@ package io.keyjournal.server;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobType;
 import io.keyjournal.config.Config;
-import io.keyjournal.config.IndexSettings;
 import io.keyjournal.index.IndexConfig;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.purge.Purge;
@@ -85,7 +84,7 @@ final class IndexRole {
 
   private static KeyIndex open(Node node, Path directory) {
     NativeLibraries.loadRocksDb();
-    IndexSettings settings = node.config().index();
+    Config.Index settings = node.config().index();
     URI url = node.url();
     return KeyIndex.start(
         IndexConfig.of(directory, node.config().directory(), url.getAuthority())

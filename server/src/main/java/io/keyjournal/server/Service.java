@@ -1,7 +1,6 @@
 package io.keyjournal.server;
 
 import io.keyjournal.config.Config;
-import io.keyjournal.config.KafkaSettings;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.KeyJournalException;
@@ -49,7 +48,7 @@ public final class Service implements AutoCloseable {
 
   /** Starts both roles, on an embedded Kafka unless the configuration names brokers. */
   public static Service up(Config config) {
-    KafkaSettings kafka = config.kafka();
+    Config.Kafka kafka = config.kafka();
     Path directory = config.data().resolve("kafka");
     return new Service(
         config,

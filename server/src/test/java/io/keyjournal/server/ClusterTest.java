@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.keyjournal.core.Pool;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.server.cluster.Role;
 import io.keyjournal.testkit.TestKafka;
@@ -40,7 +40,7 @@ class ClusterTest {
       LocalMemcached server = open.add(LocalMemcached.start());
       Settings oldIndex = node("a", server);
       Settings oldSink = node("b", server);
-      List<Child> doomed =
+      List<ChildProcess> doomed =
           List.of(open.add(oldIndex.spawn("index")), open.add(oldSink.spawn("sink")));
       oldIndex.api().awaitReady();
       oldSink.api().awaitReady();

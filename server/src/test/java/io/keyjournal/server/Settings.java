@@ -3,7 +3,7 @@ package io.keyjournal.server;
 import io.keyjournal.config.Config;
 import io.keyjournal.config.Flag;
 import io.keyjournal.core.Pool;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.testkit.Jvm;
 import io.keyjournal.testkit.TestKafka;
@@ -46,13 +46,13 @@ final class Settings {
   }
 
   /** Starts {@code up}, {@code index} or {@code sink} in a process of its own. */
-  Child spawn(String mode) {
+  ChildProcess spawn(String mode) {
     List<String> arguments = new ArrayList<>(List.of(mode));
     values.forEach((path, value) -> arguments.addAll(List.of(path, value)));
     ProcessBuilder command = Jvm.command(NodeMain.class, arguments.toArray(String[]::new));
     command
         .command()
         .add(command.command().indexOf("-cp"), "-Dorg.slf4j.simpleLogger.log.io.keyjournal=info");
-    return Child.start(mode, command);
+    return ChildProcess.start(mode, command);
   }
 }

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.testkit.TcpProxy;
@@ -37,7 +37,7 @@ class UpTest {
         early.set("here-before", 0, "v");
       }
       String job;
-      try (Child first = settings.spawn("up")) {
+      try (ChildProcess first = settings.spawn("up")) {
         api.awaitReady();
         api.awaitCount("match=here-before", 1);
         store(api, server, numbered("secret:", 60));
@@ -56,7 +56,7 @@ class UpTest {
 
       server.resume();
 
-      try (Child second = settings.spawn("up")) {
+      try (ChildProcess second = settings.spawn("up")) {
         api.awaitReady();
         assertThat(api.awaitJob(job, "done").get("attempts").asInt()).isGreaterThan(1);
         api.awaitCount("match=secret:*", 54);

@@ -6,7 +6,7 @@ import io.keyjournal.core.Pool;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.testkit.Jvm;
@@ -34,8 +34,8 @@ final class ChildNode {
     return Map.of("num.stream.threads", "1", "session.timeout.ms", "" + session.toMillis());
   }
 
-  static Child start(JournalConfig journal, IndexConfig config, Duration session) {
-    return Child.start(
+  static ChildProcess start(JournalConfig journal, IndexConfig config, Duration session) {
+    return ChildProcess.start(
         "index node",
         Jvm.command(
             ChildNode.class,

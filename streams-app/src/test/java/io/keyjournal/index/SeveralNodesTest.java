@@ -12,7 +12,7 @@ import static org.awaitility.Awaitility.await;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Run;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.index.entry.State;
@@ -73,7 +73,7 @@ class SeveralNodesTest {
   void everyNodeGivesTheWholeAnswerOrNoneThroughATakeover() {
     IndexConfig doomed = pool.config("doomed", SERVER);
     List<KeyIndex> nodes;
-    try (Child child = ChildNode.start(pool.journal.config(), doomed, SESSION)) {
+    try (ChildProcess child = ChildNode.start(pool.journal.config(), doomed, SESSION)) {
       nodes = List.of(start("one"), start("two"));
       write("lost:", 100);
       long later = System.currentTimeMillis() + 1;
@@ -130,7 +130,7 @@ class SeveralNodesTest {
     IndexConfig config = pool.config("node", SERVER);
     String application = Application.idFor(pool.journal, pool.journal.end());
     Duration beyondPatience = PATIENCE.multipliedBy(3);
-    try (Child child = ChildNode.start(pool.journal.config(), config, beyondPatience)) {
+    try (ChildProcess child = ChildNode.start(pool.journal.config(), config, beyondPatience)) {
       awaitOwner(config);
       write("key:", 20_000);
       await().atMost(PATIENCE).until(() -> count(config, application, 0) > 0);

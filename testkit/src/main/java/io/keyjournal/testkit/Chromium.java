@@ -1,7 +1,7 @@
 package io.keyjournal.testkit;
 
 import com.sun.security.auth.module.UnixSystem;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
 import java.io.IOException;
@@ -18,7 +18,7 @@ import org.openqa.selenium.remote.RemoteWebDriver;
 public final class Chromium implements AutoCloseable {
   private static final List<String> PACKAGES = List.of("chromium-driver", "fonts-liberation");
 
-  private final Child driverProcess;
+  private final ChildProcess driverProcess;
   private final RemoteWebDriver driver;
 
   public Chromium() throws IOException {
@@ -28,7 +28,7 @@ public final class Chromium implements AutoCloseable {
     Path fonts = chromedriver.root().resolve("usr/share");
     command.environment().put("XDG_DATA_HOME", fonts.toString());
     driverProcess =
-        Child.start("chromedriver", command)
+        ChildProcess.start("chromedriver", command)
             .awaitListening(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
     driver =
         new RemoteWebDriver(

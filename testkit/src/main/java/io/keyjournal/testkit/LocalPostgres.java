@@ -2,7 +2,7 @@ package io.keyjournal.testkit;
 
 import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.core.Server;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
 import java.io.IOException;
@@ -21,7 +21,7 @@ public final class LocalPostgres implements AutoCloseable {
   private final Path home = Scratch.directory("postgres");
   private final Program initdb = program("initdb");
   private final Path root;
-  private final Child child;
+  private final ChildProcess child;
 
   private LocalPostgres(String user, String password, List<String> settings) throws IOException {
     root = reachableRoot();
@@ -50,7 +50,7 @@ public final class LocalPostgres implements AutoCloseable {
                 settings.stream())
             .flatMap(setting -> Stream.of("-c", setting))
             .toList();
-    child = Child.start("postgres", command("postgres", options));
+    child = ChildProcess.start("postgres", command("postgres", options));
     child.await(() -> child.output().contains("ready to accept connections"));
   }
 

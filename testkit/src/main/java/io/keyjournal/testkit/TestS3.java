@@ -2,7 +2,7 @@ package io.keyjournal.testkit;
 
 import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.core.Server;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.Ports;
 import java.io.File;
 import java.io.IOException;
@@ -53,7 +53,7 @@ public final class TestS3 {
             "org.gaul.s3proxy.Main",
             List.of("--properties", settings.toString()));
     command.environment().putAll(environment());
-    Child child = Child.start("s3proxy", command).awaitListening(server.resolve());
+    ChildProcess child = ChildProcess.start("s3proxy", command).awaitListening(server.resolve());
     LocalServers.atExit(
         () -> {
           child.close();

@@ -14,7 +14,7 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.schemas.Command.Op;
@@ -66,8 +66,8 @@ class VaultLifeTest {
     new Random(1).nextBytes(large);
     long in45Days = Instant.now().plus(Duration.ofDays(45)).getEpochSecond();
     Journal journal = pool.journal;
-    try (Child sink =
-        Child.start(
+    try (ChildProcess sink =
+        ChildProcess.start(
             "sink",
             Jvm.command(
                 Sink.class,

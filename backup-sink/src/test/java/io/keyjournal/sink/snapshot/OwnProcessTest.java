@@ -9,7 +9,7 @@ import io.keyjournal.core.Pool;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerList;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
@@ -122,7 +122,7 @@ class OwnProcessTest {
   }
 
   private static String output(ProcessBuilder command) throws InterruptedException {
-    try (Child child = Child.start("keyjournal", command)) {
+    try (ChildProcess child = ChildProcess.start("keyjournal", command)) {
       child.process().waitFor();
       return child.output();
     }
@@ -132,7 +132,7 @@ class OwnProcessTest {
   void aRunningSnapshotIsLeftAloneAndAKilledOnesRemainsAreCleared() {
     SnapshotId earlier = rig.snapshot(cache.fill("k", 100_000, 100)).id();
     List<Path> before = rig.files();
-    try (Child child = Child.start("snapshot", command("hang"))) {
+    try (ChildProcess child = ChildProcess.start("snapshot", command("hang"))) {
       child.await(() -> child.output().contains("hanging"));
       List<Path> during = rig.files();
       rig.store.clearRemains();

@@ -17,7 +17,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.sink.store.Samples.Row;
 import io.keyjournal.testkit.Jvm;
 import java.nio.file.Path;
@@ -111,7 +111,7 @@ abstract class StoreContract<R extends StoreRig> {
     long before = rig.footprint();
     ProcessBuilder command = Jvm.command(StalledRun.class, rig.text());
     command.environment().putAll(rig.environment());
-    try (Child run = Child.start("run", command)) {
+    try (ChildProcess run = ChildProcess.start("run", command)) {
       run.await(() -> run.output().contains("stalled"));
       long during = rig.footprint();
       store.clearRemains();

@@ -15,7 +15,7 @@ import io.keyjournal.database.Database;
 import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.database.Schema;
 import io.keyjournal.database.Usage;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.sink.store.Samples.Row;
 import io.keyjournal.sink.store.claim.Claim;
 import io.keyjournal.sink.store.file.FileSnapshotStore;
@@ -252,7 +252,8 @@ class StoreContractTest {
               "-Dorg.slf4j.simpleLogger.log.com.zaxxer=trace",
               "-Dorg.slf4j.simpleLogger.log.org.flywaydb=trace");
       String text = rig.text() + "&sslpassword=" + TestPostgres.PASSWORD;
-      try (Child run = Child.start("run", Jvm.command(options, StalledRun.class, List.of(text)))) {
+      try (ChildProcess run =
+          ChildProcess.start("run", Jvm.command(options, StalledRun.class, List.of(text)))) {
         run.await(() -> run.output().contains("stalled"));
         assertThat(run.output())
             .contains("Migrating", "HikariConfig")

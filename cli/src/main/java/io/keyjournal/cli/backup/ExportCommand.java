@@ -8,8 +8,8 @@ import io.keyjournal.cli.command.FilterOptions;
 import io.keyjournal.cli.command.Flags;
 import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.command.SelectionOptions;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Causes;
@@ -102,10 +102,10 @@ public final class ExportCommand extends Action {
           terminal.remark(
               "Exported %s%s; %s expired, %s rejected"
                   .formatted(
-                      Words.count(result.items(), "item"),
+                      Humanize.count(result.items(), "item"),
                       result.partial() ? " (partial)" : "",
-                      Words.count(result.expired()),
-                      Words.count(result.rejected())));
+                      Humanize.count(result.expired()),
+                      Humanize.count(result.rejected())));
           result
               .rejectedKeys()
               .forEach(key -> terminal.remark("A dump cannot hold the key " + key));

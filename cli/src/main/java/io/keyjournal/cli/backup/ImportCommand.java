@@ -5,8 +5,8 @@ import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.Flags;
 import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.Server;
 import io.keyjournal.sink.dump.DumpImport;
@@ -60,9 +60,9 @@ public final class ImportCommand extends Action {
                   "Snapshot %s: %s (%s expired), %s"
                       .formatted(
                           result.id(),
-                          Words.count(result.items(), "item"),
-                          Words.count(result.expired()),
-                          Words.bytes(result.bytes()))));
+                          Humanize.count(result.items(), "item"),
+                          Humanize.count(result.expired()),
+                          Humanize.bytes(result.bytes()))));
       return Exit.COMPLETE;
     }
   }

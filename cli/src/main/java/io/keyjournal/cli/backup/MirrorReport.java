@@ -2,8 +2,8 @@ package io.keyjournal.cli.backup;
 
 import io.keyjournal.api.Keyed;
 import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import io.keyjournal.replication.mirror.MirrorStatus;
 import java.time.Duration;
 import java.util.List;
@@ -70,13 +70,13 @@ final class MirrorReport {
         () -> {
           terminal.line(
               "Copied "
-                  + Words.count(status.copied(), "item")
+                  + Humanize.count(status.copied(), "item")
                   + "; "
-                  + Words.count(status.present())
+                  + Humanize.count(status.present())
                   + " present, "
-                  + Words.count(status.deleted())
+                  + Humanize.count(status.deleted())
                   + " deleted, "
-                  + Words.count(status.rejected())
+                  + Humanize.count(status.rejected())
                   + " rejected");
           rejections.forEach(
               item -> terminal.line("Rejected: " + item.toKey() + ": " + item.reason()));

@@ -5,8 +5,8 @@ import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.Flags;
 import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.RetentionPolicy;
 import io.keyjournal.core.operation.BadInputException;
@@ -78,6 +78,6 @@ public final class PruneCommand extends Action {
         .removed()
         .forEach(id -> terminal.line((pruned.dryRun() ? "Would remove " : "Removed ") + id));
     pruned.damaged().forEach(id -> terminal.line(id + " is DAMAGED, and does not count as good"));
-    terminal.line("Kept " + Words.count(pruned.kept(), "snapshot"));
+    terminal.line("Kept " + Humanize.count(pruned.kept(), "snapshot"));
   }
 }

@@ -5,9 +5,9 @@ import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.Flags;
 import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.operations.Backups;
 import java.util.ArrayList;
@@ -39,10 +39,10 @@ public final class SnapshotsCommand extends StoreAction {
     for (SnapshotList.Snapshot snapshot : list.snapshots()) {
       table.row(
           snapshot.id(),
-          Words.ago(snapshot.startedAt()),
+          Humanize.ago(snapshot.startedAt()),
           snapshot.servers().size(),
           snapshot.items(),
-          Words.bytes(snapshot.bytes()),
+          Humanize.bytes(snapshot.bytes()),
           notes(snapshot));
     }
     if (list.snapshots().isEmpty()) {

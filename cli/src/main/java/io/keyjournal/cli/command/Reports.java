@@ -7,8 +7,8 @@ import io.keyjournal.api.Restored;
 import io.keyjournal.api.Taken;
 import io.keyjournal.api.UnreachableServer;
 import io.keyjournal.api.Verified;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import io.keyjournal.core.operation.KeyJournalException;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +51,7 @@ public final class Reports {
   /** The one line of a result that says the most. */
   public static String headline(JobResult result) {
     if (result instanceof Verified verified) {
-      return Words.count(verified.whole().size())
+      return Humanize.count(verified.whole().size())
           + " whole, "
           + verified.damaged().size()
           + " damaged";
@@ -68,9 +68,9 @@ public final class Reports {
         (taken.partial() ? "Partial snapshot " : "Snapshot ")
             + taken.id()
             + ": "
-            + Words.count(taken.items(), "item")
+            + Humanize.count(taken.items(), "item")
             + ", "
-            + Words.bytes(taken.bytes())
+            + Humanize.bytes(taken.bytes())
             + (taken.parent() == null ? "" : ", an increment on " + taken.parent()));
     detail(lines, taken.vanished(), "went between being listed and being read");
     lines.addAll(unreachable(taken.unreachable()));
@@ -84,13 +84,13 @@ public final class Reports {
               + ": snapshot "
               + source.snapshot()
               + ", "
-              + Words.seconds(source.ageSeconds())
+              + Humanize.seconds(source.ageSeconds())
               + " old"
               + (source.partial() ? ", partial" : ""));
     }
     lines.add(
         (restored.dryRun() ? "Would restore " : "Restored ")
-            + Words.count(restored.restored(), "item"));
+            + Humanize.count(restored.restored(), "item"));
     detail(lines, restored.present(), "present, and left as they are");
     detail(lines, restored.expired(), "expired");
     detail(lines, restored.superseded(), "superseded: deleted or overwritten since");
@@ -112,7 +112,7 @@ public final class Reports {
   }
 
   private static void describe(Purged purged, List<String> lines) {
-    lines.add("Deleted " + Words.count(purged.deleted(), "key"));
+    lines.add("Deleted " + Humanize.count(purged.deleted(), "key"));
     detail(lines, purged.rejected(), "could not be named to their server, and remain");
     lines.addAll(unreachable(purged.unreachable()));
     if (!purged.unreachable().isEmpty()) {
@@ -124,7 +124,7 @@ public final class Reports {
   }
 
   private static void describe(Reconciled reconciled, List<String> lines) {
-    lines.add("Crawled " + Words.count(reconciled.crawled(), "key"));
+    lines.add("Crawled " + Humanize.count(reconciled.crawled(), "key"));
     detail(lines, reconciled.added(), "added to the index");
     detail(lines, reconciled.changed(), "changed");
     detail(lines, reconciled.lost(), "lost");
@@ -137,12 +137,12 @@ public final class Reports {
   private static void describe(Verified verified, List<String> lines) {
     verified.whole().forEach(id -> lines.add(id + "  whole"));
     verified.damaged().forEach(bad -> lines.add(bad.id() + "  DAMAGED: " + bad.reason()));
-    lines.add("Checked " + Words.bytes(verified.bytes()));
+    lines.add("Checked " + Humanize.bytes(verified.bytes()));
   }
 
   private static void detail(List<String> lines, long count, String meaning) {
     if (count > 0) {
-      lines.add("  " + Words.count(count) + " " + meaning);
+      lines.add("  " + Humanize.count(count) + " " + meaning);
     }
   }
 }

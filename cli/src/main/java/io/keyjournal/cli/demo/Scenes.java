@@ -15,7 +15,7 @@ import io.keyjournal.cli.client.JobWatch;
 import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Reports;
-import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.core.Glob;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.Progress;
@@ -59,7 +59,7 @@ final class Scenes {
 
   String write() {
     shop.forEach(IntStream.range(0, items), item -> store(item, 0));
-    return "Wrote " + Words.count(items) + " sessions and pages through the library";
+    return "Wrote " + Humanize.count(items) + " sessions and pages through the library";
   }
 
   /** Sessions are strings and pages are bytes, to which Xmemcached gives different flags. */
@@ -78,16 +78,16 @@ final class Scenes {
     Audit.sameKeys("the index", sessions, listed("session:*", "live"));
     Audit.sameKeys("the index", expectedMatches("Shop.*"), listed("Shop.*", "live"));
     return "Listed %s sessions and %s pages by prefix over HTTP"
-        .formatted(Words.count(sessions.size()), Words.count(items - sessions.size()));
+        .formatted(Humanize.count(sessions.size()), Humanize.count(items - sessions.size()));
   }
 
   String snapshot() {
     Taken taken = job(new JobRequest.Snapshot(List.of(), List.of(), false, 0), Taken.class);
     Audit.sameCount("items in the snapshot", items, taken.items());
     return "Took a snapshot of "
-        + Words.count(taken.items(), "item")
+        + Humanize.count(taken.items(), "item")
         + " in "
-        + Words.bytes(taken.bytes());
+        + Humanize.bytes(taken.bytes());
   }
 
   String change() {
@@ -99,9 +99,9 @@ final class Scenes {
           overwritten.add(Key.of(ShopData.key(item)));
         });
     return "Deleted "
-        + Words.count(deleted)
+        + Humanize.count(deleted)
         + " sessions and overwrote "
-        + Words.count(overwritten.size());
+        + Humanize.count(overwritten.size());
   }
 
   private IntStream everyTwentieth(int first) {
@@ -116,7 +116,7 @@ final class Scenes {
             Purged.class);
     Audit.sameCount("pages purged", bad.size(), purged.deleted());
     shop.expected().keySet().removeAll(bad);
-    return "Purged the " + Words.count(bad.size()) + " pages that match " + BAD_PAGES;
+    return "Purged the " + Humanize.count(bad.size()) + " pages that match " + BAD_PAGES;
   }
 
   String logIn() {
@@ -131,7 +131,7 @@ final class Scenes {
           Guard.Keys keys = api.get(new Target(Route.GUARD), Guard.class).keys();
           return keys != null && keys.pending() == 0 && keys.inVault() == LOGINS - out;
         });
-    return "Logged " + Words.count(LOGINS) + " users in under guard, and " + out + " out again";
+    return "Logged " + Humanize.count(LOGINS) + " users in under guard, and " + out + " out again";
   }
 
   private static boolean logsOut(int user) {
@@ -144,7 +144,7 @@ final class Scenes {
     job(new JobRequest.Reconcile(List.of()), Reconciled.class);
     Audit.sameKeys("the list of lost keys", lost, listed("*", "lost"));
     return "Killed and restarted a server: the index names exactly its "
-        + Words.count(lost.size())
+        + Humanize.count(lost.size())
         + " lost keys";
   }
 
@@ -159,7 +159,7 @@ final class Scenes {
         });
     long repaired = expectedMatches(Stage.GUARDED).stream().filter(lost::contains).count();
     return "Read every login back, "
-        + Words.count(repaired)
+        + Humanize.count(repaired)
         + " of them from the vault; no logout was undone";
   }
 
@@ -173,7 +173,8 @@ final class Scenes {
                 0),
             Restored.class);
     return "Restored %s, and left out %s that were deleted, overwritten or purged"
-        .formatted(Words.count(restored.restored(), "item"), Words.count(restored.superseded()));
+        .formatted(
+            Humanize.count(restored.restored(), "item"), Humanize.count(restored.superseded()));
   }
 
   String compare() {
@@ -183,7 +184,7 @@ final class Scenes {
             .toList();
     long moved = Audit.sameItems(shop.expected(), held);
     return "Compared %s: every byte and flag is right, and no deadline is off by more than %.1f s"
-        .formatted(Words.count(held.size(), "item"), moved / 1000.0);
+        .formatted(Humanize.count(held.size(), "item"), moved / 1000.0);
   }
 
   private Set<Key> expectedMatches(String glob) {

@@ -6,8 +6,8 @@ import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.command.KafkaOption;
 import io.keyjournal.cli.command.ServersOption;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.operation.Causes;
@@ -59,7 +59,7 @@ public final class DoctorCommand extends Action {
 
   private static Finding examine(SnapshotStore store, Pool pool) {
     try (store) {
-      String held = Words.count(store.list().of(pool).snapshots().size(), "snapshot");
+      String held = Humanize.count(store.list().of(pool).snapshots().size(), "snapshot");
       return Finding.of(
           store.location(), "store", Checkup.Level.OK, "can be read, and holds " + held);
     } catch (KeyJournalException e) {
@@ -81,8 +81,8 @@ public final class DoctorCommand extends Action {
       terminal.line("  %-8s %s".formatted(finding.level(), finding.message()));
     }
     terminal.line(
-        Words.count(diagnosis.problems(), "problem")
+        Humanize.count(diagnosis.problems(), "problem")
             + ", "
-            + Words.count(diagnosis.warnings(), "warning"));
+            + Humanize.count(diagnosis.warnings(), "warning"));
   }
 }

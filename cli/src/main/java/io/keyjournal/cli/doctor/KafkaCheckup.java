@@ -2,7 +2,7 @@ package io.keyjournal.cli.doctor;
 
 import static java.util.Objects.requireNonNull;
 
-import io.keyjournal.cli.terminal.Words;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.journal.Journal;
@@ -55,7 +55,7 @@ final class KafkaCheckup {
       add(
           "brokers",
           Level.WARNING,
-          "has " + Words.count(copies, "broker") + ": the journal stops when one does");
+          "has " + Humanize.count(copies, "broker") + ": the journal stops when one does");
     }
     examine(config.topic(), TopicConfig.CLEANUP_POLICY_DELETE, copies);
     examine(config.pool().kafkaName("parked"), TopicConfig.CLEANUP_POLICY_DELETE, copies);
@@ -120,8 +120,8 @@ final class KafkaCheckup {
           "%s has %s, each on %s"
               .formatted(
                   topic,
-                  Words.count(found.partitions().size(), "partition"),
-                  Words.count(replicas, "broker")));
+                  Humanize.count(found.partitions().size(), "partition"),
+                  Humanize.count(replicas, "broker")));
     }
   }
 

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.keyjournal.api.Keyed;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.BadInputException;
@@ -77,11 +77,11 @@ final class BackupLookup {
     for (Copy copy : copies) {
       table.row(
           copy.snapshot(),
-          Words.ago(copy.takenAt()),
+          Humanize.ago(copy.takenAt()),
           copy.server(),
           copy.size(),
           Long.toString(copy.flags()),
-          Words.expiry(copy.expiresAt()));
+          Humanize.expiry(copy.expiresAt()));
     }
     terminal.table(table);
   }

@@ -11,9 +11,9 @@ import io.keyjournal.cli.command.Flags;
 import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.command.KeyArgument;
 import io.keyjournal.cli.command.SelectionOptions;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.BadInputException;
@@ -70,19 +70,19 @@ public final class KeyCommand extends Action {
     table.row(
         "state", entry.state() + (entry.certain() ? "" : " (the last write's outcome is unknown)"));
     if (entry.cause() != null) {
-      table.row("cause", entry.cause()).row("lost at", Words.time(entry.updatedAt()));
+      table.row("cause", entry.cause()).row("lost at", Humanize.time(entry.updatedAt()));
       table.row("life left", LostCommand.lifeLeft(entry));
     }
     Instant expiry = entry.expiresAt();
     table.row(
         "expires",
-        expiry == null ? "never" : Words.time(expiry) + " (" + Words.expiry(expiry) + ")");
+        expiry == null ? "never" : Humanize.time(expiry) + " (" + Humanize.expiry(expiry) + ")");
     table.row("size", entry.size());
     Instant written = entry.writtenAt();
     return table.row(
         "written",
         written == null
             ? "by a client without the library"
-            : Words.time(written) + " by " + entry.source());
+            : Humanize.time(written) + " by " + entry.source());
   }
 }

@@ -1,8 +1,8 @@
 package io.keyjournal.cli.keys;
 
 import io.keyjournal.api.KeyEntry;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
-import io.keyjournal.cli.terminal.Words;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -29,7 +29,7 @@ public final class KeysCommand extends ListingAction {
         entry.toKey(),
         entry.server(),
         entry.size(),
-        Words.expiry(entry.expiresAt()),
+        Humanize.expiry(entry.expiresAt()),
         entry.source());
   }
 }

@@ -9,9 +9,9 @@ import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.KeyArgument;
 import io.keyjournal.cli.command.Reports;
 import io.keyjournal.cli.command.ServersOption;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import io.keyjournal.core.Key;
 import io.keyjournal.server.http.Route;
 import io.keyjournal.server.operations.Operations;
@@ -44,7 +44,10 @@ public final class LocateCommand extends Action {
     Table table = new Table("SERVER", "SIZE>", "FLAGS>", "EXPIRES");
     for (Location.Copy copy : location.found()) {
       table.row(
-          copy.server(), copy.size(), Long.toString(copy.flags()), Words.expiry(copy.expiresAt()));
+          copy.server(),
+          copy.size(),
+          Long.toString(copy.flags()),
+          Humanize.expiry(copy.expiresAt()));
     }
     if (location.found().isEmpty()) {
       terminal.line(location.partial() ? "No server that answered holds it" : "No server holds it");

@@ -1,8 +1,8 @@
 package io.keyjournal.cli.keys;
 
 import io.keyjournal.api.KeyEntry;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
-import io.keyjournal.cli.terminal.Words;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -26,12 +26,12 @@ public final class LostCommand extends ListingAction {
         entry.toKey(),
         entry.server(),
         entry.cause(),
-        Words.time(entry.updatedAt()),
+        Humanize.time(entry.updatedAt()),
         lifeLeft(entry));
   }
 
   static String lifeLeft(KeyEntry lost) {
     Long seconds = lost.secondsLeft();
-    return seconds == null ? "no expiry" : Words.seconds(seconds);
+    return seconds == null ? "no expiry" : Humanize.seconds(seconds);
   }
 }

@@ -15,9 +15,9 @@ import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.RateOption;
 import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.server.http.Route;
@@ -137,9 +137,9 @@ public final class PurgeCommand extends ServiceAction {
         "Matches of "
             + glob
             + ": "
-            + Words.count(preview.count(), "key")
+            + Humanize.count(preview.count(), "key")
             + (preview.guarded() > 0
-                ? ", " + Words.count(preview.guarded()) + " of them guarded"
+                ? ", " + Humanize.count(preview.guarded()) + " of them guarded"
                 : ""));
     if (preview.count() > 0) {
       Table prefixes = new Table("KEYS>", "PREFIX");

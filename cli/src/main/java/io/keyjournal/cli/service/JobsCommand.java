@@ -10,9 +10,9 @@ import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.server.http.Route;
 import java.util.List;
@@ -88,7 +88,7 @@ public final class JobsCommand extends ServiceAction {
           job.id(),
           job.type(),
           job.state(),
-          Words.ago(job.createdAt()),
+          Humanize.ago(job.createdAt()),
           job.requestedBy(),
           detail(job));
     }
@@ -113,7 +113,7 @@ public final class JobsCommand extends ServiceAction {
     Long total = step.total();
     return step.phase()
         + ": "
-        + Words.count(step.done())
-        + (total == null ? "" : " of " + Words.count(total));
+        + Humanize.count(step.done())
+        + (total == null ? "" : " of " + Humanize.count(total));
   }
 }

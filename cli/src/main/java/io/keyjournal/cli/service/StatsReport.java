@@ -6,9 +6,9 @@ import io.keyjournal.api.KeyEntry;
 import io.keyjournal.api.Prefix;
 import io.keyjournal.api.Stats;
 import io.keyjournal.api.Totals;
+import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.cli.terminal.Words;
 import java.util.List;
 import java.util.Optional;
 
@@ -30,11 +30,11 @@ final class StatsReport {
     for (Stats.UnknownServer unknown : stats.unknownServers()) {
       terminal.line(
           "! Events name %s (%s), which is no configured server: add it, or an alias"
-              .formatted(unknown.server(), Words.count(unknown.keys(), "key")));
+              .formatted(unknown.server(), Humanize.count(unknown.keys(), "key")));
     }
     for (Stats.Gap gap : stats.gaps().latest()) {
       terminal.line(
-          "! Gap at %s from %s: %s".formatted(Words.time(gap.at()), gap.source(), gap.reason()));
+          "! Gap at %s from %s: %s".formatted(Humanize.time(gap.at()), gap.source(), gap.reason()));
     }
     section(servers());
     if (stats.keys() + stats.lost() > 0) {
@@ -53,21 +53,21 @@ final class StatsReport {
         "Pool %s: %s, %s, %s journaled (counted %s)"
             .formatted(
                 stats.pool(),
-                Words.count(stats.keys(), "key"),
-                Words.bytes(stats.bytes()),
-                Words.percent(stats.journaledShare()),
-                Words.ago(stats.countedAt())));
+                Humanize.count(stats.keys(), "key"),
+                Humanize.bytes(stats.bytes()),
+                Humanize.percent(stats.journaledShare()),
+                Humanize.ago(stats.countedAt())));
     terminal.line(
         "Losses: %s evicted, %s by restart, %s by flush, %s of unknown cause"
             .formatted(
-                Words.count(losses.evicted()),
-                Words.count(losses.restart()),
-                Words.count(losses.flush()),
-                Words.count(losses.unknown())));
+                Humanize.count(losses.evicted()),
+                Humanize.count(losses.restart()),
+                Humanize.count(losses.flush()),
+                Humanize.count(losses.unknown())));
     terminal.line(
         "Journal: lag of %s, %s"
             .formatted(
-                Words.count(stats.lag(), "event"), Words.count(stats.gaps().count(), "gap")));
+                Humanize.count(stats.lag(), "event"), Humanize.count(stats.gaps().count(), "gap")));
   }
 
   private void troubles(Stats.OfServer server) {
@@ -81,9 +81,9 @@ final class StatsReport {
           "! %s is out of memory for items of up to %s: %s evicted, %s refused"
               .formatted(
                   server.server(),
-                  Words.bytes(slab.chunkSize()),
-                  Words.count(slab.evictions()),
-                  Words.count(slab.outOfMemory())));
+                  Humanize.bytes(slab.chunkSize()),
+                  Humanize.count(slab.evictions()),
+                  Humanize.count(slab.outOfMemory())));
     }
   }
 
@@ -95,12 +95,12 @@ final class StatsReport {
       table.row(
           server.server(),
           server.keys(),
-          Words.bytes(server.bytes()),
+          Humanize.bytes(server.bytes()),
           server.lost(),
-          now.map(memcached -> Words.bytes(memcached.headroom())).orElse(null),
-          now.map(memcached -> Words.bytes(memcached.memoryLimit())).orElse(null),
+          now.map(memcached -> Humanize.bytes(memcached.headroom())).orElse(null),
+          now.map(memcached -> Humanize.bytes(memcached.memoryLimit())).orElse(null),
           now.map(memcached -> Math.round(memcached.readsPerSecond())).orElse(null),
-          now.map(memcached -> Words.seconds(memcached.uptimeSeconds())).orElse("down"));
+          now.map(memcached -> Humanize.seconds(memcached.uptimeSeconds())).orElse("down"));
     }
     return table;
   }
@@ -111,9 +111,9 @@ final class StatsReport {
       table.row(
           prefix.toKey(),
           prefix.keys(),
-          Words.bytes(prefix.bytes()),
+          Humanize.bytes(prefix.bytes()),
           prefix.lost(),
-          Words.percent(prefix.journaledShare()));
+          Humanize.percent(prefix.journaledShare()));
     }
     if (stats.prefixes().size() > ROWS) {
       table.row("(" + (stats.prefixes().size() - ROWS) + " more with --json)");
@@ -123,9 +123,9 @@ final class StatsReport {
       table.row(
           "(other keys)",
           other.keys(),
-          Words.bytes(other.bytes()),
+          Humanize.bytes(other.bytes()),
           other.lost(),
-          Words.percent(other.journaledShare()));
+          Humanize.percent(other.journaledShare()));
     }
     return table;
   }

@@ -61,7 +61,10 @@ final class ProgressDisplay implements Progress, AutoCloseable {
     } else if (steps > 0 && System.nanoTime() - lastLine >= LINE_EVERY) {
       lastLine = System.nanoTime();
       err.println(
-          phase + ": " + Words.count(done) + (total >= done ? " of " + Words.count(total) : ""));
+          phase
+              + ": "
+              + Humanize.count(done)
+              + (total >= done ? " of " + Humanize.count(total) : ""));
     }
   }
 

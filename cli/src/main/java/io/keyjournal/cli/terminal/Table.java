@@ -32,7 +32,7 @@ public final class Table {
     for (Object cell : cells) {
       String text =
           cell instanceof Long || cell instanceof Integer
-              ? Words.count(((Number) cell).longValue())
+              ? Humanize.count(((Number) cell).longValue())
               : Printable.of(Objects.toString(cell, "-"));
       widths[row.size()] = Math.max(widths[row.size()], width(text));
       row.add(text);

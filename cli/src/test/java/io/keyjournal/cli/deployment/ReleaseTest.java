@@ -7,7 +7,7 @@ import io.keyjournal.api.Job;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.client.Target;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
@@ -48,7 +48,7 @@ class ReleaseTest {
   private static final String POD_LABELS = "/spec/template/metadata/labels";
   private static final String ADMIN = "admin-0123456789abcdef";
 
-  private record Node(Pod pod, int port, Child process) {}
+  private record Node(Pod pod, int port, ChildProcess process) {}
 
   @TempDir static Path folder;
   private static final List<Node> nodes = new ArrayList<>();
@@ -121,7 +121,7 @@ class ReleaseTest {
     command.environment().put("KEYJOURNAL_HTTP_HOST", "127.0.0.1");
     command.environment().put("KEYJOURNAL_HTTP_ADVERTISED_HOST", "127.0.0.1");
     command.environment().put("KEYJOURNAL_HTTP_PORT", String.valueOf(port));
-    return new Node(pod, port, Child.start(workload.at("/metadata/name").asText(), command));
+    return new Node(pod, port, ChildProcess.start(workload.at("/metadata/name").asText(), command));
   }
 
   /** Calls what a probe or a monitor's endpoint describes. Empty unless the answer is 200. */

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.PrivateFiles;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.journal.Journal;
@@ -54,7 +54,7 @@ final class GuardedSite implements AutoCloseable {
   private final ExecutorService threads = Executors.newFixedThreadPool(48);
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-  private Child sink;
+  private ChildProcess sink;
 
   GuardedSite(String servers) {
     this.servers = servers;
@@ -87,7 +87,7 @@ final class GuardedSite implements AutoCloseable {
     return URI.create("http://" + Ports.LOOPBACK + ":" + port);
   }
 
-  Child sink() {
+  ChildProcess sink() {
     return sink;
   }
 
@@ -103,7 +103,9 @@ final class GuardedSite implements AutoCloseable {
             "tokens.app=" + TOKEN,
             "tokens.admin=admin-" + TOKEN,
             "guard.match=session:*");
-    sink = own(Child.start("the sink", command)).await(() -> vaultStatus("session:none") == 404);
+    sink =
+        own(ChildProcess.start("the sink", command))
+            .await(() -> vaultStatus("session:none") == 404);
   }
 
   /** 200, 404 or 503, as the sink answers for a key; 0 if it does not. */

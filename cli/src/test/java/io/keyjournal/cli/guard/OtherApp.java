@@ -3,7 +3,7 @@ package io.keyjournal.cli.guard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keyjournal.core.Server;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.testkit.Jvm;
 import io.keyjournal.testkit.TestKafka;
@@ -29,7 +29,7 @@ final class OtherApp {
             site.url().toString(),
             site.servers,
             address.name());
-    site.own(Child.start("the other app", command)).awaitListening(address.resolve());
+    site.own(ChildProcess.start("the other app", command)).awaitListening(address.resolve());
   }
 
   /** One conversation. Either side may send a line while the other is still busy. */

@@ -1,7 +1,7 @@
 package io.keyjournal.faults.site;
 
 import io.keyjournal.core.Server;
-import io.keyjournal.embedded.Child;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.faults.model.Note.Harm;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,7 +20,7 @@ public final class Node implements Victim, AutoCloseable {
   private final Path log;
   private final Supplier<ProcessBuilder> command;
   private final Optional<Server> address;
-  private @Nullable Child child;
+  private @Nullable ChildProcess child;
 
   /** With an address, the node has started once it listens there. */
   Node(String name, Path directory, Supplier<ProcessBuilder> command, Optional<Server> address) {
@@ -35,14 +35,14 @@ public final class Node implements Victim, AutoCloseable {
   }
 
   synchronized void launch() {
-    child = Child.start(name, command.get());
+    child = ChildProcess.start(name, command.get());
   }
 
   synchronized void awaitListening() {
     address.ifPresent(server -> running().awaitListening(server.resolve()));
   }
 
-  private synchronized Child running() {
+  private synchronized ChildProcess running() {
     return Objects.requireNonNull(child, name);
   }
 
@@ -90,7 +90,7 @@ public final class Node implements Victim, AutoCloseable {
 
   @Override
   public synchronized void close() {
-    try (Child ending = child) {
+    try (ChildProcess ending = child) {
       if (ending != null) {
         ending.process().destroyForcibly().onExit().join();
         String end = "-- ended at " + System.currentTimeMillis() + "\n";

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.javalin.http.Context;
 import io.keyjournal.api.Caller;
 import io.keyjournal.config.Config;
-import io.keyjournal.config.HttpSettings;
 import io.keyjournal.config.Secret;
 import io.keyjournal.config.Tokens;
 import io.keyjournal.core.operation.BadInputException;
@@ -27,7 +26,7 @@ final class Access {
   private record Grant(Secret secret, Permission role, Caller caller) {}
 
   private final List<Grant> grants = new ArrayList<>();
-  private final HttpSettings http;
+  private final Config.Http http;
   private final boolean onLoopback;
   private final Caller anonymous;
 

@@ -1,8 +1,6 @@
 package io.keyjournal.server.http;
 
 import io.keyjournal.config.Config;
-import io.keyjournal.config.HttpSettings;
-import io.keyjournal.config.TlsFiles;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
@@ -21,7 +19,7 @@ import javax.net.ssl.SSLContext;
 public final class Listener implements AutoCloseable {
   private static final int BACKLOG = 1024;
 
-  private final HttpSettings http;
+  private final Config.Http http;
   private final InetAddress address;
   private final Access access;
   private final Optional<SSLContext> tls;
@@ -32,7 +30,7 @@ public final class Listener implements AutoCloseable {
     try {
       address = InetAddress.getByName(http.host());
       access = new Access(config, address);
-      TlsFiles files = http.tls();
+      Config.TlsFiles files = http.tls();
       tls =
           http.isHttps()
               ? Optional.of(Pem.context(files.ca(), files.cert(), files.key()))

@@ -6,7 +6,6 @@ import io.keyjournal.api.SnapshotList;
 import io.keyjournal.api.Taken;
 import io.keyjournal.api.Verified;
 import io.keyjournal.config.Config;
-import io.keyjournal.config.StoreSettings;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.sink.restore.Restorer;
@@ -46,7 +45,7 @@ public final class Backups implements AutoCloseable {
 
   /** Opens the configured store, with the S3 settings that its own text leaves open. */
   public static Optional<SnapshotStore> openStore(Config config) {
-    StoreSettings settings = config.store();
+    Config.Store settings = config.store();
     if (settings.location().isEmpty()) {
       return Optional.empty();
     }

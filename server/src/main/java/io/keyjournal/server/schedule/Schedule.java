@@ -1,7 +1,7 @@
 package io.keyjournal.server.schedule;
 
 import io.keyjournal.api.JobRequest;
-import io.keyjournal.config.ScheduleSettings;
+import io.keyjournal.config.Config;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.server.operations.Results;
@@ -37,7 +37,7 @@ public record Schedule(String name, JobRequest request, Function<Instant, Option
   }
 
   /** A sink's schedules. */
-  public static List<Schedule> of(ScheduleSettings settings) {
+  public static List<Schedule> of(Config.Schedules settings) {
     List<Schedule> schedules = new ArrayList<>();
     settings
         .snapshot()
@@ -63,14 +63,14 @@ public record Schedule(String name, JobRequest request, Function<Instant, Option
     return schedules;
   }
 
-  private static JobRequest snapshot(ScheduleSettings settings, boolean incremental) {
+  private static JobRequest snapshot(Config.Schedules settings, boolean incremental) {
     KeyFilter keys = settings.keys();
     return new JobRequest.Snapshot(
         Results.texts(keys.match()), Results.texts(keys.exclude()), incremental, settings.rate());
   }
 
   static JobRequest restore(
-      ScheduleSettings settings, Collection<Server> servers, Map<Server, Server> map) {
+      Config.Schedules settings, Collection<Server> servers, Map<Server, Server> map) {
     Map<String, String> names = new LinkedHashMap<>();
     map.forEach((from, to) -> names.put(from.name(), to.name()));
     KeyFilter keys = settings.keys();

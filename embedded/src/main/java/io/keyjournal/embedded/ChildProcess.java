@@ -18,30 +18,30 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /** A process that we started, which ends at the latest when this one does. */
-public final class Child implements AutoCloseable {
+public final class ChildProcess implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
-  private static final Set<Child> RUNNING = ConcurrentHashMap.newKeySet();
+  private static final Set<ChildProcess> RUNNING = ConcurrentHashMap.newKeySet();
 
   static {
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Child::close)));
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(ChildProcess::close)));
   }
 
   private final String name;
   private final Process process;
   private final Path log;
 
-  private Child(String name, Process process, Path log) {
+  private ChildProcess(String name, Process process, Path log) {
     this.name = name;
     this.process = process;
     this.log = log;
   }
 
   /** Starts a process, keeping what it prints. */
-  public static Child start(String name, ProcessBuilder command) {
+  public static ChildProcess start(String name, ProcessBuilder command) {
     try {
       Path log = Files.createTempFile("keyjournal-child", ".log");
       Process process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
-      Child child = new Child(name, process, log);
+      ChildProcess child = new ChildProcess(name, process, log);
       RUNNING.add(child);
       return child;
     } catch (IOException e) {
@@ -49,12 +49,12 @@ public final class Child implements AutoCloseable {
     }
   }
 
-  public Child awaitListening(SocketAddress address) {
+  public ChildProcess awaitListening(SocketAddress address) {
     return await(() -> accepts(address));
   }
 
   /** Waits for a condition. If the process ends first, the failure gives its output. */
-  public Child await(BooleanSupplier ready) {
+  public ChildProcess await(BooleanSupplier ready) {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     try {
       while (!ready.getAsBoolean()) {
@@ -95,7 +95,7 @@ public final class Child implements AutoCloseable {
   /** Sends a signal by name, such as {@code STOP} or {@code CONT}. */
   public void signal(String signal) {
     String pid = Long.toString(process.pid());
-    try (Child kill =
+    try (ChildProcess kill =
         start("kill", new ProcessBuilder("sh", "-c", "kill -s \"$0\" \"$1\"", signal, pid))) {
       if (kill.process.onExit().join().exitValue() != 0) {
         throw new KeyJournalException("cannot signal " + name + ": " + kill.output());

@@ -7,10 +7,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers and times as people read them. */
-public final class Words {
+public final class Humanize {
   private static final List<String> SIZES = List.of("KiB", "MiB", "GiB", "TiB");
 
-  private Words() {}
+  private Humanize() {}
 
   public static String count(long number) {
     StringBuilder digits = new StringBuilder(Long.toString(number));
