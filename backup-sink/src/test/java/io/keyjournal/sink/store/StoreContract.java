@@ -129,6 +129,10 @@ abstract class StoreContract<R extends StoreRig> {
     public static void main(String[] arguments) throws InterruptedException {
       PartWriter writer = Stores.open(arguments[0]).begin(id(2)).part(A);
       noise(14, 1 << 20).forEach(row -> writer.write(row.entry()));
+      if (arguments[0].startsWith("jdbc:")) {
+        // Waits for the last chunk, which another thread stores. The part stays uncommitted.
+        writer.finish();
+      }
       System.out.println("stalled");
       Thread.sleep(Duration.ofMinutes(3).toMillis());
     }
@@ -153,16 +157,14 @@ abstract class StoreContract<R extends StoreRig> {
         .ignoreExceptions()
         .atMost(Duration.ofMinutes(1))
         .pollDelay(Duration.ZERO)
-        .until(this::clearsRemains);
-    assertThat(rig.footprint()).isEqualTo(before);
+        .untilAsserted(
+            () -> {
+              store.clearRemains();
+              assertThat(rig.footprint()).isEqualTo(before);
+            });
     assertThat(read(store, earlier)).containsExactlyInAnyOrderElementsOf(FEW);
     take(store, 2, FEW);
     assertThat(ids(store)).containsExactly("s1", "s2");
-  }
-
-  private boolean clearsRemains() {
-    store.clearRemains();
-    return true;
   }
 
   @ParameterizedTest
