@@ -26,7 +26,7 @@ final class DataSources {
   private DataSources() {}
 
   /** Connects once, so that a wrong password or address fails at once and by name. */
-  static HikariDataSource pool(JdbcUrl url, Usage usage) throws SQLException {
+  static HikariDataSource pool(JdbcUrl url, Durability usage) throws SQLException {
     HikariConfig config = new HikariConfig();
     config.setPoolName("keyjournal");
     config.setDataSource(
@@ -39,16 +39,16 @@ final class DataSources {
     }
     config.setMaximumPoolSize(MAX_CONNECTIONS);
     config.setMinimumIdle(1);
-    config.setConnectionTimeout(usage == Usage.QUICK ? 1000 : 30_000);
+    config.setConnectionTimeout(usage == Durability.QUICK ? 1000 : 30_000);
     return new HikariDataSource(config);
   }
 
-  private static DataSource sqlite(JdbcUrl.Sqlite url, Usage usage) {
+  private static DataSource sqlite(JdbcUrl.Sqlite url, Durability usage) {
     createPrivately(url.file());
     SQLiteConfig config = new SQLiteConfig();
     config.setJournalMode(SQLiteConfig.JournalMode.WAL);
     config.setSynchronous(
-        usage == Usage.QUICK
+        usage == Durability.QUICK
             ? SQLiteConfig.SynchronousMode.NORMAL
             : SQLiteConfig.SynchronousMode.FULL);
     // A transaction that reads first would otherwise fail, not wait, when it meets another writer.

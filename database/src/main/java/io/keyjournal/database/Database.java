@@ -31,7 +31,7 @@ public final class Database implements AutoCloseable {
 
   private final JdbcUrl url;
   private final Schema schema;
-  private final Usage usage;
+  private final Durability usage;
 
   /** SQLite's own lock has no queue: a writer that polls for it can starve behind busier ones. */
   private final Lock sqliteWriter = new ReentrantLock(true);
@@ -39,7 +39,7 @@ public final class Database implements AutoCloseable {
   private volatile @Nullable HikariDataSource pool;
   private boolean closed;
 
-  public Database(JdbcUrl url, Schema schema, Usage usage) {
+  public Database(JdbcUrl url, Schema schema, Durability usage) {
     this.url = url;
     this.schema = schema;
     this.usage = usage;

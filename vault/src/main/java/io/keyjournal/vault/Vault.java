@@ -5,8 +5,8 @@ import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
 import io.keyjournal.database.Database;
+import io.keyjournal.database.Durability;
 import io.keyjournal.database.Schema;
-import io.keyjournal.database.Usage;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.wire.Item;
 import java.time.Clock;
@@ -31,7 +31,7 @@ public final class Vault implements AutoCloseable {
   private final LongAdder doubts = new LongAdder();
 
   private Vault(Journal journal, VaultConfig config, IndexedKeys index, Clock clock) {
-    database = new Database(config.database(), SCHEMA, Usage.QUICK);
+    database = new Database(config.database(), SCHEMA, Durability.QUICK);
     Ownership ownership = new Ownership(database, journal.config().pool());
     wiring =
         new Wiring(journal, config, index, clock, ownership, new JournalEnd(journal), new Pulse());

@@ -10,7 +10,7 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.sink.restore.Selection;
 import io.keyjournal.sink.store.Chain;
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotStore;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -78,7 +78,7 @@ public final class DumpExport {
         export.rejected > 0 || chosen.partial());
   }
 
-  private void take(Entry item) {
+  private void take(SnapshotEntry item) {
     steps.step();
     Key key = item.copyKey();
     if (!filter.matches(key)) {
@@ -104,7 +104,7 @@ public final class DumpExport {
     return true;
   }
 
-  private void write(Key key, Entry item) {
+  private void write(Key key, SnapshotEntry item) {
     long expiry =
         item.deadline().isNever() ? 0 : Math.min(Integer.MAX_VALUE, item.expiresAt() / 1000);
     String numbers =

@@ -9,13 +9,13 @@ import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.sink.store.Contents;
-import io.keyjournal.sink.store.Draft;
-import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.PartWriter;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.sink.store.SnapshotWriter;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -72,7 +72,7 @@ public final class DumpImport {
   private Result store(DumpReader dump, Request request, Instant takenAt, Progress progress)
       throws IOException {
     SnapshotId id = SnapshotId.unique(takenAt);
-    try (Draft draft = store.begin(id);
+    try (SnapshotWriter draft = store.begin(id);
         PartWriter writer = draft.part(request.server)) {
       long expired = copy(dump, writer, progress);
       Contents contents = writer.finish();
@@ -104,7 +104,7 @@ public final class DumpImport {
     ProgressCounter steps = new ProgressCounter(progress);
     long expired = 0;
     do {
-      Entry item = dump.entry();
+      SnapshotEntry item = dump.entry();
       if (!Lease.is(item.flags(), item.valueBuffer(), item.valueOffset(), item.valueLength())) {
         writer.write(item);
         expired += item.deadline().hasPassed(now) ? 1 : 0;

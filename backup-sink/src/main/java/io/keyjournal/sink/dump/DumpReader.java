@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.KeyJournalException;
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -40,7 +40,7 @@ final class DumpReader {
   private final String name;
   private final long nowMillis;
   private final byte[] line = new byte[MAX_LINE_BYTES];
-  private final Entry entry = new Entry();
+  private final SnapshotEntry entry = new SnapshotEntry();
   private long linesRead;
   private long itemLine;
 
@@ -52,7 +52,7 @@ final class DumpReader {
   }
 
   /** The current item, valid until the next is read. */
-  Entry entry() {
+  SnapshotEntry entry() {
     return entry;
   }
 
@@ -109,7 +109,7 @@ final class DumpReader {
     require(expiry == (int) expiry, "the expiry is not a time that memcached takes");
     require(size <= MAX_VALUE_BYTES, "the value is larger than 64 MiB");
     byte[] value = readValue((int) size, command.group(5).getBytes(ISO_8859_1));
-    entry.start(Entry.Kind.ITEM, key, 0, key.length).value(value, 0, value.length);
+    entry.start(SnapshotEntry.Kind.ITEM, key, 0, key.length).value(value, 0, value.length);
     entry.flags((int) flags).expiresAt(Deadline.ofTtl((int) expiry, nowMillis).epochMillis());
   }
 

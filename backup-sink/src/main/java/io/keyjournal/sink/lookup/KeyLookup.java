@@ -5,7 +5,7 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.sink.restore.Selection;
 import io.keyjournal.sink.store.Chain;
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.wire.Item;
@@ -35,7 +35,7 @@ public final class KeyLookup {
     return new Result(List.copyOf(found.values()), chosen.partial());
   }
 
-  private static Found found(Chain chain, Entry entry) {
+  private static Found found(Chain chain, SnapshotEntry entry) {
     return new Found(
         chain.snapshot().id(),
         chain.snapshot().startedAt(),

@@ -1,7 +1,7 @@
 package io.keyjournal.sink.restore;
 
 import io.keyjournal.core.Key;
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Miss;
@@ -20,7 +20,7 @@ final class Addition implements Outcome.Handler, Item.Handler {
   private boolean added;
 
   Addition(
-      Entry entry,
+      SnapshotEntry entry,
       long deadline,
       long now,
       Route route,

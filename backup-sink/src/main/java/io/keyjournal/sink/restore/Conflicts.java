@@ -5,7 +5,7 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.core.table.KeyTable;
 import io.keyjournal.sink.store.Chain;
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotStore;
 import java.util.List;
 
@@ -36,7 +36,7 @@ final class Conflicts implements AutoCloseable {
     }
   }
 
-  private void note(Entry entry, KeyTable seen) {
+  private void note(SnapshotEntry entry, KeyTable seen) {
     long known = seen.size();
     long row = seen.findOrAdd(entry.keyBuffer(), entry.keyOffset(), entry.keyLength());
     if (seen.size() > known) {

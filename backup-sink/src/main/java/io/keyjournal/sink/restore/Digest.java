@@ -1,6 +1,6 @@
 package io.keyjournal.sink.restore;
 
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.wire.Item;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
@@ -9,7 +9,7 @@ import java.util.zip.CRC32C;
 final class Digest {
   private Digest() {}
 
-  static long of(Entry entry) {
+  static long of(SnapshotEntry entry) {
     return of(entry.flags(), entry.valueBuffer(), entry.valueOffset(), entry.valueLength());
   }
 

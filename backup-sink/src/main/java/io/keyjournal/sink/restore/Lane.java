@@ -8,7 +8,7 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.sink.site.Writers;
 import io.keyjournal.sink.store.Chain;
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Miss;
@@ -24,7 +24,7 @@ final class Lane implements AutoCloseable {
 
   @FunctionalInterface
   private interface Action {
-    void on(Entry entry, Key key, Route route, Targets.Connections connections);
+    void on(SnapshotEntry entry, Key key, Route route, Targets.Connections connections);
   }
 
   private final Job job;
@@ -123,7 +123,11 @@ final class Lane implements AutoCloseable {
   }
 
   private void offer(
-      Entry entry, Key key, Route route, Targets.Connections connections, boolean accounted) {
+      SnapshotEntry entry,
+      Key key,
+      Route route,
+      Targets.Connections connections,
+      boolean accounted) {
     if (isNeverRestored(entry, key)) {
       tally.superseded.increment();
       tally.conflicting.add(job.conflicts().contains(key) ? 1 : 0);
@@ -152,7 +156,7 @@ final class Lane implements AutoCloseable {
   }
 
   /** An old namespace version would bring a whole group of invalidated items back into view. */
-  private boolean isNeverRestored(Entry entry, Key key) {
+  private boolean isNeverRestored(SnapshotEntry entry, Key key) {
     return NamespaceVersion.is(
             key.bytes(), entry.valueBuffer(), entry.valueOffset(), entry.valueLength())
         || job.conflicts().contains(key);
@@ -165,7 +169,7 @@ final class Lane implements AutoCloseable {
     }
   }
 
-  private void add(Entry entry, Key key, long deadline, Route route, Connection to) {
+  private void add(SnapshotEntry entry, Key key, long deadline, Route route, Connection to) {
     Item item =
         new Item(
             key,

@@ -5,7 +5,7 @@ import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.sink.site.Survey;
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.RateLimit;
@@ -92,7 +92,7 @@ final class Targets {
     }
 
     /** Each connection bounds only its own buffers, and a rehash has one for every target. */
-    void queued(Entry entry) {
+    void queued(SnapshotEntry entry) {
       queuedBytes += REQUEST_BYTES + entry.keyLength() + entry.valueLength();
       if (queuedBytes > MAX_QUEUED_BYTES && open.size() > 1) {
         await();

@@ -33,10 +33,10 @@ public final class Retention {
   public Result run(Request request, Progress progress) {
     Listing listing = store.list().of(request.pool);
     Set<SnapshotId> damaged = new TreeSet<>();
-    Set<Plan.Anchor> intact = new HashSet<>();
-    Plan plan;
+    Set<RetentionPlan.Anchor> intact = new HashSet<>();
+    RetentionPlan plan;
     do {
-      plan = new Plan(request.policy, listing, damaged, clock.instant());
+      plan = new RetentionPlan(request.policy, listing, damaged, clock.instant());
     } while (!plan.doomed().isEmpty() && findsDamage(plan, listing, intact, damaged, progress));
     List<SnapshotId> doomed = plan.doomed();
     if (!request.dryRun) {
@@ -46,12 +46,12 @@ public final class Retention {
   }
 
   private boolean findsDamage(
-      Plan plan,
+      RetentionPlan plan,
       Listing listing,
-      Set<Plan.Anchor> intact,
+      Set<RetentionPlan.Anchor> intact,
       Set<SnapshotId> damaged,
       Progress progress) {
-    for (Plan.Anchor anchor : plan.anchors()) {
+    for (RetentionPlan.Anchor anchor : plan.anchors()) {
       try {
         if (intact.add(anchor)) {
           Chain chain = Chain.of(listing, anchor.snapshot(), anchor.server());

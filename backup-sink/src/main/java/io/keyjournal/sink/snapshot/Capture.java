@@ -9,9 +9,9 @@ import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Survey;
-import io.keyjournal.sink.store.Draft;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.PartWriter;
+import io.keyjournal.sink.store.SnapshotWriter;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Outcome;
 import io.keyjournal.wire.RateLimit;
@@ -42,7 +42,7 @@ final class Capture {
   }
 
   /** Throws if no server gave its part. */
-  void run(Draft draft, Selector selector, Progress progress) {
+  void run(SnapshotWriter draft, Selector selector, Progress progress) {
     Lanes.run(
         survey.answered().entrySet(),
         progress,

@@ -7,7 +7,7 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.table.KeyTable;
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.wire.Crawl;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +41,7 @@ final class Comparison implements AutoCloseable {
     return held;
   }
 
-  void run(Consumer<Consumer<Entry>> parentKeys) {
+  void run(Consumer<Consumer<SnapshotEntry>> parentKeys) {
     advance();
     try {
       parentKeys.accept(this::join);
@@ -53,7 +53,7 @@ final class Comparison implements AutoCloseable {
     }
   }
 
-  private void join(Entry before) {
+  private void join(SnapshotEntry before) {
     boolean listedBehind = true;
     while (head != null && listedBehind) {
       if (before.hasKey(head.key())) {

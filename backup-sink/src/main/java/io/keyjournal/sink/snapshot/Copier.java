@@ -4,8 +4,8 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.replication.follow.Target;
-import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.PartWriter;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.Item;
@@ -15,7 +15,7 @@ import io.keyjournal.wire.Miss;
 final class Copier implements Target {
   private final Connection connection;
   private final PartWriter writer;
-  private final Entry entry = new Entry();
+  private final SnapshotEntry entry = new SnapshotEntry();
   private final Item.Handler copying = new Reply(false);
   private final Item.Handler replacing = new Reply(true);
   private long copied;
@@ -49,7 +49,7 @@ final class Copier implements Target {
     copied++;
     write(
         entry
-            .start(Entry.Kind.ITEM, item.key())
+            .start(SnapshotEntry.Kind.ITEM, item.key())
             .value(item.buffer(), item.offset(), item.size())
             .flags(item.flags())
             .expiresAt(item.deadline().epochMillis())
@@ -58,12 +58,12 @@ final class Copier implements Target {
 
   @Override
   public void tombstone(Key key) {
-    write(entry.start(Entry.Kind.TOMBSTONE, key));
+    write(entry.start(SnapshotEntry.Kind.TOMBSTONE, key));
   }
 
   @Override
   public void retime(Key key, Deadline deadline) {
-    write(entry.start(Entry.Kind.DEADLINE, key).expiresAt(deadline.epochMillis()));
+    write(entry.start(SnapshotEntry.Kind.DEADLINE, key).expiresAt(deadline.epochMillis()));
   }
 
   @Override
@@ -71,7 +71,7 @@ final class Copier implements Target {
     unaddressable++;
   }
 
-  private void write(Entry record) {
+  private void write(SnapshotEntry record) {
     try {
       writer.write(record);
     } catch (UnavailableException e) {

@@ -9,11 +9,11 @@ import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.DamagedSnapshotException;
-import io.keyjournal.sink.store.Draft;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.sink.store.SnapshotWriter;
 import io.keyjournal.wire.RateLimit;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -69,7 +69,7 @@ public final class Snapshotter {
     List<String> notes = new ArrayList<>();
     Everything everything = new Everything(site, survey, request.filter(), index);
     try (Plan plan = new Plan(site, store, earlier, survey, everything);
-        Draft draft = store.begin(id)) {
+        SnapshotWriter draft = store.begin(id)) {
       if (request.incremental()) {
         plan.makeIncrement(request, fence, progress).ifPresent(why -> notes.add(whyFull(why)));
       }
@@ -113,7 +113,7 @@ public final class Snapshotter {
     return journal.end();
   }
 
-  private boolean commit(Draft draft, Manifest manifest, Progress progress) {
+  private boolean commit(SnapshotWriter draft, Manifest manifest, Progress progress) {
     progress.stopIfCancelled();
     if (manifest.parent().isPresent()) {
       // Throws if someone has removed a parent meanwhile.

@@ -85,22 +85,23 @@ public final class Chain {
   }
 
   /** Delivers the items, expired ones too. Whoever acts on them calls {@link #verify} first. */
-  public void read(SnapshotStore store, Consumer<Entry> handler) {
+  public void read(SnapshotStore store, Consumer<SnapshotEntry> handler) {
     merge((link, entries) -> store.read(link.snapshot, link.part, entries), handler);
   }
 
   /** As {@link #read}, but values and flags may be left out. */
-  public void readKeys(SnapshotStore store, Consumer<Entry> handler) {
+  public void readKeys(SnapshotStore store, Consumer<SnapshotEntry> handler) {
     merge((link, entries) -> store.readKeys(link.snapshot, link.part, entries), handler);
   }
 
   /** Delivers the item of one key, if there is one. */
-  public void find(SnapshotStore store, Key key, Consumer<Entry> handler) {
+  public void find(SnapshotStore store, Key key, Consumer<SnapshotEntry> handler) {
     merge((link, entries) -> store.readKey(link.snapshot, link.part, key, entries), handler);
   }
 
   /** Goes from new to old, so that only the keys of the increments need remembering. */
-  private void merge(BiConsumer<Link, Consumer<Entry>> reader, Consumer<Entry> handler) {
+  private void merge(
+      BiConsumer<Link, Consumer<SnapshotEntry>> reader, Consumer<SnapshotEntry> handler) {
     if (links.size() == 1) {
       reader.accept(links.get(0), handler);
       return;
@@ -120,7 +121,7 @@ public final class Chain {
   }
 
   /** Whether the entry is an item that still counts; if so, it has been given its last deadline. */
-  private static boolean layUnder(KeyTable newer, Entry entry, boolean remember) {
+  private static boolean layUnder(KeyTable newer, SnapshotEntry entry, boolean remember) {
     long row = newer.find(entry.keyBuffer(), entry.keyOffset(), entry.keyLength());
     if (row != KeyTable.NONE) {
       if (newer.get(row, DEADLINE) == SETTLED) {
@@ -132,8 +133,8 @@ public final class Chain {
       newer.set(
           newer.findOrAdd(entry.keyBuffer(), entry.keyOffset(), entry.keyLength()),
           DEADLINE,
-          entry.kind() == Entry.Kind.DEADLINE ? entry.expiresAt() : SETTLED);
+          entry.kind() == SnapshotEntry.Kind.DEADLINE ? entry.expiresAt() : SETTLED);
     }
-    return entry.kind() == Entry.Kind.ITEM;
+    return entry.kind() == SnapshotEntry.Kind.ITEM;
   }
 }

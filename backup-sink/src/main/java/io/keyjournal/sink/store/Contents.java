@@ -13,10 +13,10 @@ public record Contents(long items, long tombstones, long deadlines, List<Piece> 
 
   /** Counts entries on their way into a store. */
   public static final class Counter {
-    private final long[] counts = new long[Entry.Kind.values().length];
+    private final long[] counts = new long[SnapshotEntry.Kind.values().length];
 
     @SuppressWarnings("EnumOrdinal") // One increment for each entry, with no branch.
-    public void count(Entry entry) {
+    public void count(SnapshotEntry entry) {
       counts[entry.kind().ordinal()]++;
     }
 

@@ -6,7 +6,7 @@ public interface PartWriter extends AutoCloseable {
    * Stores an entry, which is valid only during the call. A key comes once, except that a crawl or
    * an imported dump may repeat one: that must not fail, and either entry may be read back.
    */
-  void write(Entry entry);
+  void write(SnapshotEntry entry);
 
   /** Stores what is buffered, and says what the manifest must record. */
   Contents finish();

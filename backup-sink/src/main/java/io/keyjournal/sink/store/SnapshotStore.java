@@ -17,21 +17,21 @@ public interface SnapshotStore extends AutoCloseable {
   Listing list();
 
   /** Starts a snapshot, which stays unseen until it is committed. Drafts may share an id. */
-  Draft begin(SnapshotId id);
+  SnapshotWriter begin(SnapshotId id);
 
   /**
    * Delivers a part's entries in any order. It may find damage late, so whoever acts on the entries
    * calls {@link #verify} first.
    */
-  void read(Manifest snapshot, Part part, Consumer<Entry> handler);
+  void read(Manifest snapshot, Part part, Consumer<SnapshotEntry> handler);
 
   /** As {@link #read}, but values and flags may be left out. */
-  default void readKeys(Manifest snapshot, Part part, Consumer<Entry> handler) {
+  default void readKeys(Manifest snapshot, Part part, Consumer<SnapshotEntry> handler) {
     read(snapshot, part, handler);
   }
 
   /** As {@link #read}, for the entries of one key. */
-  default void readKey(Manifest snapshot, Part part, Key key, Consumer<Entry> handler) {
+  default void readKey(Manifest snapshot, Part part, Key key, Consumer<SnapshotEntry> handler) {
     read(
         snapshot,
         part,

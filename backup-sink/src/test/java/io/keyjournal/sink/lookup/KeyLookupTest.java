@@ -11,12 +11,12 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.sink.restore.Selection;
-import io.keyjournal.sink.store.Draft;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.Samples;
 import io.keyjournal.sink.store.Samples.Row;
 import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.sink.store.SnapshotWriter;
 import io.keyjournal.sink.store.Stores;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,7 +45,7 @@ class KeyLookupTest {
     try (SnapshotStore store = Stores.open(directory.toString())) {
       take(store, 1, List.of(Row.item("a", "1"), Row.item("a*", "2"), Row.item("c", "3")));
       take(store, 2, Optional.of(id(1)), List.of(Row.item("a", "new"), Row.tombstone("c")));
-      try (Draft narrow = store.begin(id(3))) {
+      try (SnapshotWriter narrow = store.begin(id(3))) {
         Part part = Samples.write(narrow, Samples.A, List.of(Row.item("other:1", "4")));
         narrow.commit(
             Samples.manifest(3, KeyFilter.of("other:*"), Optional.empty(), List.of(part)));

@@ -66,7 +66,8 @@ class RetentionTest {
 
   private static List<SnapshotId> doomed(int keepLast, int hours, Manifest... snapshots) {
     RetentionPolicy policy = new RetentionPolicy(keepLast, Duration.ofHours(hours));
-    return new Plan(policy, new Listing(List.of(snapshots), List.of()), Set.of(), NOW).doomed();
+    return new RetentionPlan(policy, new Listing(List.of(snapshots), List.of()), Set.of(), NOW)
+        .doomed();
   }
 
   @Test

@@ -21,11 +21,11 @@ import io.keyjournal.sink.restore.Rig;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Writers;
-import io.keyjournal.sink.store.Draft;
-import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.PartWriter;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.sink.store.SnapshotWriter;
 import io.keyjournal.sink.store.Stores;
 import io.keyjournal.sink.store.file.DirectoryBlobs;
 import io.keyjournal.sink.store.file.FileSnapshotStore;
@@ -208,14 +208,17 @@ class OwnProcessTest {
       for (int i = 0; i < text.length; i++) {
         text[i] = (byte) ('a' + random.nextInt(4));
       }
-      Draft draft = Stores.open(arguments[0]).begin(new SnapshotId("mixed"));
+      SnapshotWriter draft = Stores.open(arguments[0]).begin(new SnapshotId("mixed"));
       List<PartWriter> writers = new ArrayList<>();
       for (int server = 0; server < 4; server++) {
         PartWriter writer = draft.part(Server.parse("cache" + server));
         writers.add(writer);
         for (int i = 0; i < 1000; i++) {
           int size = random.nextInt(50) == 0 ? text.length : 20_000;
-          writer.write(new Entry().start(Entry.Kind.ITEM, Key.of("k" + i)).value(text, 0, size));
+          writer.write(
+              new SnapshotEntry()
+                  .start(SnapshotEntry.Kind.ITEM, Key.of("k" + i))
+                  .value(text, 0, size));
         }
       }
       writers.forEach(PartWriter::finish);

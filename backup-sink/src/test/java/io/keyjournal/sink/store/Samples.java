@@ -24,20 +24,20 @@ public final class Samples {
 
   /** An entry as a value. Its text has a character for each byte. */
   public record Row(
-      Entry.Kind kind, String key, String value, int flags, long expiresAt, long cas) {
+      SnapshotEntry.Kind kind, String key, String value, int flags, long expiresAt, long cas) {
     public static Row item(String key, String value) {
       return item(key, value, 0, Deadline.NEVER.epochMillis());
     }
 
     public static Row item(String key, String value, int flags, long expiresAt) {
-      return new Row(Entry.Kind.ITEM, key, value, flags, expiresAt, 0);
+      return new Row(SnapshotEntry.Kind.ITEM, key, value, flags, expiresAt, 0);
     }
 
     public static Row tombstone(String key) {
-      return new Row(Entry.Kind.TOMBSTONE, key, "", 0, Deadline.NEVER.epochMillis(), 0);
+      return new Row(SnapshotEntry.Kind.TOMBSTONE, key, "", 0, Deadline.NEVER.epochMillis(), 0);
     }
 
-    public static Row of(Entry entry) {
+    public static Row of(SnapshotEntry entry) {
       return new Row(
           entry.kind(),
           new String(entry.copyKey().bytes(), ISO_8859_1),
@@ -48,9 +48,9 @@ public final class Samples {
     }
 
     /** A view into the middle of a buffer, as a real entry is. */
-    Entry entry() {
+    SnapshotEntry entry() {
       byte[] buffer = ("<" + key + value + ">").getBytes(ISO_8859_1);
-      return new Entry()
+      return new SnapshotEntry()
           .start(kind, buffer, 1, key.length())
           .value(buffer, 1 + key.length(), value.length())
           .flags(flags)
@@ -73,7 +73,7 @@ public final class Samples {
     return rows;
   }
 
-  public static Part write(Draft draft, Server server, List<Row> rows) {
+  public static Part write(SnapshotWriter draft, Server server, List<Row> rows) {
     try (PartWriter writer = draft.part(server)) {
       rows.forEach(row -> writer.write(row.entry()));
       return new Part(server, new Run(1, 1), 0, rows.size(), false, false, writer.finish());
@@ -111,7 +111,7 @@ public final class Samples {
 
   public static Manifest take(
       SnapshotStore store, int number, Optional<SnapshotId> parent, List<Row> rows) {
-    try (Draft draft = store.begin(id(number))) {
+    try (SnapshotWriter draft = store.begin(id(number))) {
       Manifest manifest = manifest(number, KeyFilter.ALL, parent, List.of(write(draft, A, rows)));
       assertThat(draft.commit(manifest)).isTrue();
       return manifest;

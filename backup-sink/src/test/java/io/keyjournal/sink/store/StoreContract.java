@@ -64,12 +64,12 @@ abstract class StoreContract<R extends StoreRig> {
         List.of(
             Row.item("a+b%2B/#*<b>'; --\\N", allBytes + "\r\nEND\r\n", -1, 4_000_000_000_123L),
             Row.item(allBytes.substring(0, 250), "", 9, 0),
-            new Row(Entry.Kind.ITEM, "\u00ff", "unsigned cas", 0, 1, -2),
+            new Row(SnapshotEntry.Kind.ITEM, "\u00ff", "unsigned cas", 0, 1, -2),
             Row.tombstone("gone"),
-            new Row(Entry.Kind.DEADLINE, "later", "", 0, 77, 0));
+            new Row(SnapshotEntry.Kind.DEADLINE, "later", "", 0, 77, 0));
     List<Row> large = noise(12, 1 << 20);
     Manifest manifest;
-    try (Draft draft = store.begin(id(1))) {
+    try (SnapshotWriter draft = store.begin(id(1))) {
       var other = CompletableFuture.supplyAsync(() -> write(draft, B, large));
       Part empty = write(draft, Server.parse("empty"), List.of());
       manifest = full(1, write(draft, A, odd), other.join(), empty);
@@ -91,7 +91,7 @@ abstract class StoreContract<R extends StoreRig> {
   @Test
   void ofTwoDraftsWithOneIdTheFirstToCommitStays() throws Exception {
     Manifest winner;
-    try (Draft slow = store.begin(id(1))) {
+    try (SnapshotWriter slow = store.begin(id(1))) {
       Manifest loser = full(1, write(slow, A, noise(5, 10)));
       winner = take(store, 1, FEW);
       assertThat(slow.commit(loser)).isFalse();
@@ -142,7 +142,7 @@ abstract class StoreContract<R extends StoreRig> {
   void anOutageFailsTheRunByNameAndLosesNothing() throws Exception {
     Manifest earlier = take(store, 1, FEW);
     long before = rig.footprint();
-    try (Draft draft = store.begin(id(2))) {
+    try (SnapshotWriter draft = store.begin(id(2))) {
       Part first = write(draft, A, FEW);
       rig.breakDown();
       assertThatThrownBy(() -> draft.commit(full(2, first, write(draft, B, FEW))))

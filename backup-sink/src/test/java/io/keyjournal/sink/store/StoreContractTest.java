@@ -12,12 +12,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.keyjournal.database.Database;
+import io.keyjournal.database.Durability;
 import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.database.Schema;
-import io.keyjournal.database.Usage;
 import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.sink.store.Samples.Row;
-import io.keyjournal.sink.store.claim.Claim;
 import io.keyjournal.sink.store.file.FileSnapshotStore;
 import io.keyjournal.sink.store.s3.S3Address;
 import io.keyjournal.sink.store.s3.S3Blobs;
@@ -55,7 +54,7 @@ class StoreContractTest {
 
     @Test
     void aLargePartGoesAsAMultipartUploadThatGivingUpAborts() throws IOException {
-      try (Draft draft = store.begin(id(1));
+      try (SnapshotWriter draft = store.begin(id(1));
           PartWriter writer = draft.part(A)) {
         noise(14, 1 << 20).forEach(row -> writer.write(row.entry()));
         assertThat(rig.uploads()).isOne();
@@ -96,9 +95,9 @@ class StoreContractTest {
       TestClock clock = TestClock.running();
       try (SnapshotStore frozen =
               new FileSnapshotStore(S3Blobs.at(S3Address.parse(rig.text()), clock));
-          Draft draft = frozen.begin(id(1))) {
+          SnapshotWriter draft = frozen.begin(id(1))) {
         Manifest manifest = full(1, write(draft, A, FEW));
-        clock.advance(Claim.LIFETIME);
+        clock.advance(RunClaim.LIFETIME);
         assertThatThrownBy(() -> draft.commit(manifest)).hasMessageContaining("out of reach");
       }
       assertThat(ids(store)).isEmpty();
@@ -129,12 +128,12 @@ class StoreContractTest {
     void aSilentRunOfAnotherMachineIsClearedInTimeAndThenCannotCommit() throws SQLException {
       TestClock clock = TestClock.running();
       try (SnapshotStore other = new SqlSnapshotStore(JdbcUrl.parse(rig.text()), clock);
-          Draft draft = store.begin(id(1))) {
+          SnapshotWriter draft = store.begin(id(1))) {
         Manifest manifest = full(1, write(draft, A, FEW));
         rig.sql("UPDATE keyjournal_parts SET claim = 'claim-1 elsewhere 1 token'");
         other.clearRemains();
         assertThat(rig.footprint()).isEqualTo(3);
-        clock.advance(Claim.LIFETIME.plusMinutes(1));
+        clock.advance(RunClaim.LIFETIME.plusMinutes(1));
         other.clearRemains();
         assertThat(rig.footprint()).isZero();
         assertThatThrownBy(() -> draft.commit(manifest)).hasMessageContaining("take it again");
@@ -144,7 +143,7 @@ class StoreContractTest {
 
     @Test
     void aRunThatWasClearedAndWakesLeavesNoRows() throws SQLException {
-      try (Draft draft = store.begin(id(1));
+      try (SnapshotWriter draft = store.begin(id(1));
           PartWriter writer = draft.part(A)) {
         rig.sql("UPDATE keyjournal_parts SET claim = 'claim-1 elsewhere 1 token', claimed_ms = 0");
         store.clearRemains();
@@ -157,7 +156,7 @@ class StoreContractTest {
 
     @Test
     void rowsThatOutranTheClearingOfTheirPartGoWithTheirRun() throws SQLException {
-      try (Draft draft = store.begin(id(1))) {
+      try (SnapshotWriter draft = store.begin(id(1))) {
         write(draft, A, FEW);
         rig.sql("DELETE FROM keyjournal_parts");
         assertThat(rig.footprint()).isPositive();
@@ -197,7 +196,7 @@ class StoreContractTest {
     void aWaitingWriterComesBeforeABusyOnesNextTurn() throws InterruptedException {
       List<String> turns = new CopyOnWriteArrayList<>();
       try (Database database =
-          new Database(JdbcUrl.parse(rig.text()), new Schema("store", 1), Usage.DURABLE)) {
+          new Database(JdbcUrl.parse(rig.text()), new Schema("store", 1), Durability.DURABLE)) {
         Thread waiting = new Thread(() -> database.transaction(sql -> turns.add("waiting")));
 
         database.transaction(

@@ -3,7 +3,7 @@ package io.keyjournal.sink.store.file;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -17,29 +17,29 @@ import java.util.function.Consumer;
  * altered block is delivered.
  */
 final class ContainerReader {
-  private static final Entry.Kind[] KINDS = Entry.Kind.values();
+  private static final SnapshotEntry.Kind[] KINDS = SnapshotEntry.Kind.values();
 
   /** memcached's largest item is 1 GiB. */
   private static final long LARGEST_BLOCK = (1L << 30) + (1 << 20);
 
   private final InputStream in;
   private final long fileSize;
-  private final Layout layout;
-  private final Entry entry = new Entry();
+  private final ContainerFormat layout;
+  private final SnapshotEntry entry = new SnapshotEntry();
   private byte[] packed = new byte[0];
   private byte[] block = new byte[0];
   private int at;
 
-  ContainerReader(InputStream in, long fileSize, Layout layout) {
+  ContainerReader(InputStream in, long fileSize, ContainerFormat layout) {
     this.in = new BufferedInputStream(in, 4096);
     this.fileSize = fileSize;
     this.layout = layout;
   }
 
   /** Delivers as many entries as the manifest says that there are. */
-  void read(long entries, Consumer<Entry> handler) throws IOException {
+  void read(long entries, Consumer<SnapshotEntry> handler) throws IOException {
     AvroBuffer header = layout.header();
-    fill(header.size() + Layout.SYNC_LENGTH);
+    fill(header.size() + ContainerFormat.SYNC_LENGTH);
     require(Arrays.equals(packed, 0, header.size(), header.array(), 0, header.size()));
     ZstdLibrary.load();
     try (ZstdDecompressCtx zstd = new ZstdDecompressCtx()) {
@@ -56,7 +56,7 @@ final class ContainerReader {
 
   private int unpack(ZstdDecompressCtx zstd, long length) throws IOException {
     require(length > 0 && length <= Math.min(fileSize, LARGEST_BLOCK));
-    fill((int) length + Layout.SYNC_LENGTH);
+    fill((int) length + ContainerFormat.SYNC_LENGTH);
     try {
       long size = Zstd.getFrameContentSize(packed, 0, (int) length);
       require(size > 0 && size <= LARGEST_BLOCK);
@@ -67,8 +67,8 @@ final class ContainerReader {
     }
   }
 
-  private Entry decode() {
-    Entry.Kind kind = KINDS[(int) readLong()];
+  private SnapshotEntry decode() {
+    SnapshotEntry.Kind kind = KINDS[(int) readLong()];
     int keyLength = (int) readLong();
     entry.start(kind, block, at, keyLength);
     at += keyLength;
@@ -76,7 +76,7 @@ final class ContainerReader {
       entry.expiresAt(readLong());
     }
     entry.cas(readLong());
-    if (layout == Layout.ENTRIES) {
+    if (layout == ContainerFormat.ENTRIES) {
       entry.flags((int) readLong());
       int valueLength = (int) readLong();
       entry.value(block, at, valueLength);

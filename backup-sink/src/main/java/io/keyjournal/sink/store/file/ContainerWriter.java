@@ -50,7 +50,7 @@ final class ContainerWriter implements Closeable {
 
   private final Blobs blobs;
   private final String name;
-  private final byte[] sync = new byte[Layout.SYNC_LENGTH];
+  private final byte[] sync = new byte[ContainerFormat.SYNC_LENGTH];
   private final CRC32 crc = new CRC32();
   private final Queue<CompletableFuture<Block>> pending = new ArrayDeque<>();
   private final List<Block> spare = new ArrayList<>();
@@ -63,7 +63,7 @@ final class ContainerWriter implements Closeable {
   private long written;
   private Blobs.@Nullable Upload upload;
 
-  ContainerWriter(Blobs blobs, String stem, Layout layout) {
+  ContainerWriter(Blobs blobs, String stem, ContainerFormat layout) {
     this.blobs = blobs;
     name = stem + layout.suffix();
     framing = layout.header();
@@ -91,7 +91,8 @@ final class ContainerWriter implements Closeable {
     }
     framing.writeFixed(sync, 0, sync.length);
     write(framing).finish();
-    return new Contents.Piece(name.substring(name.indexOf('/') + 1), written, Layout.checksum(crc));
+    return new Contents.Piece(
+        name.substring(name.indexOf('/') + 1), written, ContainerFormat.checksum(crc));
   }
 
   private void submit() throws IOException {

@@ -120,7 +120,7 @@ public final class DirectoryBlobs implements Blobs {
   @Override
   public void delete(String name) throws IOException {
     Path folder = folderOf(name);
-    if (Files.deleteIfExists(root.resolve(name)) && name.endsWith(Folder.MANIFEST)) {
+    if (Files.deleteIfExists(root.resolve(name)) && name.endsWith(SnapshotFolder.MANIFEST)) {
       // After a power cut, a manifest must not come back without its files.
       sync(folder);
     }

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Server;
 import io.keyjournal.sink.store.Contents;
-import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.PartWriter;
+import io.keyjournal.sink.store.SnapshotEntry;
 import java.io.IOException;
 import java.util.List;
 
@@ -24,13 +24,13 @@ final class FilePartWriter implements PartWriter {
   FilePartWriter(Blobs blobs, String stem, Server server) {
     this.blobs = blobs;
     this.server = server.name().getBytes(UTF_8);
-    entries = new ContainerWriter(blobs, stem, Layout.ENTRIES);
-    keys = new ContainerWriter(blobs, stem, Layout.KEYS);
+    entries = new ContainerWriter(blobs, stem, ContainerFormat.ENTRIES);
+    keys = new ContainerWriter(blobs, stem, ContainerFormat.KEYS);
   }
 
   @Override
   @SuppressWarnings("EnumOrdinal") // Avro stores a symbol as its position.
-  public void write(Entry entry) {
+  public void write(SnapshotEntry entry) {
     AvroBuffer out = entries.record();
     int start = out.size();
     out.writeLong(entry.kind().ordinal());

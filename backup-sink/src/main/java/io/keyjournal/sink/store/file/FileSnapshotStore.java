@@ -7,13 +7,13 @@ import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.store.Contents.Piece;
 import io.keyjournal.sink.store.DamagedSnapshotException;
-import io.keyjournal.sink.store.Draft;
-import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.sink.store.SnapshotWriter;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,7 +28,7 @@ import java.util.zip.CRC32;
 
 /** Keeps each snapshot as a folder of Avro containers, which its manifest makes visible. */
 public final class FileSnapshotStore implements SnapshotStore {
-  private record Located(Folder folder, String file) {}
+  private record Located(SnapshotFolder folder, String file) {}
 
   @FunctionalInterface
   private interface Reading {
@@ -57,7 +57,7 @@ public final class FileSnapshotStore implements SnapshotStore {
     Map<SnapshotId, byte[]> manifests = new ConcurrentHashMap<>();
     // Each manifest is a round trip to an object store.
     Lanes.run(
-        find(Folder.MANIFEST::equals),
+        find(SnapshotFolder.MANIFEST::equals),
         Progress.NONE,
         (found, progress) -> {
           try {
@@ -79,34 +79,43 @@ public final class FileSnapshotStore implements SnapshotStore {
     return names.stream()
         .map(name -> name.split("/", -1))
         .filter(path -> path.length == 2 && SnapshotId.isValid(path[0]) && file.test(path[1]))
-        .map(path -> new Located(new Folder(blobs, new SnapshotId(path[0])), path[1]))
+        .map(path -> new Located(new SnapshotFolder(blobs, new SnapshotId(path[0])), path[1]))
         .toList();
   }
 
   @Override
-  public Draft begin(SnapshotId id) {
+  public SnapshotWriter begin(SnapshotId id) {
     try {
-      return new Attempt(blobs, new Folder(blobs, id));
+      return new FileSnapshotWriter(blobs, new SnapshotFolder(blobs, id));
     } catch (IOException e) {
       throw failure("write to", blobs, e);
     }
   }
 
   @Override
-  public void read(Manifest snapshot, Part part, Consumer<Entry> handler) {
-    read(snapshot, part, part.contents().pieces().get(0), Layout.ENTRIES, handler);
+  public void read(Manifest snapshot, Part part, Consumer<SnapshotEntry> handler) {
+    read(snapshot, part, part.contents().pieces().get(0), ContainerFormat.ENTRIES, handler);
   }
 
   @Override
-  public void readKeys(Manifest snapshot, Part part, Consumer<Entry> handler) {
+  public void readKeys(Manifest snapshot, Part part, Consumer<SnapshotEntry> handler) {
     List<Piece> pieces = part.contents().pieces();
     Piece smallest = pieces.get(pieces.size() - 1);
     verify(snapshot, smallest, Progress.NONE);
-    read(snapshot, part, smallest, pieces.size() > 1 ? Layout.KEYS : Layout.ENTRIES, handler);
+    read(
+        snapshot,
+        part,
+        smallest,
+        pieces.size() > 1 ? ContainerFormat.KEYS : ContainerFormat.ENTRIES,
+        handler);
   }
 
   private void read(
-      Manifest snapshot, Part part, Piece piece, Layout layout, Consumer<Entry> handler) {
+      Manifest snapshot,
+      Part part,
+      Piece piece,
+      ContainerFormat layout,
+      Consumer<SnapshotEntry> handler) {
     long entries = part.contents().entries();
     open(
         snapshot,
@@ -135,14 +144,14 @@ public final class FileSnapshotStore implements SnapshotStore {
           if (size < piece.bytes()) {
             throw new EOFException();
           }
-          if (size > piece.bytes() || !Layout.checksum(crc).equals(piece.checksum())) {
+          if (size > piece.bytes() || !ContainerFormat.checksum(crc).equals(piece.checksum())) {
             throw new StreamCorruptedException();
           }
         });
   }
 
   private void open(Manifest snapshot, Piece piece, Reading reading) {
-    try (InputStream in = blobs.open(new Folder(blobs, snapshot.id()).blob(piece.name()))) {
+    try (InputStream in = blobs.open(new SnapshotFolder(blobs, snapshot.id()).blob(piece.name()))) {
       reading.from(in);
     } catch (NoSuchFileException e) {
       throw new DamagedSnapshotException(snapshot.id(), piece.name() + " is missing", e);
@@ -158,12 +167,12 @@ public final class FileSnapshotStore implements SnapshotStore {
 
   @Override
   public void delete(SnapshotId id) {
-    Folder folder = new Folder(blobs, id);
+    SnapshotFolder folder = new SnapshotFolder(blobs, id);
     try {
       // Under a claim, so that the next run finishes the removal if this one is killed.
-      Attempt removal = new Attempt(blobs, folder);
+      FileSnapshotWriter removal = new FileSnapshotWriter(blobs, folder);
       try {
-        blobs.delete(folder.blob(Folder.MANIFEST));
+        blobs.delete(folder.blob(SnapshotFolder.MANIFEST));
       } finally {
         removal.release();
       }
@@ -175,9 +184,9 @@ public final class FileSnapshotStore implements SnapshotStore {
   @Override
   public void clearRemains() {
     try {
-      for (Located claim : find(Folder::isClaim)) {
+      for (Located claim : find(SnapshotFolder::isClaim)) {
         if (blobs.isAbandoned(claim.folder.blob(claim.file))) {
-          claim.folder.sweep(Folder.attemptOf(claim.file));
+          claim.folder.sweep(SnapshotFolder.attemptOf(claim.file));
         }
       }
     } catch (IOException e) {

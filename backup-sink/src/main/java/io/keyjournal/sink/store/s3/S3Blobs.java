@@ -2,7 +2,7 @@ package io.keyjournal.sink.store.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.sink.store.claim.Claim;
+import io.keyjournal.sink.store.RunClaim;
 import io.keyjournal.sink.store.file.Blobs;
 import java.io.Closeable;
 import java.io.IOException;
@@ -28,7 +28,7 @@ public final class S3Blobs implements Blobs {
   private final S3Address address;
   private final Bucket bucket;
   private final Clock clock;
-  private final Map<String, Claim> claims = new ConcurrentHashMap<>();
+  private final Map<String, RunClaim> claims = new ConcurrentHashMap<>();
 
   private S3Blobs(S3Address address, Clock clock) {
     this.address = address;
@@ -83,7 +83,7 @@ public final class S3Blobs implements Blobs {
     if (read(name, 0).isPresent()) {
       return false;
     }
-    Body body = Body.of(content);
+    S3Payload body = S3Payload.of(content);
     try {
       bucket.call(
           s3 ->
@@ -135,7 +135,7 @@ public final class S3Blobs implements Blobs {
 
   @Override
   public Closeable claim(String name) throws IOException {
-    Claim claim = new Claim(text -> write(name, text), clock);
+    RunClaim claim = new RunClaim(text -> write(name, text), clock);
     try {
       write(name, claim.text());
     } catch (IOException | RuntimeException e) {
@@ -150,13 +150,13 @@ public final class S3Blobs implements Blobs {
   }
 
   private void write(String name, String text) throws IOException {
-    Body.of(text.getBytes(UTF_8)).putAs(bucket, key(name));
+    S3Payload.of(text.getBytes(UTF_8)).putAs(bucket, key(name));
   }
 
   @Override
   public boolean isAbandoned(String name) throws IOException {
     try (S3Download claim = new S3Download(bucket, key(name))) {
-      return Claim.isAbandoned(
+      return RunClaim.isAbandoned(
           new String(claim.readNBytes(LONGEST_CLAIM), UTF_8), age(claim.response()));
     } catch (NoSuchFileException e) {
       return false;

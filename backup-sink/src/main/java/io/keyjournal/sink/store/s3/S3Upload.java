@@ -18,7 +18,7 @@ final class S3Upload implements Blobs.Upload {
   private final Bucket bucket;
   private final String key;
   private final List<CompletedPart> parts = new ArrayList<>();
-  private final Spool spool = new Spool();
+  private final UploadBuffer spool = new UploadBuffer();
   private @Nullable String uploadId;
 
   S3Upload(Bucket bucket, String key) throws IOException {
@@ -50,7 +50,7 @@ final class S3Upload implements Blobs.Upload {
               .call(s3 -> s3.createMultipartUpload(r -> r.bucket(bucket.name()).key(key)))
               .uploadId();
     }
-    Body body = spool.body();
+    S3Payload body = spool.body();
     UploadPartRequest request =
         UploadPartRequest.builder()
             .bucket(bucket.name())

@@ -3,7 +3,7 @@ package io.keyjournal.sink.store.sql;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.keyjournal.database.Sql;
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import org.postgresql.PGConnection;
@@ -25,7 +25,7 @@ final class CopyChunk implements Chunk {
   private ByteBuffer rows = ByteBuffer.allocate(MESSAGE_BYTES);
 
   @Override
-  public void add(long part, int chunk, Entry entry) {
+  public void add(long part, int chunk, SnapshotEntry entry) {
     reserve(MAX_ROW_OVERHEAD + entry.keyLength() + entry.valueLength());
     rows.putShort(FIELDS);
     rows.putInt(Long.BYTES).putLong(part);

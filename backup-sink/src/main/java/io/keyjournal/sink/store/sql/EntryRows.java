@@ -3,7 +3,7 @@ package io.keyjournal.sink.store.sql;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.database.Sql;
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -15,8 +15,8 @@ final class EntryRows {
   static final String COLUMNS_BUT_VALUE = "part, chunk, kind, flags, cas, expires_ms, key, NULL";
 
   /** Each kind's place is its code in the table. */
-  private static final List<Entry.Kind> KINDS =
-      List.of(Entry.Kind.ITEM, Entry.Kind.TOMBSTONE, Entry.Kind.DEADLINE);
+  private static final List<SnapshotEntry.Kind> KINDS =
+      List.of(SnapshotEntry.Kind.ITEM, SnapshotEntry.Kind.TOMBSTONE, SnapshotEntry.Kind.DEADLINE);
 
   /** A row that no snapshot can have written. */
   static final class MalformedException extends RuntimeException {
@@ -25,12 +25,13 @@ final class EntryRows {
 
   private EntryRows() {}
 
-  static int code(Entry.Kind kind) {
+  static int code(SnapshotEntry.Kind kind) {
     return KINDS.indexOf(kind);
   }
 
   /** The entry owns its buffers, as one from {@link #copy} does. */
-  static void bind(PreparedStatement row, long part, int chunk, Entry entry) throws SQLException {
+  static void bind(PreparedStatement row, long part, int chunk, SnapshotEntry entry)
+      throws SQLException {
     Sql.bind(
         row,
         part,
@@ -43,8 +44,8 @@ final class EntryRows {
         entry.valueBuffer());
   }
 
-  static Entry copy(Entry entry) {
-    return new Entry()
+  static SnapshotEntry copy(SnapshotEntry entry) {
+    return new SnapshotEntry()
         .start(entry.kind(), entry.copyKey())
         .value(entry.copyValue(), 0, entry.valueLength())
         .flags(entry.flags())
@@ -52,7 +53,7 @@ final class EntryRows {
         .expiresAt(entry.expiresAt());
   }
 
-  static Entry read(ResultSet row) throws SQLException {
+  static SnapshotEntry read(ResultSet row) throws SQLException {
     int kind = row.getInt(3);
     long flags = row.getLong(4);
     byte[] key = row.getBytes(7);
@@ -61,7 +62,7 @@ final class EntryRows {
       throw new MalformedException();
     }
     long expires = row.getLong(6);
-    Entry entry = new Entry().start(KINDS.get(kind), key, 0, key.length);
+    SnapshotEntry entry = new SnapshotEntry().start(KINDS.get(kind), key, 0, key.length);
     entry.expiresAt(row.wasNull() ? Deadline.NEVER.epochMillis() : expires);
     entry.flags((int) flags).cas(row.getLong(5));
     byte[] value = row.getBytes(8);

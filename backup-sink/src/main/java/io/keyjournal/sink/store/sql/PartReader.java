@@ -4,8 +4,8 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.database.Database;
 import io.keyjournal.sink.store.DamagedSnapshotException;
-import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotId;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,10 +21,10 @@ final class PartReader {
     this.database = database;
     this.snapshot = snapshot;
     this.part = part;
-    id = Parts.idOf(part);
+    id = PartTable.idOf(part);
   }
 
-  void readChecked(Consumer<Entry> handler, Progress progress) {
+  void readChecked(Consumer<SnapshotEntry> handler, Progress progress) {
     RowChecksum checksum = new RowChecksum();
     readChunks(
         EntryRows.COLUMNS,
@@ -40,15 +40,15 @@ final class PartReader {
     }
   }
 
-  void readKeys(Consumer<Entry> handler) {
+  void readKeys(Consumer<SnapshotEntry> handler) {
     readChunks(EntryRows.COLUMNS_BUT_VALUE, entries -> entries.forEach(handler));
   }
 
-  List<Entry> find(Key key) {
+  List<SnapshotEntry> find(Key key) {
     return select(EntryRows.COLUMNS, "key", key.bytes());
   }
 
-  private void readChunks(String columns, Consumer<List<Entry>> handler) {
+  private void readChunks(String columns, Consumer<List<SnapshotEntry>> handler) {
     List<Integer> chunks =
         database.query(
             sql ->
@@ -58,7 +58,7 @@ final class PartReader {
                     id));
     long rows = 0;
     for (int chunk : chunks) {
-      List<Entry> entries = select(columns, "chunk", chunk);
+      List<SnapshotEntry> entries = select(columns, "chunk", chunk);
       rows += entries.size();
       handler.accept(entries);
     }
@@ -67,7 +67,7 @@ final class PartReader {
     }
   }
 
-  private List<Entry> select(String columns, String column, Object value) {
+  private List<SnapshotEntry> select(String columns, String column, Object value) {
     String query =
         "SELECT " + columns + " FROM keyjournal_entries WHERE part = ? AND " + column + " = ?";
     try {

@@ -1,7 +1,7 @@
 package io.keyjournal.sink.store.sql;
 
 import io.keyjournal.sink.store.Contents;
-import io.keyjournal.sink.store.Entry;
+import io.keyjournal.sink.store.SnapshotEntry;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.zip.CRC32C;
@@ -13,7 +13,7 @@ final class RowChecksum {
   private long sum;
   private long bytes;
 
-  void add(Entry entry) {
+  void add(SnapshotEntry entry) {
     numbers.clear();
     numbers.putInt(EntryRows.code(entry.kind())).putInt(entry.keyLength()).putInt(entry.flags());
     numbers.putLong(entry.cas()).putLong(entry.expiresAt());

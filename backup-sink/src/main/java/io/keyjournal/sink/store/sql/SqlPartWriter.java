@@ -2,8 +2,8 @@ package io.keyjournal.sink.store.sql;
 
 import io.keyjournal.core.thread.Threads;
 import io.keyjournal.sink.store.Contents;
-import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.PartWriter;
+import io.keyjournal.sink.store.SnapshotEntry;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 final class SqlPartWriter implements PartWriter {
   private static final int CHUNK_BYTES = 1 << 20;
 
-  private final Parts parts;
+  private final PartTable parts;
   private final long part;
   private final Contents.Counter counter = new Contents.Counter();
   private final RowChecksum checksum = new RowChecksum();
@@ -24,7 +24,7 @@ final class SqlPartWriter implements PartWriter {
   private int chunks;
   private long storedBytes;
 
-  SqlPartWriter(Parts parts, long part, Supplier<Chunk> newChunk) {
+  SqlPartWriter(PartTable parts, long part, Supplier<Chunk> newChunk) {
     this.parts = parts;
     this.part = part;
     chunk = newChunk.get();
@@ -32,7 +32,7 @@ final class SqlPartWriter implements PartWriter {
   }
 
   @Override
-  public void write(Entry entry) {
+  public void write(SnapshotEntry entry) {
     counter.count(entry);
     checksum.add(entry);
     chunk.add(part, chunks, entry);

@@ -6,17 +6,17 @@ import static java.util.stream.Collectors.toMap;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.database.Database;
+import io.keyjournal.database.Durability;
 import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.database.Schema;
 import io.keyjournal.database.Sql;
-import io.keyjournal.database.Usage;
-import io.keyjournal.sink.store.Draft;
-import io.keyjournal.sink.store.Entry;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.sink.store.SnapshotWriter;
 import java.nio.file.Files;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -30,12 +30,12 @@ public final class SqlSnapshotStore implements SnapshotStore {
   private record StoredManifest(String id, String json) {}
 
   private final Database database;
-  private final Parts parts;
+  private final PartTable parts;
   private final Clock clock;
 
   public SqlSnapshotStore(JdbcUrl url, Clock clock) {
-    database = new Database(url, SCHEMA, Usage.DURABLE);
-    parts = new Parts(database, clock);
+    database = new Database(url, SCHEMA, Durability.DURABLE);
+    parts = new PartTable(database, clock);
     this.clock = clock;
   }
 
@@ -65,22 +65,22 @@ public final class SqlSnapshotStore implements SnapshotStore {
   }
 
   @Override
-  public Draft begin(SnapshotId id) {
-    return new SqlDraft(database, parts, id, clock);
+  public SnapshotWriter begin(SnapshotId id) {
+    return new SqlSnapshotWriter(database, parts, id, clock);
   }
 
   @Override
-  public void read(Manifest snapshot, Part part, Consumer<Entry> handler) {
+  public void read(Manifest snapshot, Part part, Consumer<SnapshotEntry> handler) {
     new PartReader(database, snapshot.id(), part).readChecked(handler, Progress.NONE);
   }
 
   @Override
-  public void readKeys(Manifest snapshot, Part part, Consumer<Entry> handler) {
+  public void readKeys(Manifest snapshot, Part part, Consumer<SnapshotEntry> handler) {
     new PartReader(database, snapshot.id(), part).readKeys(handler);
   }
 
   @Override
-  public void readKey(Manifest snapshot, Part part, Key key, Consumer<Entry> handler) {
+  public void readKey(Manifest snapshot, Part part, Key key, Consumer<SnapshotEntry> handler) {
     new PartReader(database, snapshot.id(), part).find(key).forEach(handler);
   }
 
@@ -97,7 +97,7 @@ public final class SqlSnapshotStore implements SnapshotStore {
     database.transaction(
         sql -> {
           if (sql.update("DELETE FROM keyjournal_snapshots WHERE id = ?", id.text()) > 0) {
-            Parts.release(sql, id);
+            PartTable.release(sql, id);
           }
         });
     parts.removeDead();

@@ -24,7 +24,7 @@ import java.util.Set;
  * What a policy keeps of one pool's listing. Snapshots are counted for each match and each server
  * apart, so that a narrow one, or one that missed a server, pushes out nothing that it lacks.
  */
-final class Plan {
+final class RetentionPlan {
   /** A server's newest good snapshot, which must be intact before an older one may go. */
   record Anchor(Manifest snapshot, Server server) {}
 
@@ -35,7 +35,7 @@ final class Plan {
   private final Set<SnapshotId> kept = new HashSet<>();
   private final List<Anchor> anchors = new ArrayList<>();
 
-  Plan(RetentionPolicy policy, Listing listing, Set<SnapshotId> damaged, Instant now) {
+  RetentionPlan(RetentionPolicy policy, Listing listing, Set<SnapshotId> damaged, Instant now) {
     this.policy = policy;
     this.listing = listing;
     this.damaged = damaged;

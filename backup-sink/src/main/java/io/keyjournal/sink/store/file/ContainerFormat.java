@@ -10,7 +10,7 @@ import java.util.zip.CRC32;
  * serves both. They are written and read here, not by Avro's library, which takes a good part of a
  * second to start and cannot compress blocks in parallel.
  */
-enum Layout {
+enum ContainerFormat {
   ENTRIES(
       ".avro",
       "Entry",
@@ -35,7 +35,7 @@ enum Layout {
   private final String suffix;
   private final String schema;
 
-  Layout(String suffix, String name, String moreFields) {
+  ContainerFormat(String suffix, String name, String moreFields) {
     this.suffix = suffix;
     schema = SCHEMA.replace("\"%s\"", '"' + name + '"').replace("%s", moreFields);
   }

@@ -8,7 +8,7 @@ import java.util.Arrays;
  * One record of a snapshot, as a view of someone else's buffers. Its owner fills it again for each
  * record, so a receiver copies what it wants to keep.
  */
-public final class Entry {
+public final class SnapshotEntry {
   /** The kinds of record. A full snapshot has only items. The order is part of the file format. */
   public enum Kind {
     ITEM,
@@ -32,7 +32,7 @@ public final class Entry {
   private long cas;
 
   /** Starts a record: an empty value, no flags, no expiry and no CAS. */
-  public Entry start(Kind kind, byte[] buffer, int offset, int length) {
+  public SnapshotEntry start(Kind kind, byte[] buffer, int offset, int length) {
     this.kind = kind;
     keyBuffer = buffer;
     keyOffset = offset;
@@ -40,11 +40,11 @@ public final class Entry {
     return value(NOTHING, 0, 0).flags(0).expiresAt(Deadline.NEVER.epochMillis()).cas(0);
   }
 
-  public Entry start(Kind kind, Key key) {
+  public SnapshotEntry start(Kind kind, Key key) {
     return start(kind, key.bytes(), 0, key.length());
   }
 
-  public Entry value(byte[] buffer, int offset, int length) {
+  public SnapshotEntry value(byte[] buffer, int offset, int length) {
     valueBuffer = buffer;
     valueOffset = offset;
     valueLength = length;
@@ -79,7 +79,7 @@ public final class Entry {
     return valueLength;
   }
 
-  public Entry flags(int flags) {
+  public SnapshotEntry flags(int flags) {
     this.flags = flags;
     return this;
   }
@@ -89,7 +89,7 @@ public final class Entry {
     return flags;
   }
 
-  public Entry expiresAt(long epochMillis) {
+  public SnapshotEntry expiresAt(long epochMillis) {
     expiresAt = epochMillis;
     return this;
   }
@@ -99,7 +99,7 @@ public final class Entry {
     return expiresAt;
   }
 
-  public Entry cas(long cas) {
+  public SnapshotEntry cas(long cas) {
     this.cas = cas;
     return this;
   }

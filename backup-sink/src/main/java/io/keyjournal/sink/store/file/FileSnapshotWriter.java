@@ -3,10 +3,10 @@ package io.keyjournal.sink.store.file;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
-import io.keyjournal.sink.store.Draft;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.ManifestJson;
 import io.keyjournal.sink.store.PartWriter;
+import io.keyjournal.sink.store.SnapshotWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashSet;
@@ -16,15 +16,15 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.LoggerFactory;
 
 /** One run's work in a snapshot's folder, under a claim and with file names of its own. */
-final class Attempt implements Draft {
+final class FileSnapshotWriter implements SnapshotWriter {
   private final Blobs blobs;
-  private final Folder folder;
+  private final SnapshotFolder folder;
   private final String name = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
   private final Closeable claim;
   private final AtomicInteger parts = new AtomicInteger();
   private volatile boolean commitInDoubt;
 
-  Attempt(Blobs blobs, Folder folder) throws IOException {
+  FileSnapshotWriter(Blobs blobs, SnapshotFolder folder) throws IOException {
     this.blobs = blobs;
     this.folder = folder;
     claim = blobs.claim(folder.claimOf(name));
@@ -39,13 +39,13 @@ final class Attempt implements Draft {
   public boolean commit(Manifest manifest) {
     try {
       // A process that was frozen for long may have been taken for dead.
-      if (!new HashSet<>(folder.files()).containsAll(Folder.filesOf(manifest))) {
+      if (!new HashSet<>(folder.files()).containsAll(SnapshotFolder.filesOf(manifest))) {
         throw new IOException("files of the new snapshot were removed while it was being taken");
       }
       commitInDoubt = true;
       boolean won =
           blobs.putIfAbsent(
-              folder.blob(Folder.MANIFEST),
+              folder.blob(SnapshotFolder.MANIFEST),
               ManifestJson.write(manifest),
               folder.blob(name + ".json"));
       commitInDoubt = false;
@@ -71,7 +71,7 @@ final class Attempt implements Draft {
         release();
       }
     } catch (IOException | KeyJournalException e) {
-      LoggerFactory.getLogger(Attempt.class)
+      LoggerFactory.getLogger(FileSnapshotWriter.class)
           .debug("left remains in {}: {}", blobs.location(), Causes.describe(e));
     }
   }

@@ -5,8 +5,8 @@ import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.database.Database;
 import io.keyjournal.database.Sql;
 import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.RunClaim;
 import io.keyjournal.sink.store.SnapshotId;
-import io.keyjournal.sink.store.claim.Claim;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
@@ -16,13 +16,13 @@ import java.util.List;
  * The life of a part: {@code draft}, perhaps {@code kept}, then {@code dead}. Only a dead part
  * loses rows and only a draft can be kept, so clearing up never damages a listed snapshot.
  */
-final class Parts {
+final class PartTable {
   private record Claimed(String claim, long at) {}
 
   private final Database database;
   private final Clock clock;
 
-  Parts(Database database, Clock clock) {
+  PartTable(Database database, Clock clock) {
     this.database = database;
     this.clock = clock;
   }
@@ -115,7 +115,8 @@ final class Parts {
                     row -> new Claimed(row.getString(1), row.getLong(2))));
     drafts.stream()
         .filter(
-            draft -> Claim.isAbandoned(draft.claim, Duration.ofMillis(clock.millis() - draft.at)))
+            draft ->
+                RunClaim.isAbandoned(draft.claim, Duration.ofMillis(clock.millis() - draft.at)))
         .forEach(draft -> discard(draft.claim));
   }
 

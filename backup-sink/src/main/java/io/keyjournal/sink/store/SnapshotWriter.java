@@ -3,7 +3,7 @@ package io.keyjournal.sink.store;
 import io.keyjournal.core.Server;
 
 /** A snapshot being written. Thread-safe: each server's part is written by a thread of its own. */
-public interface Draft extends AutoCloseable {
+public interface SnapshotWriter extends AutoCloseable {
   /** Starts the part of a server, at most once for each. */
   PartWriter part(Server server);
 

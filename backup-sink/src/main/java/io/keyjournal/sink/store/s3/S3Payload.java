@@ -6,13 +6,13 @@ import software.amazon.awssdk.http.ContentStreamProvider;
 import software.amazon.awssdk.utils.Md5Utils;
 
 /** The bytes of one request, which a retry can read again, and the checksum that S3 checks. */
-record Body(RequestBody content, String md5) {
-  static Body of(byte[] bytes) throws IOException {
+record S3Payload(RequestBody content, String md5) {
+  static S3Payload of(byte[] bytes) throws IOException {
     return of(ContentStreamProvider.fromByteArrayUnsafe(bytes), bytes.length);
   }
 
-  static Body of(ContentStreamProvider bytes, long length) throws IOException {
-    return new Body(
+  static S3Payload of(ContentStreamProvider bytes, long length) throws IOException {
+    return new S3Payload(
         RequestBody.fromContentProvider(bytes, length, "application/octet-stream"),
         Md5Utils.md5AsBase64(bytes.newStream()));
   }

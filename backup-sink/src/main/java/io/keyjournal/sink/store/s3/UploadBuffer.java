@@ -12,11 +12,11 @@ import java.nio.file.Path;
  * Holds the next part of an upload in a file without a name, since a part for each server of a
  * large pool would not fit in the heap.
  */
-final class Spool implements Closeable {
+final class UploadBuffer implements Closeable {
   private final RandomAccessFile file;
   private long size;
 
-  Spool() throws IOException {
+  UploadBuffer() throws IOException {
     Path path = Files.createTempFile("keyjournal-upload", null);
     try {
       file = new RandomAccessFile(path.toFile(), "rw");
@@ -39,8 +39,8 @@ final class Spool implements Closeable {
     size += length;
   }
 
-  Body body() throws IOException {
-    return Body.of(this::fromStart, size);
+  S3Payload body() throws IOException {
+    return S3Payload.of(this::fromStart, size);
   }
 
   private InputStream fromStart() {

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  * The blobs of one snapshot id: the manifest, and files that start with the name of the attempt
  * that wrote them. Files of any other form are someone else's, and are never touched.
  */
-record Folder(Blobs blobs, SnapshotId id) {
+record SnapshotFolder(Blobs blobs, SnapshotId id) {
   static final String MANIFEST = "manifest.json";
 
   private static final String CLAIM = ".claim";
@@ -69,7 +69,7 @@ record Folder(Blobs blobs, SnapshotId id) {
   void sweep(String endedAttempt) throws IOException {
     List<String> files = files();
     Set<String> ended = new HashSet<>(Set.of(endedAttempt));
-    for (String attempt : files.stream().map(Folder::attemptOf).collect(toSet())) {
+    for (String attempt : files.stream().map(SnapshotFolder::attemptOf).collect(toSet())) {
       String claim = claimOf(attempt);
       if (!ended.contains(attempt) && (blobs.isAbandoned(claim) || blobs.list(claim).isEmpty())) {
         ended.add(attempt);

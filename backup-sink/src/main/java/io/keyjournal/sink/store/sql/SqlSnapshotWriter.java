@@ -7,13 +7,13 @@ import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.database.Database;
 import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.database.Sql;
-import io.keyjournal.sink.store.Draft;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.ManifestJson;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.PartWriter;
+import io.keyjournal.sink.store.RunClaim;
 import io.keyjournal.sink.store.SnapshotId;
-import io.keyjournal.sink.store.claim.Claim;
+import io.keyjournal.sink.store.SnapshotWriter;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.util.List;
@@ -23,20 +23,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A snapshot whose parts are in the state {@code draft} until one transaction keeps them all. */
-final class SqlDraft implements Draft {
-  private static final Logger LOG = LoggerFactory.getLogger(SqlDraft.class);
+final class SqlSnapshotWriter implements SnapshotWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(SqlSnapshotWriter.class);
 
   private final Database database;
-  private final Parts parts;
+  private final PartTable parts;
   private final SnapshotId id;
-  private final Claim claim;
+  private final RunClaim claim;
   private final List<Long> begun = new CopyOnWriteArrayList<>();
 
-  SqlDraft(Database database, Parts parts, SnapshotId id, Clock clock) {
+  SqlSnapshotWriter(Database database, PartTable parts, SnapshotId id, Clock clock) {
     this.database = database;
     this.parts = parts;
     this.id = id;
-    claim = new Claim(parts::renew, clock);
+    claim = new RunClaim(parts::renew, clock);
   }
 
   @Override
@@ -58,7 +58,7 @@ final class SqlDraft implements Draft {
             return false;
           }
           for (Part part : manifest.parts()) {
-            parts.keep(sql, Parts.idOf(part));
+            parts.keep(sql, PartTable.idOf(part));
           }
           return true;
         });

@@ -1,7 +1,7 @@
 package io.keyjournal.database;
 
 /** What a database's user needs most. */
-public enum Usage {
+public enum Durability {
   /** Every commit outlasts a power cut, and work waits long for a connection. */
   DURABLE,
 

@@ -1,4 +1,4 @@
-package io.keyjournal.sink.store.claim;
+package io.keyjournal.sink.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
  * A note in a store that says "this process is at work here", renewed while that is true. On the
  * holder's own machine its death shows at once; from any other, once the note has grown old.
  */
-public final class Claim implements Closeable {
+public final class RunClaim implements Closeable {
   /** Writes the note again. */
   @FunctionalInterface
   public interface Renewal {
@@ -46,7 +46,7 @@ public final class Claim implements Closeable {
 
   /** The caller writes the first note, with {@link #text}. */
   @SuppressWarnings("FutureReturnValueIgnored") // Closing stops the timer.
-  public Claim(Renewal renewal, Clock clock) {
+  public RunClaim(Renewal renewal, Clock clock) {
     this.renewal = renewal;
     this.clock = clock;
     renewedAt = clock.millis();
