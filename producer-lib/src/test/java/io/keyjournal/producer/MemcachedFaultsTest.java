@@ -61,8 +61,14 @@ class MemcachedFaultsTest {
     cache.setWithNoReply("k", 0, value);
     value = null;
 
-    System.gc();
-    assertThat(sent.get()).isNull();
+    // The client's own thread may still be writing the command.
+    await()
+        .atMost(Site.PATIENCE)
+        .untilAsserted(
+            () -> {
+              System.gc();
+              assertThat(sent.get()).isNull();
+            });
     network.heal();
     assertThat(site.newCommands(journal)).singleElement().returns(1000, Command::size);
   }

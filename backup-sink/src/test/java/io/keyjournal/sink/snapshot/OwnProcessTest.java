@@ -136,7 +136,8 @@ class OwnProcessTest {
       child.await(() -> child.output().contains("hanging"));
       List<Path> during = rig.files();
       rig.store.clearRemains();
-      assertThat(rig.files()).isEqualTo(during).hasSizeGreaterThan(before.size() + 1);
+      // The child's other threads may yet add a file, so only a loss counts.
+      assertThat(rig.files()).containsAll(during).hasSizeGreaterThan(before.size() + 1);
     }
     assertThat(
             new Verifier(rig.store).run(rig.site.pool(), Optional.empty(), Progress.NONE).whole())

@@ -90,7 +90,16 @@ class WatcherTest {
             });
     assertThat(index.history().lossesByCause())
         .containsEntry(LossCause.EVICTED, (long) evicted.size());
-    assertThat(watcher.health().get(0).memory().orElseThrow().troubled()).isNotEmpty();
+    await()
+        .atMost(PATIENCE)
+        .until(
+            () ->
+                watcher
+                    .health()
+                    .get(0)
+                    .memory()
+                    .filter(memory -> !memory.troubled().isEmpty())
+                    .isPresent());
   }
 
   @Test
@@ -119,7 +128,10 @@ class WatcherTest {
     assertThat(causes("r:*")).hasSize(20).containsOnly(LossCause.RESTART);
     assertThat(causes("h:*")).hasSize(20).containsOnly(LossCause.FLUSH);
     assertThat(causes("l:*")).isEmpty();
-    assertThat(keys(index, Selection.of("*"))).containsExactly("after", "after");
+    await()
+        .atMost(PATIENCE)
+        .untilAsserted(
+            () -> assertThat(keys(index, Selection.of("*"))).containsExactly("after", "after"));
     await()
         .atMost(PATIENCE)
         .untilAsserted(
