@@ -13,6 +13,8 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.Intent;
 import io.keyjournal.testkit.LocalPostgres;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
@@ -29,6 +31,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -110,20 +113,33 @@ final class VaultBenchmark implements Benchmark {
     }
 
     private void write(int from, int to) {
-      journal(Command.Op.INTENT, from, to);
+      journal(
+          from, to, (i, now) -> new Intent.Announced("i-" + i, key(i), server.name(), now, "app"));
       for (int session = from; session < to; session++) {
         client.setQuietly(key(session).toString(), 0, 86_400, ShopData.value(session));
       }
       client.sync();
-      journal(Command.Op.SET, from, to);
+      journal(
+          from,
+          to,
+          (i, now) ->
+              new Command.Set(
+                  key(i),
+                  server.name(),
+                  Deadline.ofTtl(86_400, now),
+                  0,
+                  true,
+                  "i-" + i,
+                  now,
+                  "app"));
     }
 
-    private void journal(Command.Op op, int from, int to) {
+    private void journal(int from, int to, BiFunction<Integer, Long, Event> event) {
       long now = System.currentTimeMillis();
-      Deadline deadline = Deadline.ofTtl(op == Command.Op.SET ? 86_400 : 0, now);
+
       Publisher.Batch batch = journal.publisher().batch();
       for (int i = from; i < to; i++) {
-        batch.add(new Command(op, key(i), server.name(), deadline, 0, true, "i-" + i, now, "app"));
+        batch.add(event.apply(i, now));
       }
       batch.await();
     }

@@ -10,6 +10,7 @@ import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.producer.send.RawTranscoder;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TextClient;
@@ -60,15 +61,17 @@ class GuardTest {
     cache.deleteWithNoReply(KEY);
     cache.touch(KEY, 2_592_001);
 
-    List<Command> events = site.newCommands(journal);
+    List<Event> events = site.newEvents(journal);
     assertThat(events)
-        .extracting(event -> event.op().name())
+        .extracting(event -> Site.summary(event).split(" ", 2)[0])
         .containsExactly("INTENT", "SET", "TOUCH", "INTENT", "DELETE", "INTENT", "DELETE");
-    assertThat(events.get(0).job())
-        .isEqualTo(events.get(1).job())
-        .isNotEqualTo(events.get(3).job());
-    assertThat(events.get(2).job()).isEmpty();
-    assertThat(events.get(3).job()).isEqualTo(events.get(4).job());
+    List<String> ids =
+        events.stream()
+            .map(event -> event instanceof Intent intent ? intent.id() : ((Command) event).intent())
+            .toList();
+    assertThat(ids.get(0)).isEqualTo(ids.get(1)).isNotEqualTo(ids.get(3));
+    assertThat(ids.get(2)).isEmpty();
+    assertThat(ids.get(3)).isEqualTo(ids.get(4));
   }
 
   @Test

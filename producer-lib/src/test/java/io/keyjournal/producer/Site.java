@@ -11,6 +11,7 @@ import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.JournalReader;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.Intent;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.XMemcachedClientBuilder;
 import net.rubyeye.xmemcached.command.BinaryCommandFactory;
@@ -101,13 +103,14 @@ final class Site implements AutoCloseable {
 
   /** Such as {@code SET k}, with a question mark if the outcome is unknown. */
   static String summary(Event event) {
-    if (event instanceof Command command
-        && command.op() == Command.Op.INTENT
-        && !command.deadline().isNever()) {
-      return "WITHDRAWN " + command.key();
+    if (event instanceof Intent intent) {
+      return (intent instanceof Intent.Announced ? "INTENT " : "WITHDRAWN ") + intent.key();
     }
     return event instanceof Command command
-        ? command.op() + " " + command.key() + (command.certain() ? "" : "?")
+        ? command.getClass().getSimpleName().toUpperCase(Locale.ROOT)
+            + " "
+            + command.key()
+            + (command.certain() ? "" : "?")
         : event.getClass().getSimpleName();
   }
 

@@ -3,59 +3,90 @@ package io.keyjournal.schemas;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 
-/**
- * What someone meant to happen to a key.
- *
- * @param deadline see each {@link Op}
- * @param certain false if the outcome is unknown, as after a timeout or a lost connection
- * @param job the purge that issued a delete, or the id of a guarded call's intent; otherwise empty
- */
-public record Command(
-    Op op,
-    Key key,
-    String server,
-    Deadline deadline,
-    int size,
-    boolean certain,
-    String job,
-    long time,
-    String source)
-    implements KeyEvent {
+/** What a call did to a key, or may have done. */
+public sealed interface Command extends KeyEvent {
+  /** The {@link #intent} of a call that was not announced. */
+  String UNANNOUNCED = "";
 
-  /** The kinds of command. */
-  public enum Op {
-    /** A whole value with a new deadline: set, add, replace or cas. */
-    SET,
-    /**
-     * The value changed and kept its deadline: append, prepend, incr or decr. The event's deadline
-     * holds only if this call created the item.
-     */
-    UPDATE,
-    /** Only the deadline changed. */
-    TOUCH,
-    /** A delete, whether it hit or missed: the key may be in a backup. */
-    DELETE,
-    /** A guarded key is about to be written or deleted, so no stored copy can be trusted. */
-    INTENT
+  /** False if the outcome is unknown, as after a timeout or a lost connection. */
+  boolean certain();
+
+  /** The id of the {@link Intent} that this is the outcome of, or {@link #UNANNOUNCED}. */
+  default String intent() {
+    return UNANNOUNCED;
   }
 
-  public static Command set(
-      Key key, String server, Deadline deadline, int size, long time, String source) {
-    return new Command(Op.SET, key, server, deadline, size, true, "", time, source);
+  /** The deadline that the call asked for; in the past for a delete. */
+  default Deadline deadline() {
+    return Deadline.PAST;
   }
 
-  public static Command touch(Key key, String server, Deadline deadline, long time, String source) {
-    return new Command(Op.TOUCH, key, server, deadline, UNKNOWN_SIZE, true, "", time, source);
+  /** The length of the value in bytes, or {@link #UNKNOWN_SIZE}. */
+  default int size() {
+    return UNKNOWN_SIZE;
   }
 
-  public static Command delete(Key key, String server, long time, String source) {
-    return purge(key, server, "", true, time, source);
+  /** A whole value with a new deadline: set, add, replace or cas. */
+  record Set(
+      Key key,
+      String server,
+      Deadline deadline,
+      int size,
+      boolean certain,
+      String intent,
+      long time,
+      String source)
+      implements Command {}
+
+  /**
+   * The value changed and kept its deadline: append, prepend, incr or decr.
+   *
+   * @param deadline holds only if this call created the item
+   */
+  record Update(
+      Key key,
+      String server,
+      Deadline deadline,
+      int size,
+      boolean certain,
+      String intent,
+      long time,
+      String source)
+      implements Command {}
+
+  /** Only the deadline changed. */
+  record Touch(Key key, String server, Deadline deadline, boolean certain, long time, String source)
+      implements Command {}
+
+  /** A delete, whether it hit or missed: the key may be in a backup. */
+  record Delete(Key key, String server, boolean certain, String intent, long time, String source)
+      implements Command {}
+
+  /**
+   * One delete of a purge.
+   *
+   * @param found whether the server held the item; only then is the delete undone with its purge
+   */
+  record PurgeDelete(Key key, String server, String job, boolean found, long time, String source)
+      implements Command {
+    @Override
+    public boolean certain() {
+      return true;
+    }
   }
 
-  /** Only a delete that found its item is certain, and only that is undone with its purge. */
-  public static Command purge(
-      Key key, String server, String job, boolean found, long time, String source) {
-    return new Command(
-        Op.DELETE, key, server, Deadline.PAST, UNKNOWN_SIZE, found, job, time, source);
+  /** A set that was not announced, and whose outcome is known. */
+  static Set set(Key key, String server, Deadline deadline, int size, long time, String source) {
+    return new Set(key, server, deadline, size, true, UNANNOUNCED, time, source);
+  }
+
+  /** A touch that hit. */
+  static Touch touch(Key key, String server, Deadline deadline, long time, String source) {
+    return new Touch(key, server, deadline, true, time, source);
+  }
+
+  /** A delete that was not announced, and whose outcome is known. */
+  static Delete delete(Key key, String server, long time, String source) {
+    return new Delete(key, server, true, UNANNOUNCED, time, source);
   }
 }

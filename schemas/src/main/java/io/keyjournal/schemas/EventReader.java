@@ -7,6 +7,8 @@ import io.keyjournal.core.Glob;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Run;
+import io.keyjournal.schemas.EventWriter.Finding;
+import io.keyjournal.schemas.EventWriter.Op;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,8 +18,8 @@ import org.apache.avro.io.DecoderFactory;
 
 /** Reads one event that was written with the current schema. */
 final class EventReader {
-  private static final List<Command.Op> OPS = List.of(Command.Op.values());
-  private static final List<Observation.Finding> FINDINGS = List.of(Observation.Finding.values());
+  private static final List<Op> OPS = List.of(Op.values());
+  private static final List<Finding> FINDINGS = List.of(Finding.values());
   private static final List<LossCause> CAUSES = List.of(LossCause.values());
 
   private final BinaryDecoder in;
@@ -33,29 +35,8 @@ final class EventReader {
     String source = text();
     Event event =
         switch (in.readIndex()) {
-          case 0 ->
-              new Command(
-                  OPS.get(in.readEnum()),
-                  Key.wrap(bytes()),
-                  text(),
-                  deadline(),
-                  in.readInt(),
-                  in.readBoolean(),
-                  text(),
-                  time,
-                  source);
-          case 1 ->
-              new Observation(
-                  FINDINGS.get(in.readEnum()),
-                  Key.wrap(bytes()),
-                  text(),
-                  deadline(),
-                  in.readInt(),
-                  run(),
-                  in.readLong(),
-                  CAUSES.get(in.readEnum()),
-                  time,
-                  source);
+          case 0 -> command(time, source);
+          case 1 -> observation(time, source);
           case 2 -> new Marker.Purge(text(), filter(), time, source);
           case 3 -> new Marker.Flush(text(), in.readLong(), time, source);
           case 4 -> new Marker.Wipe(text(), CAUSES.get(in.readEnum()), run(), time, source);
@@ -77,6 +58,48 @@ final class EventReader {
       throw new IOException("bytes after the end of the event");
     }
     return event;
+  }
+
+  private KeyEvent command(long time, String source) throws IOException {
+    Op op = OPS.get(in.readEnum());
+    Key key = Key.wrap(bytes());
+    String server = text();
+    Deadline deadline = deadline();
+    int size = in.readInt();
+    boolean certain = in.readBoolean();
+    String job = text();
+    return switch (op) {
+      case SET -> new Command.Set(key, server, deadline, size, certain, job, time, source);
+      case UPDATE -> new Command.Update(key, server, deadline, size, certain, job, time, source);
+      case TOUCH -> new Command.Touch(key, server, deadline, certain, time, source);
+      case DELETE ->
+          job.isEmpty() || job.startsWith(Intent.ID_PREFIX)
+              ? new Command.Delete(key, server, certain, job, time, source)
+              : new Command.PurgeDelete(key, server, job, certain, time, source);
+      case INTENT ->
+          deadline.isNever()
+              ? new Intent.Announced(job, key, server, time, source)
+              : new Intent.Withdrawn(job, key, server, time, source);
+    };
+  }
+
+  private Observation observation(long time, String source) throws IOException {
+    Finding finding = FINDINGS.get(in.readEnum());
+    Key key = Key.wrap(bytes());
+    String server = text();
+    Deadline deadline = deadline();
+    int size = in.readInt();
+    Run run = run();
+    long cas = in.readLong();
+    LossCause cause = CAUSES.get(in.readEnum());
+    return switch (finding) {
+      case SEEN -> new Observation.Seen(key, server, deadline, size, run, cas, time, source);
+      case RESTORED ->
+          source.equals(Observation.Unpurged.SOURCE)
+              ? new Observation.Unpurged(key, server, deadline, size, run, cas, time)
+              : new Observation.Restored(key, server, deadline, size, run, cas, time, source);
+      case LOST -> new Observation.Lost(key, server, deadline, size, run, cas, cause, time, source);
+    };
   }
 
   /** Avro's own readers would allocate whatever length a damaged record claims. */

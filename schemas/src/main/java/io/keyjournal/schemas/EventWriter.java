@@ -2,6 +2,7 @@ package io.keyjournal.schemas;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Glob;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
@@ -14,6 +15,22 @@ import org.apache.avro.io.Encoder;
 /** Writes an event field by field, in the order of the current schema. */
 @SuppressWarnings("EnumOrdinal") // Avro writes an enum as its position in the schema.
 final class EventWriter {
+  /** The schema's kinds of {@code Command}. */
+  enum Op {
+    SET,
+    UPDATE,
+    TOUCH,
+    DELETE,
+    INTENT
+  }
+
+  /** The schema's kinds of {@code Observation}. */
+  enum Finding {
+    SEEN,
+    RESTORED,
+    LOST
+  }
+
   private EventWriter() {}
 
   static void write(Event event, Encoder out) throws IOException {
@@ -21,17 +38,27 @@ final class EventWriter {
     out.writeString(event.source());
     if (event instanceof Command command) {
       out.writeIndex(0);
-      out.writeEnum(command.op().ordinal());
-      writeItem(command, out);
-      out.writeBoolean(command.certain());
-      out.writeString(command.job());
-    } else if (event instanceof Observation observation) {
+      out.writeEnum(opOf(command).ordinal());
+      writeItem(command, command.deadline(), command.size(), out);
+      out.writeBoolean(
+          command instanceof Command.PurgeDelete purge ? purge.found() : command.certain());
+      out.writeString(
+          command instanceof Command.PurgeDelete purge ? purge.job() : command.intent());
+    } else if (event instanceof Intent intent) {
+      out.writeIndex(0);
+      out.writeEnum(Op.INTENT.ordinal());
+      Deadline deadline = intent instanceof Intent.Announced ? Deadline.NEVER : Deadline.PAST;
+      writeItem(intent, deadline, KeyEvent.UNKNOWN_SIZE, out);
+      out.writeBoolean(true);
+      out.writeString(intent.id());
+    } else if (event instanceof Observation seen) {
       out.writeIndex(1);
-      out.writeEnum(observation.finding().ordinal());
-      writeItem(observation, out);
-      writeRun(observation.run(), out);
-      out.writeLong(observation.cas());
-      out.writeEnum(observation.cause().ordinal());
+      out.writeEnum(findingOf(seen).ordinal());
+      writeItem(seen, seen.deadline(), seen.size(), out);
+      writeRun(seen.run(), out);
+      out.writeLong(seen.cas());
+      out.writeEnum(
+          (seen instanceof Observation.Lost lost ? lost.cause() : LossCause.UNKNOWN).ordinal());
     } else if (event instanceof Marker.Purge purge) {
       out.writeIndex(2);
       out.writeString(purge.job());
@@ -64,16 +91,34 @@ final class EventWriter {
     }
   }
 
-  private static void writeItem(KeyEvent event, Encoder out) throws IOException {
+  private static Op opOf(Command command) {
+    if (command instanceof Command.Set) {
+      return Op.SET;
+    }
+    if (command instanceof Command.Update) {
+      return Op.UPDATE;
+    }
+    return command instanceof Command.Touch ? Op.TOUCH : Op.DELETE;
+  }
+
+  private static Finding findingOf(Observation seen) {
+    if (seen instanceof Observation.Seen) {
+      return Finding.SEEN;
+    }
+    return seen instanceof Observation.Lost ? Finding.LOST : Finding.RESTORED;
+  }
+
+  private static void writeItem(KeyEvent event, Deadline deadline, int size, Encoder out)
+      throws IOException {
     out.writeBytes(event.key().bytes());
     out.writeString(event.server());
-    if (event.deadline().isNever()) {
+    if (deadline.isNever()) {
       out.writeIndex(0);
     } else {
       out.writeIndex(1);
-      out.writeLong(event.deadline().epochMillis());
+      out.writeLong(deadline.epochMillis());
     }
-    out.writeInt(event.size());
+    out.writeInt(size);
   }
 
   private static void writeRun(Run run, Encoder out) throws IOException {

@@ -5,32 +5,65 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.Run;
 
 /**
- * What keyjournal saw of a key on a server.
- *
- * @param cas the item's CAS within {@code run}; 0 if unknown
- * @param cause why a lost item went; {@code UNKNOWN} for the other findings
- * @param time when the server was looked at, so that a later command can overrule the finding
+ * What keyjournal saw of an item on a server. Its time is when the server was looked at, so that a
+ * later command can overrule it.
  */
-public record Observation(
-    Finding finding,
-    Key key,
-    String server,
-    Deadline deadline,
-    int size,
-    Run run,
-    long cas,
-    LossCause cause,
-    long time,
-    String source)
-    implements KeyEvent {
+public sealed interface Observation extends KeyEvent {
+  Deadline deadline();
 
-  /** The kinds of observation. */
-  public enum Finding {
-    /** The server holds the item. */
-    SEEN,
-    /** A restore or a guard put the item back. */
-    RESTORED,
-    /** The item went before its deadline. */
-    LOST
+  /** The length of the value in bytes, or {@link #UNKNOWN_SIZE}. */
+  int size();
+
+  Run run();
+
+  /** The item's CAS within the run; 0 if unknown. */
+  long cas();
+
+  /** The server holds the item. */
+  record Seen(
+      Key key,
+      String server,
+      Deadline deadline,
+      int size,
+      Run run,
+      long cas,
+      long time,
+      String source)
+      implements Observation {}
+
+  /** A restore or a guard put the item back. */
+  record Restored(
+      Key key,
+      String server,
+      Deadline deadline,
+      int size,
+      Run run,
+      long cas,
+      long time,
+      String source)
+      implements Observation {}
+
+  /** A restore put the item back while it undid a purge, so the purge no longer stands for it. */
+  record Unpurged(Key key, String server, Deadline deadline, int size, Run run, long cas, long time)
+      implements Observation {
+    static final String SOURCE = "restore --ignore-purge";
+
+    @Override
+    public String source() {
+      return SOURCE;
+    }
   }
+
+  /** The item went before its deadline. */
+  record Lost(
+      Key key,
+      String server,
+      Deadline deadline,
+      int size,
+      Run run,
+      long cas,
+      LossCause cause,
+      long time,
+      String source)
+      implements Observation {}
 }

@@ -26,7 +26,9 @@ public record Purged(
     String source)
     implements Event {
 
-  public List<Command> commands() {
-    return keys.stream().map(key -> Command.purge(key, server, job, true, time, source)).toList();
+  public List<Command.PurgeDelete> commands() {
+    return keys.stream()
+        .map(key -> new Command.PurgeDelete(key, server, job, true, time, source))
+        .toList();
   }
 }

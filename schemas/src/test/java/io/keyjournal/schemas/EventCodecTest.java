@@ -40,17 +40,24 @@ class EventCodecTest {
             Arbitraries.longs(),
             Arbitraries.longs(),
             Arbitraries.integers(),
-            Arbitraries.of(Command.Op.class),
-            Arbitraries.of(Observation.Finding.class),
             Arbitraries.of(LossCause.class))
         .flatAs(
-            (key, text, a, b, size, op, finding, cause) -> {
+            (key, text, a, b, size, cause) -> {
               Deadline deadline = size % 3 == 0 ? Deadline.NEVER : new Deadline(a);
               KeyFilter filter = KeyFilter.parse(List.of("a*", "é\\?"), List.of("*" + size));
               Run run = new Run(a, b);
               return Arbitraries.<Event>of(
-                  new Command(op, key, text, deadline, size, a > b, "job", b, "app"),
-                  new Observation(finding, key, "a:1", deadline, size, run, a, cause, b, text),
+                  new Command.Set(key, text, deadline, size, a > b, "i-1", b, "app"),
+                  new Command.Update(key, text, deadline, size, a > b, "", b, "app"),
+                  new Command.Touch(key, text, deadline, a > b, b, "app"),
+                  new Command.Delete(key, text, a > b, a % 2 == 0 ? "" : "i-1", b, "app"),
+                  new Command.PurgeDelete(key, text, "purge-1", a > b, b, "app"),
+                  new Intent.Announced("i-1", key, text, b, "app"),
+                  new Intent.Withdrawn("i-1", key, text, b, "app"),
+                  new Observation.Seen(key, "a:1", deadline, size, run, a, b, text),
+                  new Observation.Restored(key, "a:1", deadline, size, run, a, b, text),
+                  new Observation.Unpurged(key, "a:1", deadline, size, run, a, b),
+                  new Observation.Lost(key, "a:1", deadline, size, run, a, cause, b, text),
                   new Marker.Purge(text, filter, a, "app"),
                   new Purged(
                       "job", text, filter, size, a, key, List.of(Key.of("a"), key), b, "app"),
@@ -89,7 +96,8 @@ class EventCodecTest {
   void theEnumsAreInTheSchemasOrder() {
     String schema = EventCodec.SCHEMA.toString().replace("\"", "");
     for (Object[] symbols :
-        List.<Object[]>of(Command.Op.values(), Observation.Finding.values(), LossCause.values())) {
+        List.<Object[]>of(
+            EventWriter.Op.values(), EventWriter.Finding.values(), LossCause.values())) {
       assertThat(schema).contains("symbols:" + Arrays.toString(symbols).replace(" ", ""));
     }
   }

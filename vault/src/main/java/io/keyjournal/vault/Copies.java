@@ -1,5 +1,6 @@
 package io.keyjournal.vault;
 
+import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Run;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Observation;
@@ -67,11 +68,11 @@ final class Copies {
   }
 
   /** An item has landed on a server, and has not been read. */
-  void written(String server, KeyEvent event, boolean stale, long now) {
+  void written(String server, Deadline deadline, int size, boolean stale, long now) {
     // A touch may move the deadline before the item is ever read.
-    long expiresAt = Math.max(event.deadline().epochMillis(), now + UNKNOWN_LIFE_MILLIS);
+    long expiresAt = Math.max(deadline.epochMillis(), now + UNKNOWN_LIFE_MILLIS);
     forget(server);
-    known.add(new Copy(server, UNKNOWN_RUN, 0, event.size(), expiresAt, stale));
+    known.add(new Copy(server, UNKNOWN_RUN, 0, size, expiresAt, stale));
   }
 
   void read(String server, Run run, Item item, boolean stale) {

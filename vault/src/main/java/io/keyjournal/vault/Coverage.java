@@ -10,7 +10,6 @@ import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.JournalReader;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.KeyEvent;
-import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Observation;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -122,17 +121,8 @@ final class Coverage {
     int size = KeyEvent.UNKNOWN_SIZE;
     return entry.journaled()
         ? Command.set(entry.key(), entry.server(), entry.deadline(), size, 0, "")
-        : new Observation(
-            Observation.Finding.SEEN,
-            entry.key(),
-            entry.server(),
-            entry.deadline(),
-            size,
-            new Run(0, 0),
-            0,
-            LossCause.UNKNOWN,
-            0,
-            "");
+        : new Observation.Seen(
+            entry.key(), entry.server(), entry.deadline(), size, new Run(0, 0), 0, 0, "");
   }
 
   /** May read past the checkpoint: those events are applied once more before any answer. */

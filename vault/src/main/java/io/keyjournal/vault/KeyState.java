@@ -4,6 +4,7 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Run;
 import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.wire.Item;
@@ -55,43 +56,37 @@ final class KeyState {
 
   /** Applies an event about this key. {@code on} is its server, by our name for it. */
   void apply(KeyEvent event, String on, long now) {
-    if (event instanceof Command command) {
-      apply(command, on, now);
+    if (event instanceof Observation seen) {
+      observe(seen, on, now);
+    } else if (event instanceof Intent.Announced intent) {
+      intents.begin(intent.id(), now);
+      copies.expect(on, now);
+    } else if (event instanceof Intent intent) {
+      intents.withdraw(intent.id());
+    } else if (event instanceof Command.Touch touch) {
+      touch(touch);
+    } else if (event instanceof Command.Set || event instanceof Command.Update) {
+      write((Command) event, on, now);
     } else {
-      observe((Observation) event, on, now);
-    }
-  }
-
-  private void apply(Command command, String on, long now) {
-    switch (command.op()) {
-      case INTENT -> {
-        if (command.deadline().isNever()) {
-          intents.begin(command.job(), now);
-          copies.expect(on, now);
-        } else {
-          intents.withdraw(command.job());
-        }
-      }
-      case TOUCH -> touch(command);
-      case SET, UPDATE -> write(command, on, now);
-      case DELETE -> delete(command, on);
+      delete((Command) event, on);
     }
   }
 
   private void write(Command command, String on, long now) {
-    boolean wasAnnounced = intents.has(command.job());
-    boolean decides = command.job().isEmpty() || intents.answer(command.job(), command.certain());
+    boolean wasAnnounced = intents.has(command.intent());
+    boolean decides =
+        command.intent().isEmpty() || intents.answer(command.intent(), command.certain());
     if (!decides) {
       if (command.certain()) {
         // If the later call did not reach this server, what this one wrote there is stale too.
         boolean stale = wasAnnounced && copies.on(on).filter(Copies.Copy::stale).isPresent();
-        copies.written(on, command, stale, now);
+        copies.written(on, command.deadline(), command.size(), stale, now);
       }
       readAgain();
     } else if (command.certain()) {
       copies.outdateAll();
-      copies.written(on, command, false, now);
-      if (command.op() == Command.Op.SET || state == State.GONE) {
+      copies.written(on, command.deadline(), command.size(), false, now);
+      if (command instanceof Command.Set || state == State.GONE) {
         deadline = command.deadline();
       }
       state = State.PENDING;
@@ -107,7 +102,7 @@ final class KeyState {
       copies.forget(on);
     }
     // Without an intent to rank it by, a delete wins.
-    if (!intents.has(command.job()) || intents.answer(command.job(), command.certain())) {
+    if (!intents.has(command.intent()) || intents.answer(command.intent(), command.certain())) {
       copies.outdateAll();
       state = State.GONE;
       retries = 0;
@@ -125,15 +120,15 @@ final class KeyState {
   }
 
   private void observe(Observation seen, String on, long now) {
-    if (seen.finding() == Observation.Finding.LOST) {
+    if (seen instanceof Observation.Lost) {
       lose(on);
     } else if (state == State.GONE || state == State.UNPROTECTED) {
       state = State.UNPROTECTED;
       server = on;
       deadline = seen.deadline();
-    } else if (state == State.PROTECTED && seen.finding() == Observation.Finding.RESTORED) {
+    } else if (state == State.PROTECTED && !(seen instanceof Observation.Seen)) {
       server = on;
-      copies.written(on, seen, false, now);
+      copies.written(on, seen.deadline(), seen.size(), false, now);
       questioned = true;
     } else if (state == State.PROTECTED && on.equals(server)) {
       suspect |= copies.on(on).filter(copy -> copy.isOlderThan(seen)).isPresent();

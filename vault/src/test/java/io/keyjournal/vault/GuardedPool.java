@@ -17,7 +17,7 @@ import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
-import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TestClock;
@@ -109,27 +109,39 @@ final class GuardedPool implements AutoCloseable {
     batch.await();
   }
 
-  Command command(Command.Op op, String key, int ttl, boolean certain, String id) {
+  /** The kinds of call that tests journal by hand. */
+  enum Op {
+    SET,
+    TOUCH,
+    DELETE
+  }
+
+  Command command(Op op, String key, int ttl, boolean certain, String id) {
     Deadline deadline = Deadline.ofTtl(ttl, System.currentTimeMillis());
-    return new Command(op, Key.of(key), server, deadline, 1, certain, id, clock.millis(), "app");
+    long now = clock.millis();
+    return switch (op) {
+      case SET -> new Command.Set(Key.of(key), server, deadline, 1, certain, id, now, "app");
+      case TOUCH -> new Command.Touch(Key.of(key), server, deadline, certain, now, "app");
+      case DELETE -> new Command.Delete(Key.of(key), server, certain, id, now, "app");
+    };
   }
 
   String announce(String key) {
     String id = "i-" + ++intents;
-    publish(command(Command.Op.INTENT, key, 0, true, id));
+    publish(new Intent.Announced(id, Key.of(key), server, clock.millis(), "app"));
     return id;
   }
 
   void set(String key, int ttl, String value) {
     String id = announce(key);
     client.set(key, ttl, value);
-    publish(command(Command.Op.SET, key, ttl, true, id));
+    publish(command(Op.SET, key, ttl, true, id));
   }
 
   void delete(String key) {
     String id = announce(key);
     client.delete(key);
-    publish(command(Command.Op.DELETE, key, -1, true, id));
+    publish(command(Op.DELETE, key, -1, true, id));
   }
 
   /** Makes the key vanish with no event, as an eviction does. */
@@ -141,15 +153,13 @@ final class GuardedPool implements AutoCloseable {
   Observation seen(String key) {
     try (Connection connection = Connection.open(memcached.server(), ConnectionSettings.DEFAULT)) {
       Item item = connection.get(Key.of(key)).orElseThrow();
-      return new Observation(
-          Observation.Finding.SEEN,
+      return new Observation.Seen(
           item.key(),
           server,
           item.deadline(),
           item.size(),
           connection.opened().run(),
           item.cas(),
-          LossCause.UNKNOWN,
           clock.millis(),
           "crawl");
     }

@@ -7,6 +7,8 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Run;
 import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Intent;
+import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.wire.Item;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +35,7 @@ class KeyStateTest {
   private static final class World {
     final Random random;
     final List<List<Runnable>> calls = new ArrayList<>();
-    final List<Command> journal = new ArrayList<>();
+    final List<KeyEvent> journal = new ArrayList<>();
     final KeyState state = new KeyState(KEY, List.of(), List.of());
     int applied;
     int issued;
@@ -48,26 +50,29 @@ class KeyStateTest {
     /** A null value is a delete. */
     void begin(String value, Fate fate) {
       String id = "i-" + ++issued;
-      Command.Op op = value == null ? Command.Op.DELETE : Command.Op.SET;
-      Runnable announce = () -> post(Command.Op.INTENT, id, Deadline.NEVER, true);
+
+      Runnable announce = () -> journal.add(new Intent.Announced(id, KEY, "a", 0, "app"));
       Runnable lands = () -> cached = written = value;
-      Runnable answer = () -> post(op, id, Deadline.NEVER, true);
+      Runnable answer = () -> post(value == null, id, true);
       calls.add(
           new ArrayList<>(
               switch (fate) {
                 case ANSWERED -> List.of(announce, lands, answer);
                 case REFUSED ->
                     List.<Runnable>of(
-                        announce, () -> post(Command.Op.INTENT, id, Deadline.PAST, true));
+                        announce, () -> journal.add(new Intent.Withdrawn(id, KEY, "a", 0, "app")));
                 case TIMES_OUT_AND_LANDS ->
                     List.<Runnable>of(
-                        announce, () -> post(op, id, Deadline.NEVER, false), lands, answer);
+                        announce, () -> post(value == null, id, false), lands, answer);
                 case APP_DIES_AFTER_IT_LANDS -> List.of(announce, lands);
               }));
     }
 
-    void post(Command.Op op, String id, Deadline deadline, boolean certain) {
-      journal.add(new Command(op, KEY, "a", deadline, 1, certain, id, 0, "app"));
+    void post(boolean deletes, String id, boolean certain) {
+      journal.add(
+          deletes
+              ? new Command.Delete(KEY, "a", certain, id, 0, "app")
+              : new Command.Set(KEY, "a", Deadline.NEVER, 1, certain, id, 0, "app"));
     }
 
     void advance(int call) {
@@ -107,7 +112,7 @@ class KeyStateTest {
           world.begin(random.nextInt(3) == 0 ? null : "v" + turn, fate);
         }
         case 1 -> world.cached = null;
-        case 2 -> world.post(Command.Op.TOUCH, "", Deadline.NEVER, true);
+        case 2 -> world.journal.add(Command.touch(KEY, "a", Deadline.NEVER, 0, "app"));
         case 3, 4 -> world.applyUpTo(random.nextInt(world.journal.size() + 1));
         case 5, 6 -> world.answer().ifPresent(value -> assertThat(value).isEqualTo(world.written));
         default -> {

@@ -11,11 +11,12 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Lease;
 import io.keyjournal.core.Run;
 import io.keyjournal.schemas.Command;
-import io.keyjournal.schemas.Command.Op;
+import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.testkit.TestClock;
+import io.keyjournal.vault.GuardedPool.Op;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -74,7 +75,7 @@ class VaultTest {
     String refused = pool.announce("session:refused");
     pool.announce("session:killed");
     assertThat(value(vault, "session:refused")).isEmpty();
-    pool.publish(pool.command(Op.INTENT, "session:refused", -1, true, refused));
+    pool.publish(new Intent.Withdrawn(refused, Key.of("session:refused"), pool.server, 0, "app"));
     assertThat(value(vault, "session:refused")).contains("v");
 
     catchUp(vault);

@@ -5,6 +5,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.table.KeyTable;
 import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.wire.Item;
@@ -51,17 +52,29 @@ final class Commands implements AutoCloseable {
     }
   }
 
+  void add(Intent intent) {
+    long row = table.findOrAdd(intent.key());
+    table.set(row, LAST, INTENT);
+    table.set(row, TIME, intent.time());
+  }
+
   void add(Command command) {
-    if (isIgnored(command.job()) && !command.certain()) {
-      // The purge found nothing, so it is not why the item is missing.
+    if (command instanceof Command.PurgeDelete delete && isIgnored(delete.job())) {
+      // A purge that found nothing is not why the item is missing.
+      if (delete.found()) {
+        table.set(table.findOrAdd(delete.key()), UNDONE_AT, Math.max(1, delete.time()));
+      }
       return;
     }
     long row = table.findOrAdd(command.key());
     long deadline = Math.max(1, command.deadline().epochMillis());
-    if (isIgnored(command.job())) {
-      table.set(row, UNDONE_AT, Math.max(1, command.time()));
-    } else if (command.op() != Command.Op.TOUCH) {
-      table.set(row, LAST, code(command.op()));
+    if (!(command instanceof Command.Touch)) {
+      table.set(
+          row,
+          LAST,
+          command instanceof Command.Set
+              ? SET
+              : command instanceof Command.Update ? UPDATE : DELETE);
       table.set(row, TIME, command.time());
       table.set(row, SIZE, command.size());
       moveDeadline(row, deadline, command.time());
@@ -70,16 +83,6 @@ final class Commands implements AutoCloseable {
     } else {
       table.set(row, DOUBTFUL_DEADLINE, capped(row, deadline));
     }
-  }
-
-  private static long code(Command.Op op) {
-    return switch (op) {
-      case SET -> SET;
-      case UPDATE -> UPDATE;
-      case INTENT -> INTENT;
-      case DELETE -> DELETE;
-      case TOUCH -> NONE;
-    };
   }
 
   private boolean isIgnored(String job) {

@@ -6,6 +6,7 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Observation;
@@ -63,6 +64,8 @@ final class History implements AutoCloseable {
     }
     if (event instanceof Command command) {
       commands.add(command);
+    } else if (event instanceof Intent intent) {
+      commands.add(intent);
     } else if (event instanceof Observation seen) {
       directory.find(seen.server()).ifPresent(server -> on(server).add(seen));
     } else if (event instanceof Marker.Purge purge) {

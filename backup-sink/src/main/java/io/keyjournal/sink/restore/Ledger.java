@@ -2,8 +2,8 @@ package io.keyjournal.sink.restore;
 
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
+import io.keyjournal.core.Run;
 import io.keyjournal.core.table.KeyTable;
-import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Item;
@@ -146,25 +146,22 @@ final class Ledger implements AutoCloseable {
   }
 
   /** Describes the items that still stand, for the journal. */
-  void describe(String source, Consumer<Observation> journal) {
+  void describe(boolean undoesPurge, Consumer<Observation> journal) {
     table.forEach(
         row -> {
           Key key = table.key(row);
           Added item = read(row);
           Route route = routes.of(key);
           if (route != null && item.size != SETTLED) {
+            String server = route.target().name();
+            Deadline given = new Deadline(item.given);
+            Run run = route.stats().run();
+            long cas = table.get(row, CAS);
             journal.accept(
-                new Observation(
-                    Observation.Finding.RESTORED,
-                    key,
-                    route.target().name(),
-                    new Deadline(item.given),
-                    item.size,
-                    route.stats().run(),
-                    table.get(row, CAS),
-                    LossCause.UNKNOWN,
-                    item.time,
-                    source));
+                undoesPurge
+                    ? new Observation.Unpurged(key, server, given, item.size, run, cas, item.time)
+                    : new Observation.Restored(
+                        key, server, given, item.size, run, cas, item.time, "restore"));
           }
         });
   }

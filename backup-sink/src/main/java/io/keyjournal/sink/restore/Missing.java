@@ -27,11 +27,11 @@ final class Missing implements AutoCloseable {
   /** Takes the journal's commands in their order, so that each key's last one decides. */
   void hear(Command command) {
     long row = table.find(command.key());
-    if (row != KeyTable.NONE && command.op() != Command.Op.TOUCH) {
+    if (row != KeyTable.NONE && !(command instanceof Command.Touch)) {
       // Another size means that a client without the library wrote the item after this command.
       boolean gaveIt =
           command.size() == KeyEvent.UNKNOWN_SIZE || command.size() == table.get(row, SIZE);
-      vouch(row, command.op() == Command.Op.UPDATE || (command.op() == Command.Op.SET && gaveIt));
+      vouch(row, command instanceof Command.Update || (command instanceof Command.Set && gaveIt));
     }
   }
 

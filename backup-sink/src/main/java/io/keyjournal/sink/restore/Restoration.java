@@ -149,8 +149,8 @@ final class Restoration implements AutoCloseable {
     }
     progress.phase("journaling restored items", Progress.UNKNOWN_TOTAL);
     Publisher.Batch batch = journal.publisher().batch();
-    String source = request.ignorePurge().isPresent() ? Sightings.UNDO_SOURCE : "restore";
-    lanes.forEach(lane -> lane.ledger().describe(source, batch::add));
+
+    lanes.forEach(lane -> lane.ledger().describe(request.ignorePurge().isPresent(), batch::add));
     batch.await();
   }
 

@@ -20,9 +20,6 @@ final class Sightings implements AutoCloseable {
     LOST_UNEXPLAINED
   }
 
-  /** The source of the events by which a restore says that it undid a purge. */
-  static final String UNDO_SOURCE = "restore --ignore-purge";
-
   private static final State[] STATES = State.values();
 
   private static final int STATE = 0;
@@ -64,8 +61,8 @@ final class Sightings implements AutoCloseable {
     table.set(row, STATE, stateAfter(seen).ordinal());
     table.set(row, TIME, seen.time());
     boolean inSnapshotRun = seen.run().equals(snapshotRun);
-    if (seen.finding() == Observation.Finding.RESTORED) {
-      table.set(row, RESTORED_CAS, seen.source().equals(UNDO_SOURCE) ? -seen.cas() : seen.cas());
+    if (seen instanceof Observation.Restored || seen instanceof Observation.Unpurged) {
+      table.set(row, RESTORED_CAS, seen instanceof Observation.Unpurged ? -seen.cas() : seen.cas());
       if (inSnapshotRun && table.get(row, CAS) == seen.cas()) {
         // A crawl saw the restored item before the restore said that it was its own.
         table.set(row, CAS, 0);
@@ -75,13 +72,13 @@ final class Sightings implements AutoCloseable {
         && seen.cas() != Math.abs(table.get(row, RESTORED_CAS))) {
       table.set(row, CAS, seen.cas());
       table.set(row, DEADLINE, seen.deadline().epochMillis());
-      table.set(row, DEADLINE_TIME, seen.finding() == Observation.Finding.SEEN ? seen.time() : 0);
+      table.set(row, DEADLINE_TIME, seen instanceof Observation.Seen ? seen.time() : 0);
     }
   }
 
   private State stateAfter(Observation seen) {
-    if (seen.finding() == Observation.Finding.LOST) {
-      return seen.cause() == LossCause.UNKNOWN ? State.LOST_UNEXPLAINED : State.LOST_BY_ACCIDENT;
+    if (seen instanceof Observation.Lost lost) {
+      return lost.cause() == LossCause.UNKNOWN ? State.LOST_UNEXPLAINED : State.LOST_BY_ACCIDENT;
     }
     return seen.run().equals(presentRun) ? State.HELD : State.UNSEEN;
   }

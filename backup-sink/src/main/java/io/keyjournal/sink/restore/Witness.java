@@ -67,7 +67,7 @@ final class Witness implements AutoCloseable {
         progress,
         (partition, event) -> {
           if ((event instanceof Marker.Purge purge && purge.job().equals(job))
-              || (event instanceof Command command && command.job().equals(job))) {
+              || (event instanceof Command.PurgeDelete delete && delete.job().equals(job))) {
             first.accumulateAndGet(event.time(), Math::min);
           }
         });

@@ -15,6 +15,7 @@ import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalReader;
 import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
@@ -50,9 +51,10 @@ class JournaledRestoreTest {
     cache.appDelete("deleted");
     cache.appSet("overwritten", 0, "new");
     cache.appDelete("failed-over");
-    rig.publish(command(Command.Op.UPDATE, "appended", Deadline.NEVER, true));
-    rig.publish(command(Command.Op.INTENT, "intended", Deadline.NEVER, true));
-    rig.publish(command(Command.Op.SET, "doubtful", Deadline.NEVER, false));
+    rig.publish(
+        new Command.Update(Key.of("appended"), "", Deadline.NEVER, -1, true, "", 1, "slow clock"));
+    rig.publish(new Intent.Announced("i-1", Key.of("intended"), "", 1, "slow clock"));
+    rig.publish(set("doubtful", false));
     cache.restart();
     other.restart();
 
@@ -62,9 +64,9 @@ class JournaledRestoreTest {
     assertThat(other.contents()).isEmpty();
   }
 
-  private Command command(Command.Op op, String key, Deadline deadline, boolean certain) {
-    return new Command(
-        op, Key.of(key), "", deadline, KeyEvent.UNKNOWN_SIZE, certain, "", 1, "slow clock");
+  private Command set(String key, boolean certain) {
+    return new Command.Set(
+        Key.of(key), "", Deadline.NEVER, KeyEvent.UNKNOWN_SIZE, certain, "", 1, "slow clock");
   }
 
   @Test
@@ -75,7 +77,7 @@ class JournaledRestoreTest {
     cache.appTouch("extended", 86_400);
     cache.appTouch("ended", -1);
     cache.appTouch("shortened", 7200);
-    rig.publish(command(Command.Op.TOUCH, "doubtful", Deadline.NEVER, false));
+    rig.publish(new Command.Touch(Key.of("doubtful"), "", Deadline.NEVER, false, 1, "slow clock"));
     cache.foreign().ask("touch crawled 0");
     cache.observe("crawled");
     cache.restart();
@@ -115,8 +117,7 @@ class JournaledRestoreTest {
     rig.snapshot(cache.put("session"));
     cache.foreign().delete("session");
     rig.publish(
-        new Observation(
-            Observation.Finding.LOST,
+        new Observation.Lost(
             Key.of("session"),
             cache.name(),
             Deadline.NEVER,
@@ -226,7 +227,7 @@ class JournaledRestoreTest {
     }
     long cas = cache.foreign().get("evicted").orElseThrow().cas();
     assertThat(seen)
-        .filteredOn(one -> one.finding() == Observation.Finding.RESTORED)
+        .filteredOn(Observation.Restored.class::isInstance)
         .extracting(
             Observation::key,
             Observation::server,
@@ -245,7 +246,8 @@ class JournaledRestoreTest {
     cache.foreign().delete("s:foreign-logout");
     purge("oops", "s:*", "s:1", "s:2");
     rig.publish(
-        Command.purge(Key.of("s:foreign-logout"), cache.name(), "oops", false, Rig.now(), "index"));
+        new Command.PurgeDelete(
+            Key.of("s:foreign-logout"), cache.name(), "oops", false, Rig.now(), "index"));
     purge("meant", "o*", "other");
     rig.clock.advance(Duration.ofSeconds(1));
     rig.snapshot(cache);
@@ -264,7 +266,8 @@ class JournaledRestoreTest {
     rig.publish(new Marker.Purge(job, KeyFilter.of(glob), Rig.now(), "index"));
     for (String key : found) {
       cache.foreign().delete(key);
-      rig.publish(Command.purge(Key.of(key), cache.name(), job, true, Rig.now(), "index"));
+      rig.publish(
+          new Command.PurgeDelete(Key.of(key), cache.name(), job, true, Rig.now(), "index"));
     }
   }
 
@@ -330,7 +333,7 @@ class JournaledRestoreTest {
   void aSnapshotTakenWithoutKafkaStillHonoursLaterDeletes() {
     Site journaled = rig.site;
     cache.foreign().set("earlier", 0, "v");
-    rig.publish(command(Command.Op.SET, "earlier", Deadline.NEVER, true));
+    rig.publish(set("earlier", true));
     rig.site = journaled.withoutJournal();
     rig.snapshot(cache.put("deleted"));
     rig.site = journaled;

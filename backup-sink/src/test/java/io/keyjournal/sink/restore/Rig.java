@@ -114,19 +114,17 @@ public final class Rig implements AutoCloseable {
     public void observe(String key) {
       TextClient.Item item = client.get(key).orElseThrow();
       Deadline deadline = Deadline.ofRemaining(item.ttl(), now());
-      publish(observation(Observation.Finding.SEEN, key, deadline, item.cas(), LossCause.UNKNOWN));
+      publish(
+          new Observation.Seen(
+              Key.of(key), name(), deadline, 1, run(), item.cas(), now(), "index"));
     }
 
     /** Removes a key, and journals its loss as a reconcile would. */
     public void lose(String key, LossCause cause) {
       client.delete(key);
-      publish(observation(Observation.Finding.LOST, key, Deadline.NEVER, 0, cause));
-    }
-
-    private Observation observation(
-        Observation.Finding finding, String key, Deadline deadline, long cas, LossCause cause) {
-      return new Observation(
-          finding, Key.of(key), name(), deadline, 1, run(), cas, cause, now(), "index");
+      publish(
+          new Observation.Lost(
+              Key.of(key), name(), Deadline.NEVER, 1, run(), 0, cause, now(), "index"));
     }
 
     public Run run() {

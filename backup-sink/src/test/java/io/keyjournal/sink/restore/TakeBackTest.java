@@ -17,6 +17,7 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.testkit.Scratch;
@@ -32,7 +33,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Events that race a restore. */
 class TakeBackTest {
@@ -123,16 +124,8 @@ class TakeBackTest {
   void aWriteThatWasJournaledJustAfterTheFenceIsNotDeleted() {
     rig.snapshot(cache.put("raced"));
     rig.publish(
-        new Command(
-            Command.Op.UPDATE,
-            Key.of("raced"),
-            cache.name(),
-            Deadline.NEVER,
-            -1,
-            true,
-            "",
-            Rig.now(),
-            "app"));
+        new Command.Update(
+            Key.of("raced"), cache.name(), Deadline.NEVER, -1, true, "", Rig.now(), "app"));
 
     rig.restore();
 
@@ -140,15 +133,21 @@ class TakeBackTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"SET", "UPDATE", "INTENT"})
-  void aValueThatAnAppBroughtBackToItsOldBytesStays(Command.Op op) {
+  @ValueSource(strings = {"set", "update", "intent"})
+  void aValueThatAnAppBroughtBackToItsOldBytesStays(String kind) {
     cache.foreign().set("counter", 0, "5");
     rig.snapshot(cache);
     cache.foreign().ask("incr counter 1");
     cache.foreign().ask("decr counter 1");
+    Key key = Key.of("counter");
     rig.publish(
-        new Command(
-            op, Key.of("counter"), cache.name(), Deadline.PAST, -1, false, "", Rig.now(), "app"));
+        switch (kind) {
+          case "set" ->
+              new Command.Set(key, cache.name(), Deadline.PAST, -1, false, "", Rig.now(), "app");
+          case "update" ->
+              new Command.Update(key, cache.name(), Deadline.PAST, -1, false, "", Rig.now(), "app");
+          default -> new Intent.Announced("i-1", key, cache.name(), Rig.now(), "app");
+        });
 
     assertThat(rig.restore().takenBack()).isZero();
     assertThat(cache.contents()).isEqualTo(Map.of("counter", "5"));
@@ -161,16 +160,8 @@ class TakeBackTest {
     cache.restart();
     cache.foreign().set("counter", 0, "1");
     rig.publish(
-        new Command(
-            Command.Op.UPDATE,
-            Key.of("counter"),
-            cache.name(),
-            Deadline.NEVER,
-            -1,
-            true,
-            "",
-            Rig.now(),
-            "app"));
+        new Command.Update(
+            Key.of("counter"), cache.name(), Deadline.NEVER, -1, true, "", Rig.now(), "app"));
 
     assertThat(rig.restore().takenBack()).isZero();
   }

@@ -94,8 +94,7 @@ class ChainPropertyTest {
       }
       case APPEND -> {
         return Optional.<Event>of(
-                new Command(
-                    Command.Op.UPDATE, key, cache.name(), deadline, -1, true, "", Rig.now(), "app"))
+                new Command.Update(key, cache.name(), deadline, -1, true, "", Rig.now(), "app"))
             .filter(event -> client.ask("append " + step.key + " 0 0 1\r\n+").equals("STORED"));
       }
       case TOUCH -> {

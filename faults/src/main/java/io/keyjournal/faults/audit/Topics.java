@@ -63,7 +63,7 @@ public final class Topics {
       return;
     }
     Event event = codec.decode(record.value());
-    if (event instanceof Command command && command.op() != Command.Op.INTENT) {
+    if (event instanceof Command command) {
       commands.merge(
           new AppCalls.Stream(command.source(), command.key().toString()), 1L, Long::sum);
     } else if (event instanceof Marker.Gap gap && record.partition() == 0) {

@@ -8,7 +8,6 @@ import io.keyjournal.core.Run;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
 import io.keyjournal.journal.outbox.Outbox;
-import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Observation;
 import java.time.Duration;
 import java.util.List;
@@ -114,15 +113,13 @@ public final class Guard implements AutoCloseable {
     repaired.increment();
     long now = System.currentTimeMillis();
     outbox.post(
-        new Observation(
-            Observation.Finding.RESTORED,
+        new Observation.Restored(
             Key.wrap(key),
             server,
             Deadline.ofTtl(copy.ttl(), now),
             copy.item().getData().length,
             new Run(0, 0),
             0,
-            LossCause.UNKNOWN,
             now,
             outbox.source()));
   }

@@ -1,10 +1,9 @@
 package io.keyjournal.producer.guard;
 
-import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.journal.outbox.Outbox;
-import io.keyjournal.schemas.Command;
-import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Intent.Announced;
+import io.keyjournal.schemas.Intent.Withdrawn;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Optional;
@@ -65,7 +64,9 @@ final class Intents {
     if (outbox.isStalledFor(limit) && (settings.writeThrough() || !outbox.awaitDelivery(limit))) {
       return false;
     }
-    while (!outbox.offer(event(intent, Deadline.NEVER))) {
+    while (!outbox.offer(
+        new Announced(
+            intent.id, intent.key, intent.server, System.currentTimeMillis(), outbox.source()))) {
       if (!outbox.awaitDelivery(until(deadline))) {
         return false;
       }
@@ -87,20 +88,9 @@ final class Intents {
 
   /** Says that the call changed nothing. */
   void withdraw(Intent intent) {
-    outbox.post(event(intent, Deadline.PAST));
-  }
-
-  private Command event(Intent intent, Deadline deadline) {
-    return new Command(
-        Command.Op.INTENT,
-        intent.key,
-        intent.server,
-        deadline,
-        KeyEvent.UNKNOWN_SIZE,
-        true,
-        intent.id,
-        System.currentTimeMillis(),
-        outbox.source());
+    outbox.post(
+        new Withdrawn(
+            intent.id, intent.key, intent.server, System.currentTimeMillis(), outbox.source()));
   }
 
   long refused() {

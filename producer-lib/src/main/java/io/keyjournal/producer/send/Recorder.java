@@ -4,11 +4,17 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.journal.outbox.Outbox;
 import io.keyjournal.schemas.Command;
-import io.keyjournal.schemas.Command.Op;
 import io.keyjournal.schemas.KeyEvent;
 
 /** Puts what came of one mutation into the journal's words. It keeps no value alive meanwhile. */
 final class Recorder {
+  private enum Op {
+    SET,
+    UPDATE,
+    TOUCH,
+    DELETE
+  }
+
   private final Outbox outbox;
   private final Mutation mutation;
   private final int size;
@@ -61,16 +67,17 @@ final class Recorder {
   }
 
   private void post(Op op, String server, Deadline deadline, boolean certain, long now) {
+    Key key = Key.wrap(mutation.keyBytes());
+    String intent = mutation.intent();
+    String source = outbox.source();
     outbox.post(
-        new Command(
-            op,
-            Key.wrap(mutation.keyBytes()),
-            server,
-            deadline,
-            op == Op.SET ? size : KeyEvent.UNKNOWN_SIZE,
-            certain,
-            mutation.intent(),
-            now,
-            outbox.source()));
+        switch (op) {
+          case SET -> new Command.Set(key, server, deadline, size, certain, intent, now, source);
+          case UPDATE ->
+              new Command.Update(
+                  key, server, deadline, KeyEvent.UNKNOWN_SIZE, certain, intent, now, source);
+          case TOUCH -> new Command.Touch(key, server, deadline, certain, now, source);
+          case DELETE -> new Command.Delete(key, server, certain, intent, now, source);
+        });
   }
 }

@@ -7,11 +7,11 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.table.KeyTable;
+import io.keyjournal.journal.Effect;
 import io.keyjournal.journal.JournalReader;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.KeyEvent;
-import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.wire.Connection;
@@ -72,13 +72,12 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
   }
 
   private static long reason(KeyEvent event) {
-    if (event instanceof Command command) {
-      return command.op() == Command.Op.TOUCH ? TOUCHED : WRITTEN;
-    }
-    Observation seen = (Observation) event;
-    boolean explainedLoss =
-        seen.finding() == Observation.Finding.LOST && seen.cause() != LossCause.UNKNOWN;
-    return explainedLoss ? 0 : OBSERVED;
+    return switch (Effect.of(event)) {
+      case RETIMES -> TOUCHED;
+      case LOSES -> 0;
+      case CONFIRMS, MAY_DELETE -> OBSERVED;
+      default -> WRITTEN;
+    };
   }
 
   private void mark(KeyEvent event, long reason) {
@@ -90,9 +89,10 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
     long earlier = dirty.get(row, SERVER);
     dirty.set(row, SERVER, earlier == 0 || earlier == server ? server : ANY_SERVER);
     dirty.set(row, REASONS, dirty.get(row, REASONS) | reason);
-    boolean keepsDeadline = event instanceof Command command && command.op() == Command.Op.UPDATE;
-    if (!keepsDeadline) {
-      dirty.set(row, DEADLINE, event.deadline().epochMillis());
+    if (event instanceof Observation seen) {
+      dirty.set(row, DEADLINE, seen.deadline().epochMillis());
+    } else if (event instanceof Command command && !(event instanceof Command.Update)) {
+      dirty.set(row, DEADLINE, command.deadline().epochMillis());
     }
   }
 

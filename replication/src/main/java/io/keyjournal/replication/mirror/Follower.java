@@ -118,7 +118,7 @@ final class Follower implements AutoCloseable {
 
   /** A purge reaches every listed server, and is no sign that apps have moved. */
   private void noteIfForStandby(Event event) {
-    if (event instanceof Command command && command.job().isEmpty()) {
+    if (event instanceof Command command && !(command instanceof Command.PurgeDelete)) {
       standbys.find(command.server()).ifPresent(lanes::appUses);
     }
   }

@@ -138,16 +138,7 @@ class ChangesTest {
   }
 
   private Event lost(LossCause cause) {
-    return new Observation(
-        Observation.Finding.LOST,
-        Key.of(cause.name()),
-        here.name(),
-        Deadline.NEVER,
-        1,
-        new Run(1, 1),
-        0,
-        cause,
-        0,
-        "index");
+    return new Observation.Lost(
+        Key.of(cause.name()), here.name(), Deadline.NEVER, 1, new Run(1, 1), 0, cause, 0, "index");
   }
 }

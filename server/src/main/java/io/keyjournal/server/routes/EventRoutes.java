@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.keyjournal.api.Accepted;
 import io.keyjournal.api.AppEvent;
 import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.journal.Journal;
@@ -62,7 +63,7 @@ public final class EventRoutes {
     if (event == null || event.op() == null) {
       throw new BadInputException("'op' is required");
     }
-    Command.Op op = Command.Op.valueOf(event.op().name());
+
     String source = requireNonNullElse(event.source(), caller);
     if (source.isEmpty() || source.length() > MAX_SOURCE_LENGTH) {
       throw new BadInputException("'source' has 1 to " + MAX_SOURCE_LENGTH + " characters");
@@ -70,16 +71,20 @@ public final class EventRoutes {
     if (event.size() != null && event.size() < 0) {
       throw new BadInputException("'size' cannot be negative");
     }
-    return new Command(
-        op,
-        event.toKey(),
-        server(event.server()),
-        deadline(op, event.ttl(), now),
-        requireNonNullElse(event.size(), KeyEvent.UNKNOWN_SIZE),
-        true,
-        "",
-        now,
-        source);
+    Key key = event.toKey();
+    String server = server(event.server());
+    if (event.op() == AppEvent.Op.TOUCH && event.ttl() == null) {
+      throw new BadInputException("'ttl' is required for a touch");
+    }
+    Deadline deadline = Deadline.ofTtl(requireNonNullElse(event.ttl(), 0), now);
+    int size = requireNonNullElse(event.size(), KeyEvent.UNKNOWN_SIZE);
+    return switch (event.op()) {
+      case SET -> Command.set(key, server, deadline, size, now, source);
+      case UPDATE ->
+          new Command.Update(key, server, deadline, size, true, Command.UNANNOUNCED, now, source);
+      case TOUCH -> Command.touch(key, server, deadline, now, source);
+      case DELETE -> Command.delete(key, server, now, source);
+    };
   }
 
   private String server(@Nullable String spelling) {
@@ -90,15 +95,5 @@ public final class EventRoutes {
       throw new BadInputException("'server' is required, since the pool has several");
     }
     return servers.get(0).name();
-  }
-
-  private static Deadline deadline(Command.Op op, @Nullable Integer ttl, long now) {
-    if (op == Command.Op.DELETE) {
-      return Deadline.PAST;
-    }
-    if (op == Command.Op.TOUCH && ttl == null) {
-      throw new BadInputException("'ttl' is required for a touch");
-    }
-    return Deadline.ofTtl(requireNonNullElse(ttl, 0), now);
   }
 }

@@ -102,7 +102,8 @@ final class Deleter {
   }
 
   private void journal(List<Key> keys, String server, boolean found, long time) {
-    keys.forEach(key -> journal.add(Command.purge(key, server, job, found, time, Sources.PURGE)));
+    keys.forEach(
+        key -> journal.add(new Command.PurgeDelete(key, server, job, found, time, Sources.PURGE)));
   }
 
   /** Adds to the items that servers let go. */

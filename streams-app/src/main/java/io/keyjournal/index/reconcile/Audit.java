@@ -9,7 +9,6 @@ import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.store.Sources;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Observation;
-import io.keyjournal.schemas.Observation.Finding;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.Item;
@@ -156,7 +155,16 @@ final class Audit {
     } else {
       changed++;
     }
-    findings.add(observation(Finding.SEEN, held, run, LossCause.UNKNOWN, time));
+    findings.add(
+        new Observation.Seen(
+            held.key(),
+            survey.name(),
+            held.deadline(),
+            held.size(),
+            run,
+            held.cas(),
+            time,
+            Sources.RECONCILE));
   }
 
   private void confirmLosses() {
@@ -197,15 +205,13 @@ final class Audit {
       Entry entry = absence.entry;
       Inquest.Verdict verdict = inquest.on(entry, absence.time);
       Crawl.Entry gone = new Crawl.Entry(entry.key(), entry.deadline(), 0, entry.size());
-      findings.add(observation(Finding.LOST, gone, stats.run(), verdict.cause(), verdict.time()));
+      findings.add(loss(gone, stats.run(), verdict.cause(), verdict.time()));
     }
     journalFindings();
   }
 
-  private Observation observation(
-      Finding finding, Crawl.Entry item, Run run, LossCause cause, long time) {
-    return new Observation(
-        finding,
+  private Observation loss(Crawl.Entry item, Run run, LossCause cause, long time) {
+    return new Observation.Lost(
         item.key(),
         survey.name(),
         item.deadline(),

@@ -125,8 +125,7 @@ final class Evictions {
   }
 
   private Observation loss(Eviction eviction, Run run) {
-    return new Observation(
-        Observation.Finding.LOST,
+    return new Observation.Lost(
         eviction.key(),
         server.name(),
         eviction.deadline(),

@@ -4,7 +4,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
-import io.keyjournal.schemas.Command;
+import io.keyjournal.journal.Effect;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Purged;
@@ -75,7 +75,7 @@ final class Editor {
   }
 
   private void applyOne(KeyEvent event, List<Entry> entries, long now) {
-    if (event instanceof Command command && command.op() == Command.Op.DELETE) {
+    if (Effect.of(event) == Effect.DELETES) {
       // The key is not wanted any more, wherever it was lost.
       entries.removeIf(entry -> entry.state() == State.LOST);
     }

@@ -5,6 +5,7 @@ import static io.keyjournal.schemas.KeyEvent.UNKNOWN_SIZE;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
+import io.keyjournal.journal.Effect;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.LossCause;
@@ -31,16 +32,21 @@ final class Transitions {
           ? explained(old, observation)
           : observed(old, observation, server, time);
     }
-    Command command = (Command) event;
+    if (!(event instanceof Command command)) {
+      return old;
+    }
     Entry held = old != null && old.state() == State.LIVE ? unlessExpired(old, time) : null;
-    return switch (command.op()) {
-      case SET -> written(old, command, server, command.deadline(), time);
-      case UPDATE ->
-          written(old, command, server, held == null ? command.deadline() : held.deadline(), time);
-      case TOUCH -> touched(old, command, server, time);
-      case DELETE -> deleted(held, command, server, time);
-      case INTENT -> old;
-    };
+    if (command instanceof Command.Touch) {
+      return touched(old, command, server, time);
+    }
+    return Effect.of(command) == Effect.DELETES
+        ? deleted(held, command, server, time)
+        : written(
+            old,
+            command,
+            server,
+            Effect.deadlineAfter(command, held == null ? null : held.deadline()),
+            time);
   }
 
   /** The entry of an item that was found to be gone at this time. */
@@ -60,27 +66,29 @@ final class Transitions {
   }
 
   private static boolean isOverruled(Observation seen, Entry old) {
-    boolean isBack = old.state() == State.LOST && seen.finding() != Observation.Finding.LOST;
+    boolean isBack = old.state() == State.LOST && !(seen instanceof Observation.Lost);
     return seen.time() < old.asOf() || (seen.time() == old.asOf() && !isBack);
   }
 
   /** Late news of a loss can still give the cause that a crawl could not. */
   private static Entry explained(Entry old, Observation late) {
-    return old.state() == State.LOST && old.cause() == LossCause.UNKNOWN
-        ? changed(old, State.LOST, late.cause(), old.deadline(), old.asOf())
+    return old.state() == State.LOST
+            && old.cause() == LossCause.UNKNOWN
+            && late instanceof Observation.Lost lost
+        ? changed(old, State.LOST, lost.cause(), old.deadline(), old.asOf())
         : old;
   }
 
   private static @Nullable Entry observed(
       @Nullable Entry old, Observation seen, String server, long time) {
-    if (seen.finding() != Observation.Finding.LOST) {
+    if (!(seen instanceof Observation.Lost loss)) {
       return found(old, seen, server, time);
     }
     // Reconcile misses only what the index listed, whereas an eviction is news in itself.
     if (seen.source().equals(Sources.RECONCILE)) {
-      return old == null ? null : lost(old, seen.cause(), time);
+      return old == null ? null : lost(old, loss.cause(), time);
     }
-    return lost(found(old, seen, server, time), seen.cause(), time);
+    return lost(found(old, seen, server, time), loss.cause(), time);
   }
 
   private static Entry found(@Nullable Entry old, Observation seen, String server, long time) {
@@ -109,7 +117,7 @@ final class Transitions {
     if (known.size() != seen.size() && known.size() >= 0 && seen.size() >= 0) {
       return false;
     }
-    return seen.finding() != Observation.Finding.SEEN
+    return !(seen instanceof Observation.Seen)
         || known.state() == State.LOST
         || known.cas() == 0
         || known.cas() == seen.cas();
@@ -140,7 +148,7 @@ final class Transitions {
   private static Entry deleted(@Nullable Entry held, Command delete, String server, long time) {
     boolean raced =
         held != null
-            && delete.source().equals(Sources.PURGE)
+            && delete instanceof Command.PurgeDelete
             && Math.min(held.writtenAt(), held.asOf()) >= time;
     return held != null && raced
         ? changed(held, State.LIVE, LossCause.UNKNOWN, held.deadline(), held.asOf(), false)
@@ -178,7 +186,7 @@ final class Transitions {
         State.LIVE,
         LossCause.UNKNOWN,
         deadline,
-        event.size(),
+        event instanceof Observation seen ? seen.size() : UNKNOWN_SIZE,
         time,
         0,
         "",

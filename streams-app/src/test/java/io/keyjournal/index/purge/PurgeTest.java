@@ -90,8 +90,7 @@ class PurgeTest {
     long later = System.currentTimeMillis() + 1;
     pool.publish(
         Stream.of(
-            new Observation(
-                Observation.Finding.LOST,
+            new Observation.Lost(
                 Key.of(key),
                 a.name(),
                 Deadline.NEVER,
@@ -130,7 +129,9 @@ class PurgeTest {
     assertThat(keys(index, Selection.of("Shop*").withState(null))).isEmpty();
     List<Event> events = pool.eventsSince(start);
     assertThat(events).filteredOn(Marker.Purge.class::isInstance).hasSize(2 * start.partitions());
-    assertThat(deletes(events)).hasSize(550).allMatch(delete -> delete.job().equals("job-1"));
+    assertThat(deletes(events))
+        .hasSize(550)
+        .allMatch(delete -> delete instanceof Command.PurgeDelete of && of.job().equals("job-1"));
     assertThat(run(request("Shop*")).deleted()).isZero();
   }
 
@@ -149,7 +150,7 @@ class PurgeTest {
     assertThat(start.distanceTo(pool.journal.end())).isLessThan(40);
     assertThat(deletes(pool.eventsSince(start)))
         .hasSize(8999)
-        .allMatch(Command::certain)
+        .allMatch(delete -> delete instanceof Command.PurgeDelete of && of.found())
         .filteredOn(delete -> delete.key().equals(Key.of("bulk:7")))
         .extracting(Command::server)
         .containsExactly(b.name());

@@ -87,17 +87,9 @@ class ErasureTest {
 
     Run run = new Run(1, 1);
     apply(
-        new Observation(
-            Observation.Finding.SEEN,
-            Key.of("seen"),
-            A,
-            Deadline.NEVER,
-            1,
-            run,
-            5,
-            LossCause.UNKNOWN,
-            START + 5,
-            Sources.RECONCILE));
+        new Observation.Seen(
+            Key.of("seen"), A, Deadline.NEVER, 1, run, 5, START + 5, Sources.RECONCILE));
+
     set("copied", B);
     apply(new Marker.Wipe(A, LossCause.RESTART, run, START + 20, "test"));
 

@@ -17,11 +17,10 @@ import io.keyjournal.index.tally.Tally;
 import io.keyjournal.index.tally.TtlBand;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.Command;
-import io.keyjournal.schemas.Command.Op;
+import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Observation;
-import io.keyjournal.schemas.Observation.Finding;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -40,8 +39,8 @@ class TopologyTest {
     driver.close();
   }
 
-  private static Command command(Op op, String key, Deadline deadline, boolean certain, int time) {
-    return new Command(op, Key.of(key), A, deadline, 10, certain, "", START + time, "shop");
+  private static Command set(String key, Deadline deadline, boolean certain) {
+    return new Command.Set(Key.of(key), A, deadline, 10, certain, "", START, "shop");
   }
 
   private static Command set(String key, String server, int time) {
@@ -52,22 +51,22 @@ class TopologyTest {
     return Command.delete(Key.of(key), server, START + time, "shop");
   }
 
-  private static Observation observe(
-      Finding finding, String key, LossCause cause, int time, String source) {
-    return new Observation(
-        finding, Key.of(key), A, IN_AN_HOUR, 10, RUN, 5, cause, START + time, source);
+  private static Observation lost(String key, LossCause cause, int time, String source) {
+    return new Observation.Lost(
+        Key.of(key), A, IN_AN_HOUR, 10, RUN, 5, cause, START + time, source);
   }
 
   private static Observation seen(String key, int time) {
-    return observe(Finding.SEEN, key, LossCause.UNKNOWN, time, Sources.RECONCILE);
+    return new Observation.Seen(
+        Key.of(key), A, IN_AN_HOUR, 10, RUN, 5, START + time, Sources.RECONCILE);
   }
 
   private static Observation missed(String key, int time) {
-    return observe(Finding.LOST, key, LossCause.UNKNOWN, time, Sources.RECONCILE);
+    return lost(key, LossCause.UNKNOWN, time, Sources.RECONCILE);
   }
 
   private static Observation evicted(String key, int time) {
-    return observe(Finding.LOST, key, LossCause.EVICTED, time, Sources.WATCHER);
+    return lost(key, LossCause.EVICTED, time, Sources.WATCHER);
   }
 
   private List<String> states() {
@@ -78,9 +77,7 @@ class TopologyTest {
   void deadlinesFollowMemcachedsRules() {
     int in45Days = (int) (START / 1000 + Duration.ofDays(45).toSeconds());
     for (int ttl : new int[] {0, 60, 2_592_000, in45Days, 2_592_001, -1}) {
-      driver.apply(
-          set("ttl" + ttl, A, 0),
-          command(Op.SET, "ttl" + ttl, Deadline.ofTtl(ttl, START), true, 0));
+      driver.apply(set("ttl" + ttl, A, 0), set("ttl" + ttl, Deadline.ofTtl(ttl, START), true));
     }
 
     assertThat(driver.entries())
@@ -95,10 +92,10 @@ class TopologyTest {
   void anUpdateKeepsTheDeadlineAndATouchKeepsTheRest() {
     driver.apply(
         set("counter", A, 0),
-        command(Op.UPDATE, "counter", Deadline.NEVER, true, 1),
+        new Command.Update(Key.of("counter"), A, Deadline.NEVER, 10, true, "", START + 1, "shop"),
         set("slid", A, 0),
         Command.touch(Key.of("slid"), A, Deadline.NEVER, START + 1, "other"),
-        command(Op.INTENT, "slid", Deadline.PAST, true, 2));
+        new Intent.Withdrawn("i-1", Key.of("slid"), A, START + 2, "shop"));
 
     assertThat(driver.entries())
         .extracting(Entry::deadline, Entry::size, Entry::writes, Entry::source)
@@ -120,7 +117,7 @@ class TopologyTest {
   void aLossIsCountedOnceExplainedLateAndForgottenAfterAWeek() {
     driver.apply(set("k", A, 0), missed("k", 20), missed("k", 30), evicted("k", 10));
     driver.apply(evicted("never-indexed", 10), missed("never-listed", 10));
-    driver.apply(command(Op.SET, "timed-out", IN_AN_HOUR, false, 0), missed("timed-out", 10));
+    driver.apply(set("timed-out", IN_AN_HOUR, false), missed("timed-out", 10));
 
     assertThat(states()).containsExactly("k LOST", "never-indexed LOST");
     assertThat(driver.entries()).extracting(Entry::cause).containsOnly(LossCause.EVICTED);
@@ -135,7 +132,8 @@ class TopologyTest {
   @Test
   void aRestoredItemKeepsItsWriterAndADeleteEndsALoss() {
     driver.apply(set("back", A, 0), evicted("back", 10));
-    driver.apply(observe(Finding.RESTORED, "back", LossCause.UNKNOWN, 20, "restore"));
+    driver.apply(
+        new Observation.Restored(Key.of("back"), A, IN_AN_HOUR, 10, RUN, 5, START + 20, "restore"));
     driver.apply(set("ended", A, 0), evicted("ended", 10), delete("ended", B, 20));
 
     assertThat(states()).containsExactly("back LIVE");
@@ -159,7 +157,7 @@ class TopologyTest {
   void aWriteThatRacedAPurgeStaysListedUntilACrawlSettlesIt() {
     driver.apply(set("before", A, 5), set("raced", A, 15));
     for (String key : List.of("before", "raced")) {
-      driver.apply(Command.purge(Key.of(key), A, "job", true, START + 10, Sources.PURGE));
+      driver.apply(new Command.PurgeDelete(Key.of(key), A, "job", true, START + 10, Sources.PURGE));
     }
     assertThat(states()).containsExactly("raced LIVE");
 
