@@ -26,12 +26,12 @@ final class DataSources {
   private DataSources() {}
 
   /** Connects once, so that a wrong password or address fails at once and by name. */
-  static HikariDataSource pool(JdbcUrl url, Durability usage) throws SQLException {
+  static HikariDataSource pool(JdbcUrl url, Durability durability) throws SQLException {
     HikariConfig config = new HikariConfig();
     config.setPoolName("keyjournal");
     config.setDataSource(
         url instanceof JdbcUrl.Sqlite sqlite
-            ? sqlite(sqlite, usage)
+            ? sqlite(sqlite, durability)
             : postgres((JdbcUrl.Postgres) url));
     if (url instanceof JdbcUrl.Sqlite) {
       // In 64 MiB of log, a page that many commits change is copied to the file only once.
@@ -39,16 +39,16 @@ final class DataSources {
     }
     config.setMaximumPoolSize(MAX_CONNECTIONS);
     config.setMinimumIdle(1);
-    config.setConnectionTimeout(usage == Durability.QUICK ? 1000 : 30_000);
+    config.setConnectionTimeout(durability == Durability.QUICK ? 1000 : 30_000);
     return new HikariDataSource(config);
   }
 
-  private static DataSource sqlite(JdbcUrl.Sqlite url, Durability usage) {
+  private static DataSource sqlite(JdbcUrl.Sqlite url, Durability durability) {
     createPrivately(url.file());
     SQLiteConfig config = new SQLiteConfig();
     config.setJournalMode(SQLiteConfig.JournalMode.WAL);
     config.setSynchronous(
-        usage == Durability.QUICK
+        durability == Durability.QUICK
             ? SQLiteConfig.SynchronousMode.NORMAL
             : SQLiteConfig.SynchronousMode.FULL);
     // A transaction that reads first would otherwise fail, not wait, when it meets another writer.

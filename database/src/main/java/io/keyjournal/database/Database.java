@@ -7,6 +7,7 @@ import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.UnavailableException;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.flywaydb.core.api.FlywayException;
@@ -31,7 +32,7 @@ public final class Database implements AutoCloseable {
 
   private final JdbcUrl url;
   private final Schema schema;
-  private final Durability usage;
+  private final Durability durability;
 
   /** SQLite's own lock has no queue: a writer that polls for it can starve behind busier ones. */
   private final Lock sqliteWriter = new ReentrantLock(true);
@@ -39,10 +40,10 @@ public final class Database implements AutoCloseable {
   private volatile @Nullable HikariDataSource pool;
   private boolean closed;
 
-  public Database(JdbcUrl url, Schema schema, Durability usage) {
+  public Database(JdbcUrl url, Schema schema, Durability durability) {
     this.url = url;
     this.schema = schema;
-    this.usage = usage;
+    this.durability = durability;
   }
 
   public JdbcUrl url() {
@@ -61,6 +62,16 @@ public final class Database implements AutoCloseable {
     } catch (SQLException | FlywayException | HikariPool.PoolInitializationException e) {
       throw explain(e);
     }
+  }
+
+  /** Runs one query. */
+  public <T> List<T> list(String query, Sql.RowReader<T> reader, @Nullable Object... arguments) {
+    return query(sql -> sql.list(query, reader, arguments));
+  }
+
+  /** Runs one statement as a transaction, and returns how many rows changed. */
+  public int update(String statement, @Nullable Object... arguments) {
+    return commit(sql -> sql.update(statement, arguments));
   }
 
   /** Runs statements that take effect together or not at all. */
@@ -109,7 +120,7 @@ public final class Database implements AutoCloseable {
       throw new UnavailableException("the database " + url + " has been closed");
     }
     if (pool == null) {
-      HikariDataSource opened = DataSources.pool(url, usage);
+      HikariDataSource opened = DataSources.pool(url, durability);
       try {
         schema.ensure(opened, url);
       } catch (SQLException | RuntimeException e) {

@@ -1,6 +1,6 @@
 package io.keyjournal.database;
 
-/** What a database's user needs most. */
+/** Whether a database's user needs safe commits or quick ones. */
 public enum Durability {
   /** Every commit outlasts a power cut, and work waits long for a connection. */
   DURABLE,

@@ -12,13 +12,13 @@ import io.keyjournal.sink.store.SnapshotId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a policy keeps of one pool's listing. Snapshots are counted for each match and each server
@@ -91,10 +91,7 @@ final class RetentionPlan {
   }
 
   private void keep(Manifest snapshot) {
-    Optional<Manifest> link = Optional.of(snapshot);
-    while (link.isPresent() && kept.add(link.get().id())) {
-      link = link.get().parent().map(byId::get);
-    }
+    withParents(snapshot).forEach(link -> kept.add(link.id()));
   }
 
   List<Anchor> anchors() {
@@ -103,26 +100,28 @@ final class RetentionPlan {
 
   /** Increments come before what they build on, so that stopping halfway breaks no chain. */
   List<SnapshotId> doomed() {
-    Map<SnapshotId, Integer> depths =
+    Map<SnapshotId, Long> depths =
         listing.snapshots().stream()
             .filter(snapshot -> !kept.contains(snapshot.id()))
-            .collect(toMap(Manifest::id, this::depth));
-    return depths.keySet().stream()
+            .collect(toMap(Manifest::id, snapshot -> withParents(snapshot).count()));
+    return depths.entrySet().stream()
         .sorted(
-            Comparator.<SnapshotId, Integer>comparing(id -> depths.getOrDefault(id, 0))
+            Map.Entry.<SnapshotId, Long>comparingByValue()
                 .reversed()
-                .thenComparing(id -> id))
+                .thenComparing(Map.Entry::getKey))
+        .map(Map.Entry::getKey)
         .toList();
   }
 
-  private int depth(Manifest snapshot) {
-    int depth = 0;
-    // The bound ends a cycle, which only a forged manifest could make.
-    for (Optional<Manifest> link = Optional.of(snapshot);
-        link.isPresent() && depth <= byId.size();
-        link = link.get().parent().map(byId::get)) {
-      depth++;
-    }
-    return depth;
+  /**
+   * As far as the parents exist. The limit ends a cycle, which only a forged manifest could make.
+   */
+  private Stream<Manifest> withParents(Manifest snapshot) {
+    return Stream.iterate(
+            Optional.of(snapshot),
+            Optional::isPresent,
+            link -> link.flatMap(Manifest::parent).map(byId::get))
+        .limit(byId.size())
+        .map(Optional::orElseThrow);
   }
 }

@@ -15,9 +15,8 @@ public record Contents(long items, long tombstones, long deadlines, List<Piece> 
   public static final class Counter {
     private final long[] counts = new long[SnapshotEntry.Kind.values().length];
 
-    @SuppressWarnings("EnumOrdinal") // One increment for each entry, with no branch.
     public void count(SnapshotEntry entry) {
-      counts[entry.kind().ordinal()]++;
+      counts[entry.kind().code()]++;
     }
 
     public Contents in(List<Piece> pieces) {

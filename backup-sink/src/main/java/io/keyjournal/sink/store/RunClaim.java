@@ -2,7 +2,7 @@ package io.keyjournal.sink.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.core.thread.Threads;
+import io.keyjournal.core.thread.BackgroundTask;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,8 +12,6 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,19 +37,24 @@ public final class RunClaim implements Closeable {
       "claim-1 " + MACHINE + " " + ProcessHandle.current().pid() + " " + UUID.randomUUID();
   private final Renewal renewal;
   private final Clock clock;
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(Threads.daemons("claim"));
+  private final BackgroundTask renewals;
   private volatile long renewedAt;
   private boolean closed;
 
   /** The caller writes the first note, with {@link #text}. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Closing stops the timer.
   public RunClaim(Renewal renewal, Clock clock) {
     this.renewal = renewal;
     this.clock = clock;
     renewedAt = clock.millis();
     HELD.add(text);
-    timer.scheduleWithFixedDelay(this::renew, RENEW_SECONDS, RENEW_SECONDS, TimeUnit.SECONDS);
+    renewals =
+        BackgroundTask.start(
+            "claim",
+            Duration.ZERO,
+            () -> {
+              TimeUnit.SECONDS.sleep(RENEW_SECONDS);
+              renew();
+            });
   }
 
   /** Names the processes that can see each other: same boot, same PID namespace, same user. */
@@ -107,7 +110,7 @@ public final class RunClaim implements Closeable {
   @Override
   public synchronized void close() {
     closed = true;
-    timer.shutdown();
+    renewals.stop();
     HELD.remove(text);
   }
 }

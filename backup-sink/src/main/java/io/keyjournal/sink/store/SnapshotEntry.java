@@ -9,13 +9,18 @@ import java.util.Arrays;
  * record, so a receiver copies what it wants to keep.
  */
 public final class SnapshotEntry {
-  /** The kinds of record. A full snapshot has only items. The order is part of the file format. */
+  /** The kinds of record. A full snapshot has only items. Every store keeps their codes. */
   public enum Kind {
     ITEM,
     /** The key is gone since the parent snapshot. Only the key counts. */
     TOMBSTONE,
     /** The parent's item has a new deadline. Only the key and the deadline count. */
-    DEADLINE
+    DEADLINE;
+
+    @SuppressWarnings("EnumOrdinal") // Avro stores a symbol as its position.
+    public int code() {
+      return ordinal();
+    }
   }
 
   private static final byte[] NOTHING = {};

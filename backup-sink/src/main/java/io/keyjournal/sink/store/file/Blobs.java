@@ -3,7 +3,9 @@ package io.keyjournal.sink.store.file;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The few things that {@link FileSnapshotStore} needs of a directory or a bucket. Thread-safe. A
@@ -26,8 +28,17 @@ public interface Blobs extends AutoCloseable {
    */
   List<String> list(String prefix) throws IOException;
 
-  /** Throws {@link java.nio.file.NoSuchFileException} if there is no such blob. */
+  /** Throws {@link NoSuchFileException} if there is no such blob. */
   InputStream open(String name) throws IOException;
+
+  /** The first bytes of a blob, if it exists. */
+  default Optional<byte[]> read(String name, int limit) throws IOException {
+    try (InputStream in = open(name)) {
+      return Optional.of(in.readNBytes(limit));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    }
+  }
 
   Upload create(String name) throws IOException;
 

@@ -2,6 +2,9 @@ package io.keyjournal.sink.store.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.github.luben.zstd.util.Native;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
 import java.util.HexFormat;
 import java.util.zip.CRC32;
 
@@ -40,6 +43,10 @@ enum ContainerFormat {
     schema = SCHEMA.replace("\"%s\"", '"' + name + '"').replace("%s", moreFields);
   }
 
+  static ContainerFormat of(String file) {
+    return file.endsWith(KEYS.suffix) ? KEYS : ENTRIES;
+  }
+
   String suffix() {
     return suffix;
   }
@@ -59,5 +66,20 @@ enum ContainerFormat {
 
   static String checksum(CRC32 crc) {
     return "crc32:" + HexFormat.of().toHexDigits((int) crc.getValue());
+  }
+
+  /**
+   * Unpacks zstd's native code into the temporary directory. Call it before any zstd class, since
+   * one that fails to initialise stays broken.
+   */
+  static void loadCodec() {
+    try {
+      Native.load();
+    } catch (LinkageError e) {
+      throw new KeyJournalException(
+          "cannot load zstd through %s, which must have room and allow programs to run: %s"
+              .formatted(System.getProperty("java.io.tmpdir"), Causes.describe(e)),
+          e);
+    }
   }
 }

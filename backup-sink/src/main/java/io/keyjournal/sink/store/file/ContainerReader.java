@@ -3,6 +3,7 @@ package io.keyjournal.sink.store.file;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
+import io.keyjournal.sink.store.Contents;
 import io.keyjournal.sink.store.SnapshotEntry;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
@@ -24,24 +25,24 @@ final class ContainerReader {
 
   private final InputStream in;
   private final long fileSize;
-  private final ContainerFormat layout;
+  private final ContainerFormat format;
   private final SnapshotEntry entry = new SnapshotEntry();
   private byte[] packed = new byte[0];
   private byte[] block = new byte[0];
   private int at;
 
-  ContainerReader(InputStream in, long fileSize, ContainerFormat layout) {
+  ContainerReader(InputStream in, Contents.Piece file) {
     this.in = new BufferedInputStream(in, 4096);
-    this.fileSize = fileSize;
-    this.layout = layout;
+    fileSize = file.bytes();
+    format = ContainerFormat.of(file.name());
   }
 
   /** Delivers as many entries as the manifest says that there are. */
   void read(long entries, Consumer<SnapshotEntry> handler) throws IOException {
-    AvroBuffer header = layout.header();
+    AvroBuffer header = format.header();
     fill(header.size() + ContainerFormat.SYNC_LENGTH);
     require(Arrays.equals(packed, 0, header.size(), header.array(), 0, header.size()));
-    ZstdLibrary.load();
+    ContainerFormat.loadCodec();
     try (ZstdDecompressCtx zstd = new ZstdDecompressCtx()) {
       for (long left = entries; left > 0; ) {
         left -= readFramingLong();
@@ -76,7 +77,7 @@ final class ContainerReader {
       entry.expiresAt(readLong());
     }
     entry.cas(readLong());
-    if (layout == ContainerFormat.ENTRIES) {
+    if (format == ContainerFormat.ENTRIES) {
       entry.flags((int) readLong());
       int valueLength = (int) readLong();
       entry.value(block, at, valueLength);

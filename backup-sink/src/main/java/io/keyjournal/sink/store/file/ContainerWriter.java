@@ -63,10 +63,10 @@ final class ContainerWriter implements Closeable {
   private long written;
   private Blobs.@Nullable Upload upload;
 
-  ContainerWriter(Blobs blobs, String stem, ContainerFormat layout) {
+  ContainerWriter(Blobs blobs, String stem, ContainerFormat format) {
     this.blobs = blobs;
-    name = stem + layout.suffix();
-    framing = layout.header();
+    name = stem + format.suffix();
+    framing = format.header();
     ThreadLocalRandom.current().nextBytes(sync);
   }
 
@@ -96,7 +96,7 @@ final class ContainerWriter implements Closeable {
   }
 
   private void submit() throws IOException {
-    ZstdLibrary.load();
+    ContainerFormat.loadCodec();
     pendingBytes += filling.records.size();
     pending.add(CompletableFuture.supplyAsync(filling::compress, COMPRESSORS));
     while (pending.size() > 1 && (pendingBytes > MAX_PENDING_BYTES || pending.element().isDone())) {

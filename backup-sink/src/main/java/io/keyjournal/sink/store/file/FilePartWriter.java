@@ -29,11 +29,10 @@ final class FilePartWriter implements PartWriter {
   }
 
   @Override
-  @SuppressWarnings("EnumOrdinal") // Avro stores a symbol as its position.
   public void write(SnapshotEntry entry) {
     AvroBuffer out = entries.record();
     int start = out.size();
-    out.writeLong(entry.kind().ordinal());
+    out.writeLong(entry.kind().code());
     out.writeBytes(entry.keyBuffer(), entry.keyOffset(), entry.keyLength());
     if (entry.expiresAt() == Deadline.NEVER.epochMillis()) {
       out.writeLong(0);
@@ -71,7 +70,7 @@ final class FilePartWriter implements PartWriter {
     try (entries) {
       keys.close();
     } catch (IOException e) {
-      // Closing the draft removes every file that its manifest does not name.
+      // Closing the snapshot's writer removes every file that its manifest does not name.
     }
   }
 }

@@ -94,7 +94,7 @@ public final class FileSnapshotStore implements SnapshotStore {
 
   @Override
   public void read(Manifest snapshot, Part part, Consumer<SnapshotEntry> handler) {
-    read(snapshot, part, part.contents().pieces().get(0), ContainerFormat.ENTRIES, handler);
+    read(snapshot, part, part.contents().pieces().get(0), handler);
   }
 
   @Override
@@ -102,25 +102,13 @@ public final class FileSnapshotStore implements SnapshotStore {
     List<Piece> pieces = part.contents().pieces();
     Piece smallest = pieces.get(pieces.size() - 1);
     verify(snapshot, smallest, Progress.NONE);
-    read(
-        snapshot,
-        part,
-        smallest,
-        pieces.size() > 1 ? ContainerFormat.KEYS : ContainerFormat.ENTRIES,
-        handler);
+    read(snapshot, part, smallest, handler);
   }
 
-  private void read(
-      Manifest snapshot,
-      Part part,
-      Piece piece,
-      ContainerFormat layout,
-      Consumer<SnapshotEntry> handler) {
+  private void read(Manifest snapshot, Part part, Piece piece, Consumer<SnapshotEntry> handler) {
+
     long entries = part.contents().entries();
-    open(
-        snapshot,
-        piece,
-        in -> new ContainerReader(in, piece.bytes(), layout).read(entries, handler));
+    open(snapshot, piece, in -> new ContainerReader(in, piece).read(entries, handler));
   }
 
   @Override
@@ -186,7 +174,7 @@ public final class FileSnapshotStore implements SnapshotStore {
     try {
       for (Located claim : find(SnapshotFolder::isClaim)) {
         if (blobs.isAbandoned(claim.folder.blob(claim.file))) {
-          claim.folder.sweep(SnapshotFolder.attemptOf(claim.file));
+          claim.folder.sweep(SnapshotFolder.runOf(claim.file));
         }
       }
     } catch (IOException e) {

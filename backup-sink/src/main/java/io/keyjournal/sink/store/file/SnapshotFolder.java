@@ -8,8 +8,6 @@ import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.ManifestJson;
 import io.keyjournal.sink.store.SnapshotId;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.NoSuchFileException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -18,14 +16,14 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
- * The blobs of one snapshot id: the manifest, and files that start with the name of the attempt
- * that wrote them. Files of any other form are someone else's, and are never touched.
+ * The blobs of one snapshot id: the manifest, and files that start with the name of the run that
+ * wrote them. Files of any other form are someone else's, and are never touched.
  */
 record SnapshotFolder(Blobs blobs, SnapshotId id) {
   static final String MANIFEST = "manifest.json";
 
   private static final String CLAIM = ".claim";
-  private static final int ATTEMPT_LENGTH = 16;
+  private static final int RUN_NAME_LENGTH = 16;
   private static final int LARGEST_MANIFEST = 32 << 20;
   private static final Pattern OURS =
       Pattern.compile("[0-9a-f]{16}\\.(claim(\\.new)?|json|\\d+(\\.keys)?\\.avro)");
@@ -45,8 +43,8 @@ record SnapshotFolder(Blobs blobs, SnapshotId id) {
     return id + "/" + file;
   }
 
-  String claimOf(String attempt) {
-    return blob(attempt + CLAIM);
+  String claimOf(String run) {
+    return blob(run + CLAIM);
   }
 
   List<String> files() throws IOException {
@@ -58,34 +56,30 @@ record SnapshotFolder(Blobs blobs, SnapshotId id) {
   }
 
   Optional<byte[]> manifest() throws IOException {
-    try (InputStream in = blobs.open(blob(MANIFEST))) {
-      return Optional.of(in.readNBytes(LARGEST_MANIFEST));
-    } catch (NoSuchFileException e) {
-      return Optional.empty();
-    }
+    return blobs.read(blob(MANIFEST), LARGEST_MANIFEST);
   }
 
-  /** Removes what neither the manifest nor a live attempt needs. The named attempt has ended. */
-  void sweep(String endedAttempt) throws IOException {
+  /** Removes what neither the manifest nor a live run needs. The named run has ended. */
+  void sweep(String endedRun) throws IOException {
     List<String> files = files();
-    Set<String> ended = new HashSet<>(Set.of(endedAttempt));
-    for (String attempt : files.stream().map(SnapshotFolder::attemptOf).collect(toSet())) {
-      String claim = claimOf(attempt);
-      if (!ended.contains(attempt) && (blobs.isAbandoned(claim) || blobs.list(claim).isEmpty())) {
-        ended.add(attempt);
+    Set<String> ended = new HashSet<>(Set.of(endedRun));
+    for (String run : files.stream().map(SnapshotFolder::runOf).collect(toSet())) {
+      String claim = claimOf(run);
+      if (!ended.contains(run) && (blobs.isAbandoned(claim) || blobs.list(claim).isEmpty())) {
+        ended.add(run);
       }
     }
-    // Read only now: an attempt that has ended can commit no more.
+    // Read only now: a run that has ended can commit no more.
     Predicate<String> needed = needed();
     for (String file : files) {
-      if (ended.contains(attemptOf(file)) && !isClaim(file) && !needed.test(file)) {
+      if (ended.contains(runOf(file)) && !isClaim(file) && !needed.test(file)) {
         blobs.delete(blob(file));
       }
     }
     // Claims go last, since they are what makes the next run look here.
-    for (String attempt : ended) {
-      blobs.abortUploads(blob(attempt));
-      blobs.delete(claimOf(attempt));
+    for (String run : ended) {
+      blobs.abortUploads(blob(run));
+      blobs.delete(claimOf(run));
     }
   }
 
@@ -98,7 +92,7 @@ record SnapshotFolder(Blobs blobs, SnapshotId id) {
     }
   }
 
-  static String attemptOf(String file) {
-    return file.substring(0, ATTEMPT_LENGTH);
+  static String runOf(String file) {
+    return file.substring(0, RUN_NAME_LENGTH);
   }
 }

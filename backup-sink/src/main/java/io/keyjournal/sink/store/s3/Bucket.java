@@ -14,6 +14,8 @@ import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.http.ContentStreamProvider;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
@@ -22,10 +24,25 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.NoSuchUploadException;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.utils.Md5Utils;
 
 /** Requests to one bucket, which fail as files do. The client is made at the first request. */
 final class Bucket implements AutoCloseable {
+  /** The bytes of one request, which a retry can read again, and the checksum that S3 checks. */
+  record Payload(RequestBody content, String md5) {
+    static Payload of(byte[] bytes) throws IOException {
+      return of(ContentStreamProvider.fromByteArrayUnsafe(bytes), bytes.length);
+    }
+
+    static Payload of(ContentStreamProvider bytes, long length) throws IOException {
+      return new Payload(
+          RequestBody.fromContentProvider(bytes, length, "application/octet-stream"),
+          Md5Utils.md5AsBase64(bytes.newStream()));
+    }
+  }
+
   private static final int CONFLICT = 409;
   private static final int PRECONDITION_FAILED = 412;
 
@@ -56,6 +73,19 @@ final class Bucket implements AutoCloseable {
       }
       throw new IOException(describe(e));
     }
+  }
+
+  void put(String key, Payload payload) throws IOException {
+    call(s3 -> s3.putObject(putRequest(key, payload).build(), payload.content));
+  }
+
+  /** Throws {@link FileAlreadyExistsException} if the key is taken. */
+  void putNew(String key, Payload payload) throws IOException {
+    call(s3 -> s3.putObject(putRequest(key, payload).ifNoneMatch("*").build(), payload.content));
+  }
+
+  private PutObjectRequest.Builder putRequest(String key, Payload payload) {
+    return PutObjectRequest.builder().bucket(name()).key(key).contentMD5(payload.md5);
   }
 
   /** Other messages may echo the signed request, but that of a denial names the missing right. */

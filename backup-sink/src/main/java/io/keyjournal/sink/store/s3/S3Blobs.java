@@ -16,7 +16,6 @@ import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.MultipartUpload;
@@ -83,29 +82,12 @@ public final class S3Blobs implements Blobs {
     if (read(name, 0).isPresent()) {
       return false;
     }
-    S3Payload body = S3Payload.of(content);
     try {
-      bucket.call(
-          s3 ->
-              s3.putObject(
-                  r ->
-                      r.bucket(bucket.name())
-                          .key(key(name))
-                          .ifNoneMatch("*")
-                          .contentMD5(body.md5()),
-                  body.content()));
+      bucket.putNew(key(name), Bucket.Payload.of(content));
       return true;
     } catch (FileAlreadyExistsException e) {
       // When an answer is lost, the SDK's retry finds our own object in its way.
       return read(name, content.length + 1).filter(b -> Arrays.equals(b, content)).isPresent();
-    }
-  }
-
-  private Optional<byte[]> read(String name, int limit) throws IOException {
-    try (InputStream in = open(name)) {
-      return Optional.of(in.readNBytes(limit));
-    } catch (NoSuchFileException e) {
-      return Optional.empty();
     }
   }
 
@@ -150,7 +132,7 @@ public final class S3Blobs implements Blobs {
   }
 
   private void write(String name, String text) throws IOException {
-    S3Payload.of(text.getBytes(UTF_8)).putAs(bucket, key(name));
+    bucket.put(key(name), Bucket.Payload.of(text.getBytes(UTF_8)));
   }
 
   @Override

@@ -18,7 +18,7 @@ final class S3Upload implements Blobs.Upload {
   private final Bucket bucket;
   private final String key;
   private final List<CompletedPart> parts = new ArrayList<>();
-  private final UploadBuffer spool = new UploadBuffer();
+  private final UploadBuffer buffer = new UploadBuffer();
   private @Nullable String uploadId;
 
   S3Upload(Bucket bucket, String key) throws IOException {
@@ -29,11 +29,11 @@ final class S3Upload implements Blobs.Upload {
   @Override
   public void write(byte[] bytes, int offset, int length) throws IOException {
     for (int done = 0; done < length; ) {
-      if (spool.size() == partBytes(parts.size())) {
+      if (buffer.size() == partBytes(parts.size())) {
         sendPart();
       }
-      int step = (int) Math.min(length - done, partBytes(parts.size()) - spool.size());
-      spool.write(bytes, offset + done, step);
+      int step = (int) Math.min(length - done, partBytes(parts.size()) - buffer.size());
+      buffer.write(bytes, offset + done, step);
       done += step;
     }
   }
@@ -50,30 +50,30 @@ final class S3Upload implements Blobs.Upload {
               .call(s3 -> s3.createMultipartUpload(r -> r.bucket(bucket.name()).key(key)))
               .uploadId();
     }
-    S3Payload body = spool.body();
+    Bucket.Payload payload = buffer.payload();
     UploadPartRequest request =
         UploadPartRequest.builder()
             .bucket(bucket.name())
             .key(key)
             .uploadId(uploadId)
             .partNumber(parts.size() + 1)
-            .contentMD5(body.md5())
+            .contentMD5(payload.md5())
             .build();
-    String tag = bucket.call(s3 -> s3.uploadPart(request, body.content())).eTag();
+    String tag = bucket.call(s3 -> s3.uploadPart(request, payload.content())).eTag();
     parts.add(CompletedPart.builder().partNumber(request.partNumber()).eTag(tag).build());
-    spool.clear();
+    buffer.clear();
   }
 
   @Override
   public void finish() throws IOException {
     if (uploadId == null) {
-      spool.body().putAs(bucket, key);
+      bucket.put(key, buffer.payload());
     } else {
       sendPart();
       complete();
       uploadId = null;
     }
-    spool.close();
+    buffer.close();
   }
 
   private void complete() throws IOException {
@@ -103,7 +103,7 @@ final class S3Upload implements Blobs.Upload {
 
   @Override
   public void close() throws IOException {
-    spool.close();
+    buffer.close();
     if (uploadId != null) {
       abort(bucket, key, uploadId);
       uploadId = null;

@@ -39,8 +39,8 @@ final class UploadBuffer implements Closeable {
     size += length;
   }
 
-  S3Payload body() throws IOException {
-    return S3Payload.of(this::fromStart, size);
+  Bucket.Payload payload() throws IOException {
+    return Bucket.Payload.of(this::fromStart, size);
   }
 
   private InputStream fromStart() {

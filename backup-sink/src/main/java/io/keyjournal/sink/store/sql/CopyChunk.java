@@ -30,7 +30,7 @@ final class CopyChunk implements Chunk {
     rows.putShort(FIELDS);
     rows.putInt(Long.BYTES).putLong(part);
     rows.putInt(Integer.BYTES).putInt(chunk);
-    rows.putInt(Integer.BYTES).putInt(EntryRows.code(entry.kind()));
+    rows.putInt(Integer.BYTES).putInt(entry.kind().code());
     rows.putInt(Long.BYTES).putLong(Integer.toUnsignedLong(entry.flags()));
     rows.putInt(Long.BYTES).putLong(entry.cas());
     if (entry.deadline().isNever()) {
@@ -55,7 +55,7 @@ final class CopyChunk implements Chunk {
         sql.connection()
             .unwrap(PGConnection.class)
             .getCopyAPI()
-            .copyIn("COPY keyjournal_entries (" + EntryRows.COLUMNS + ") FROM STDIN BINARY");
+            .copyIn("COPY keyjournal_entries (" + COLUMNS + ") FROM STDIN BINARY");
     try {
       copy.writeToCopy(HEADER, 0, HEADER.length);
       for (int at = 0; at < rows.position(); at += MESSAGE_BYTES) {

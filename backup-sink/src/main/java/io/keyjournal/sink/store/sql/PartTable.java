@@ -10,7 +10,6 @@ import io.keyjournal.sink.store.SnapshotId;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.List;
 
 /**
  * The life of a part: {@code draft}, perhaps {@code kept}, then {@code dead}. Only a dead part
@@ -32,25 +31,19 @@ final class PartTable {
   }
 
   void add(long part, SnapshotId snapshot, Server server, String claim) {
-    database.transaction(
-        sql ->
-            sql.update(
-                "INSERT INTO keyjournal_parts (id, snapshot, server, state, claim, claimed_ms)"
-                    + " VALUES (?, ?, ?, 'draft', ?, ?)",
-                part,
-                snapshot.text(),
-                server.name(),
-                claim,
-                clock.millis()));
+    database.update(
+        "INSERT INTO keyjournal_parts (id, snapshot, server, state, claim, claimed_ms)"
+            + " VALUES (?, ?, ?, 'draft', ?, ?)",
+        part,
+        snapshot.text(),
+        server.name(),
+        claim,
+        clock.millis());
   }
 
   void renew(String claim) {
-    database.transaction(
-        sql ->
-            sql.update(
-                "UPDATE keyjournal_parts SET claimed_ms = ? WHERE claim = ?",
-                clock.millis(),
-                claim));
+    database.update(
+        "UPDATE keyjournal_parts SET claimed_ms = ? WHERE claim = ?", clock.millis(), claim);
   }
 
   /** Stores a chunk, unless its part was cleared: nothing would ever remove those rows. */
@@ -86,13 +79,9 @@ final class PartTable {
 
   /** Removes the parts that were drafted under a claim and not kept. */
   void discard(String claim) {
-    int discarded =
-        database.commit(
-            sql ->
-                sql.update(
-                    "UPDATE keyjournal_parts SET state = 'dead' WHERE claim = ? AND state = 'draft'",
-                    claim));
-    if (discarded > 0) {
+    String discard =
+        "UPDATE keyjournal_parts SET state = 'dead' WHERE claim = ? AND state = 'draft'";
+    if (database.update(discard, claim) > 0) {
       removeDead();
     }
   }
@@ -100,33 +89,25 @@ final class PartTable {
   /** Removes a chunk that was committed just as another run cleared its part. */
   void removeIfCleared(long part) {
     String find = "SELECT id FROM keyjournal_parts WHERE id = ?";
-    if (database.query(sql -> sql.first(find, row -> row.getLong(1), part)).isEmpty()) {
+    if (database.list(find, row -> row.getLong(1), part).isEmpty()) {
       remove(part);
     }
   }
 
   void discardAbandoned() {
-    List<Claimed> drafts =
-        database.query(
-            sql ->
-                sql.list(
-                    "SELECT claim, max(claimed_ms) FROM keyjournal_parts WHERE state = 'draft'"
-                        + " GROUP BY claim",
-                    row -> new Claimed(row.getString(1), row.getLong(2))));
-    drafts.stream()
-        .filter(
-            draft ->
-                RunClaim.isAbandoned(draft.claim, Duration.ofMillis(clock.millis() - draft.at)))
-        .forEach(draft -> discard(draft.claim));
+    String drafts =
+        "SELECT claim, max(claimed_ms) FROM keyjournal_parts WHERE state = 'draft' GROUP BY claim";
+    for (Claimed draft :
+        database.list(drafts, row -> new Claimed(row.getString(1), row.getLong(2)))) {
+      if (RunClaim.isAbandoned(draft.claim, Duration.ofMillis(clock.millis() - draft.at))) {
+        discard(draft.claim);
+      }
+    }
   }
 
   void removeDead() {
-    database
-        .query(
-            sql ->
-                sql.list(
-                    "SELECT id FROM keyjournal_parts WHERE state = 'dead'", row -> row.getLong(1)))
-        .forEach(this::remove);
+    String dead = "SELECT id FROM keyjournal_parts WHERE state = 'dead'";
+    database.list(dead, row -> row.getLong(1)).forEach(this::remove);
   }
 
   /** A chunk at a time, so that no other writer of a SQLite file waits long. */
@@ -140,8 +121,8 @@ final class PartTable {
             + " AND NOT EXISTS (SELECT 1 FROM keyjournal_entries WHERE part = ?)";
     int removed;
     do {
-      removed = database.commit(sql -> sql.update(firstChunk, part, part));
+      removed = database.update(firstChunk, part, part);
     } while (removed > 0);
-    database.transaction(sql -> sql.update(partIfEmpty, part, part));
+    database.update(partIfEmpty, part, part);
   }
 }

@@ -15,7 +15,7 @@ final class RowChecksum {
 
   void add(SnapshotEntry entry) {
     numbers.clear();
-    numbers.putInt(EntryRows.code(entry.kind())).putInt(entry.keyLength()).putInt(entry.flags());
+    numbers.putInt(entry.kind().code()).putInt(entry.keyLength()).putInt(entry.flags());
     numbers.putLong(entry.cas()).putLong(entry.expiresAt());
     crc.reset();
     crc.update(numbers.array());

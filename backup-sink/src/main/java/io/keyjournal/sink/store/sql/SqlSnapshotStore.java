@@ -9,7 +9,6 @@ import io.keyjournal.database.Database;
 import io.keyjournal.database.Durability;
 import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.database.Schema;
-import io.keyjournal.database.Sql;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
@@ -18,9 +17,8 @@ import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.sink.store.SnapshotWriter;
 import java.nio.file.Files;
-import java.sql.SQLException;
 import java.time.Clock;
-import java.util.Map;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Snapshots in SQLite or PostgreSQL: a row for each item, and the manifest committed last. */
@@ -45,23 +43,21 @@ public final class SqlSnapshotStore implements SnapshotStore {
   }
 
   /** Looking at a mistyped path should not leave a database there. */
-  private boolean isUnborn() {
+  private boolean isMissing() {
     return database.url() instanceof JdbcUrl.Sqlite sqlite && Files.notExists(sqlite.file());
   }
 
   @Override
   public Listing list() {
-    return Listing.read(isUnborn() ? Map.of() : database.query(SqlSnapshotStore::manifests));
-  }
-
-  private static Map<SnapshotId, byte[]> manifests(Sql sql) throws SQLException {
-    return sql
-        .list(
-            "SELECT id, manifest FROM keyjournal_snapshots",
-            row -> new StoredManifest(row.getString(1), row.getString(2)))
-        .stream()
-        .filter(row -> SnapshotId.isValid(row.id))
-        .collect(toMap(row -> new SnapshotId(row.id), row -> row.json.getBytes(UTF_8)));
+    String query = "SELECT id, manifest FROM keyjournal_snapshots";
+    List<StoredManifest> rows =
+        isMissing()
+            ? List.of()
+            : database.list(query, row -> new StoredManifest(row.getString(1), row.getString(2)));
+    return Listing.read(
+        rows.stream()
+            .filter(row -> SnapshotId.isValid(row.id))
+            .collect(toMap(row -> new SnapshotId(row.id), row -> row.json.getBytes(UTF_8))));
   }
 
   @Override
@@ -91,7 +87,7 @@ public final class SqlSnapshotStore implements SnapshotStore {
 
   @Override
   public void delete(SnapshotId id) {
-    if (isUnborn()) {
+    if (isMissing()) {
       return;
     }
     database.transaction(
@@ -105,7 +101,7 @@ public final class SqlSnapshotStore implements SnapshotStore {
 
   @Override
   public void clearRemains() {
-    if (!isUnborn()) {
+    if (!isMissing()) {
       parts.discardAbandoned();
       parts.removeDead();
     }

@@ -47,7 +47,7 @@ final class SqlSnapshotWriter implements SnapshotWriter {
     return new SqlPartWriter(
         parts,
         part,
-        database.url() instanceof JdbcUrl.Postgres ? CopyChunk::new : InsertChunk::new);
+        database.url() instanceof JdbcUrl.Postgres ? CopyChunk::new : Chunk.Inserts::new);
   }
 
   @Override
