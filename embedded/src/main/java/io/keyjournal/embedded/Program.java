@@ -2,6 +2,7 @@ package io.keyjournal.embedded;
 
 import io.keyjournal.core.operation.KeyJournalException;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,11 +42,20 @@ public record Program(Path executable, Path root, Map<String, String> environmen
     Path root = DebianPackages.unpack(packages).orElseThrow(() -> new KeyJournalException(advice));
     return new Program(
         under(root, directories, name)
-            // Installing would make the plain name a link to this one.
-            .or(() -> under(root, directories, name + ".default"))
+            .or(() -> under(root, directories, name + ".*").map(found -> link(name, found)))
             .orElseThrow(() -> new KeyJournalException(advice)),
         root,
         Map.of("LD_LIBRARY_PATH", DebianPackages.libraryPath(root)));
+  }
+
+  /** Installing would make {@code nc} a link to {@code nc.openbsd}, and scripts call it so. */
+  private static Path link(String name, Path alternative) {
+    Path link = alternative.resolveSibling(name);
+    try {
+      return Files.createSymbolicLink(link, alternative.getFileName());
+    } catch (IOException takenOrReadOnly) {
+      return isProgram(link) ? link : alternative;
+    }
   }
 
   static Optional<Path> onPath(String name) {
@@ -59,8 +69,7 @@ public record Program(Path executable, Path root, Map<String, String> environmen
 
   private static Optional<Path> under(Path root, List<String> directories, String name) {
     return directories.stream()
-        .flatMap(directory -> DebianPackages.expand(root, directory).stream())
-        .map(directory -> directory.resolve(name))
+        .flatMap(directory -> DebianPackages.expand(root, directory + "/" + name).stream())
         .filter(Program::isProgram)
         .findFirst();
   }
