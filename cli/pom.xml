@@ -13,6 +13,8 @@
 
   <properties>
     <excludedGroups>helm</excludedGroups>
+    <!-- The native libraries that are shipped: Linux with glibc, on x86-64 and arm64. -->
+    <natives>*-linux64.so *-linux-aarch64.so **/?inux/x86_64/* **/?inux/amd64/* **/?inux/aarch64/*</natives>
   </properties>
 
   <dependencies>
@@ -74,6 +76,41 @@
             </manifestEntries>
           </archive>
         </configuration>
+      </plugin>
+      <plugin>
+        <!-- Copies the jars that hold native libraries, without those of other systems. -->
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <macrodef name="trim">
+                  <attribute name="group"/>
+                  <attribute name="artifact"/>
+                  <sequential>
+                    <zip destfile="${project.build.directory}/keyjournal/lib/@{group}.@{artifact}.jar" duplicate="preserve">
+                      <zipfileset src="${@{group}:@{artifact}:jar}" excludes="**/*.so **/*.a **/*.dll **/*.dylib **/*.jnilib"/>
+                      <zipfileset src="${@{group}:@{artifact}:jar}" includes="${natives}"/>
+                    </zip>
+                  </sequential>
+                </macrodef>
+                <!-- A jar left by an earlier build would be shipped. -->
+                <delete dir="${project.build.directory}/keyjournal/lib"/>
+                <trim group="org.rocksdb" artifact="rocksdbjni"/>
+                <trim group="org.xerial" artifact="sqlite-jdbc"/>
+                <trim group="com.github.luben" artifact="zstd-jni"/>
+                <trim group="org.xerial.snappy" artifact="snappy-java"/>
+                <trim group="at.yawk.lz4" artifact="lz4-java"/>
+                <chmod dir="${project.build.directory}/keyjournal/lib" includes="*.jar" perm="644"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>

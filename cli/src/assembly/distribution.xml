@@ -25,6 +25,20 @@
       <useProjectArtifact>false</useProjectArtifact>
       <outputFileNameMapping>${artifact.groupId}.${artifact.artifactId}${dashClassifier?}.jar</outputFileNameMapping>
       <fileMode>0644</fileMode>
+      <excludes>
+        <!-- The pom puts these there, trimmed. -->
+        <exclude>org.rocksdb:rocksdbjni</exclude>
+        <exclude>org.xerial:sqlite-jdbc</exclude>
+        <exclude>com.github.luben:zstd-jni</exclude>
+        <exclude>org.xerial.snappy:snappy-java</exclude>
+        <exclude>at.yawk.lz4:lz4-java</exclude>
+        <!-- Nothing loads these: metrics as protobuf, Avro's bzip2 and xz, and rules for web forms. -->
+        <exclude>io.prometheus:prometheus-metrics-exposition-formats</exclude>
+        <exclude>org.apache.commons:commons-compress</exclude>
+        <exclude>commons-beanutils:commons-beanutils</exclude>
+        <exclude>commons-collections:commons-collections</exclude>
+        <exclude>commons-digester:commons-digester</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

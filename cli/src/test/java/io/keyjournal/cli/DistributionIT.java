@@ -1,14 +1,18 @@
 package io.keyjournal.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keyjournal.embedded.ChildProcess;
+import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.testkit.Php;
 import io.keyjournal.testkit.Subprocess;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -16,15 +20,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The tar.gz, unpacked elsewhere and run by a user who is not root. */
 class DistributionIT {
   private static final boolean AS_ROOT = System.getProperty("user.name").equals("root");
   @TempDir static Path home;
   private static Path launcher;
+  private static Path lib;
 
   @BeforeAll
   static void unpack() throws IOException {
@@ -37,6 +49,7 @@ class DistributionIT {
             "-C",
             place.toString(),
             "--strip-components=1"));
+    lib = place.resolve("lib");
     launcher =
         Files.createSymbolicLink(home.resolve("keyjournal"), place.resolve("bin/keyjournal"));
     if (AS_ROOT) {
@@ -78,6 +91,67 @@ class DistributionIT {
   }
 
   @Test
+  void theJarsComeToUnder90Megabytes() throws IOException {
+    try (Stream<Path> jars = Files.list(lib)) {
+      assertThat(jars.mapToLong(jar -> jar.toFile().length()).sum()).isLessThan(90_000_000);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "org.rocksdb.rocksdbjni, librocksdbjni-linux64.so, librocksdbjni-linux-aarch64.so",
+    "org.xerial.sqlite-jdbc, /Linux/x86_64/, /Linux/aarch64/",
+    "com.github.luben.zstd-jni, linux/amd64/, linux/aarch64/",
+    "org.xerial.snappy.snappy-java, /Linux/x86_64/, /Linux/aarch64/",
+    "at.yawk.lz4.lz4-java, /linux/amd64/, /linux/aarch64/"
+  })
+  void hasNativeLibrariesForBothArchitecturesAndNoOther(String jar, String x86, String arm)
+      throws IOException {
+    try (ZipFile zip = new ZipFile(lib.resolve(jar + ".jar").toFile())) {
+      assertThat(zip.stream().map(ZipEntry::getName))
+          .filteredOn(name -> name.matches(".*\\.(so|a|dll|dylib|jnilib)"))
+          .satisfiesExactlyInAnyOrder(
+              name -> assertThat(name).contains(x86), name -> assertThat(name).contains(arm));
+    }
+  }
+
+  @Test
+  void kafkaTakesEveryCompressionType() {
+    assertThat(
+            Subprocess.run(
+                    new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        lib.resolve("keyjournal.jar") + ":target/test-classes",
+                        CompressedSends.class.getName(),
+                        home.resolve("broker").toString()))
+                .lines())
+        .containsSubsequence("gzip 0", "snappy 1", "lz4 2", "zstd 3");
+  }
+
+  /** Runs on the archive's jars. A broker unpacks each batch before it gives it an offset. */
+  static final class CompressedSends {
+    private CompressedSends() {}
+
+    public static void main(String[] arguments) throws Exception {
+      try (EmbeddedKafka kafka =
+          EmbeddedKafka.start(
+              Path.of(arguments[0]), Ports.free(), Map.of("auto.create.topics.enable", "true"))) {
+        for (String type : List.of("gzip", "snappy", "lz4", "zstd")) {
+          Map<String, Object> settings =
+              Map.of("bootstrap.servers", kafka.address(), "compression.type", type);
+          try (KafkaProducer<String, String> producer =
+              new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+            long offset = producer.send(new ProducerRecord<>("compressed", type)).get().offset();
+            System.out.println(type + " " + offset);
+          }
+        }
+      }
+    }
+  }
+
+  @Test
   void theDemoPassesAndLeavesNothingBehind() throws Exception {
     ProcessBuilder demo = keyjournal("demo", "--items", 10_000);
     Path scratch = ownTemporaryDirectory(demo);
@@ -112,6 +186,10 @@ class DistributionIT {
       Path scratch = ownTemporaryDirectory(up);
       try (ChildProcess first = ready(up)) {
         run("reconcile", url);
+        try (InputStream metrics =
+            URI.create("http://127.0.0.1:" + port + "/metrics").toURL().openStream()) {
+          assertThat(metrics).asString(UTF_8).contains("keyjournal_");
+        }
         try (ChildProcess second =
             ChildProcess.start(
                 "up",
