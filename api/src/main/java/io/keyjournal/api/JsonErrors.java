@@ -60,7 +60,7 @@ final class JsonErrors {
 
   private static String kind(Class<?> type) {
     if (type.isEnum()) {
-      return "one of " + Json.text(type.getEnumConstants());
+      return "one of " + ApiJson.text(type.getEnumConstants());
     }
     if (type.isArray() || Collection.class.isAssignableFrom(type)) {
       return "an array";

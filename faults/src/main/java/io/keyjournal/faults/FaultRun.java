@@ -1,8 +1,8 @@
 package io.keyjournal.faults;
 
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.Job;
 import io.keyjournal.api.JobRequest;
-import io.keyjournal.api.Json;
 import io.keyjournal.faults.audit.Copies;
 import io.keyjournal.faults.audit.Exposure;
 import io.keyjournal.faults.audit.Snapshots;
@@ -130,7 +130,7 @@ final class FaultRun {
     violations.addAll(topics.check(history));
     violations.addAll(Exposure.checkFiles(site.data()));
     violations.addAll(Exposure.checkLogs(directory));
-    Files.write(directory.resolve("jobs.txt"), jobs.stream().map(Json::text).toList());
+    Files.write(directory.resolve("jobs.txt"), jobs.stream().map(ApiJson::text).toList());
     Map<String, Long> outcomes = new TreeMap<>();
     jobs.forEach(job -> outcomes.merge(job.type() + " " + job.state(), 1L, Long::sum));
     return new Report(history, verdict, outcomes, topics.dropped(), violations);

@@ -1,9 +1,9 @@
 package io.keyjournal.server;
 
+import io.keyjournal.api.Role;
 import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
-import io.keyjournal.server.cluster.Role;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package io.keyjournal.server;
 
-import io.keyjournal.api.Json;
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.KeyPage;
+import io.keyjournal.api.Route;
 import io.keyjournal.config.Config;
 import io.keyjournal.server.http.Call;
 import io.keyjournal.server.http.Listener;
 import io.keyjournal.server.http.OpenApi;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.server.http.WebServer;
 import io.keyjournal.server.metrics.Metrics;
@@ -26,7 +26,7 @@ record Front(Router router, Metrics metrics, WebServer web) implements AutoClose
     router.reply(Route.OPENAPI, call -> OpenApi.reply());
     WebServer web = new WebServer(listener, EnumSet.allOf(Route.class), router, metrics.meters());
     // The first use of Jackson takes a while, which no caller should have to wait for.
-    Json.bytes(new KeyPage(List.of(), null));
+    ApiJson.bytes(new KeyPage(List.of(), null));
     return new Front(router, metrics, web);
   }
 

@@ -2,6 +2,10 @@ package io.keyjournal.server;
 
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobType;
+import io.keyjournal.api.Role;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiRequest;
+import io.keyjournal.api.client.ApiResponse;
 import io.keyjournal.config.Config;
 import io.keyjournal.index.IndexConfig;
 import io.keyjournal.index.KeyIndex;
@@ -9,9 +13,6 @@ import io.keyjournal.index.purge.Purge;
 import io.keyjournal.index.reconcile.Reconcile;
 import io.keyjournal.index.reconcile.Watcher;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.server.cluster.Role;
-import io.keyjournal.server.http.Reply;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.server.jobs.Scope;
 import io.keyjournal.server.metrics.IndexMetrics;
@@ -58,7 +59,8 @@ final class IndexRole {
         new Purges(new Purge(index, journal, config.memcached(), config.guard().keys()), watcher);
 
     Router router = node.router();
-    router.reply(Route.SHARD, call -> Reply.of("application/json", index.answer(call.body())));
+    router.reply(
+        Route.SHARD, call -> ApiResponse.of("application/json", index.answer(call.body())));
     new KeyRoutes(index).addTo(router);
     new StatsRoutes(config.pool(), index, watcher).addTo(router);
     purges.addTo(router);
@@ -94,6 +96,10 @@ final class IndexRole {
                 Map.of("num.standby.replicas", String.valueOf(settings.standbys()))),
         node.journal(),
         (address, request) ->
-            node.client().ask(URI.create(url.getScheme() + "://" + address), Route.SHARD, request));
+            node.client()
+                .ask(
+                    URI.create(url.getScheme() + "://" + address),
+                    new ApiRequest(Route.SHARD).withBody(request))
+                .body());
   }
 }

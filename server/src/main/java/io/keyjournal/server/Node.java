@@ -1,12 +1,12 @@
 package io.keyjournal.server;
 
+import io.keyjournal.api.Role;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.server.cluster.Loop;
 import io.keyjournal.server.cluster.Membership;
-import io.keyjournal.server.cluster.Role;
-import io.keyjournal.server.http.NodeClient;
+import io.keyjournal.server.cluster.PeerClient;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.server.jobs.JobBoard;
 import io.keyjournal.server.jobs.JobRunner;
@@ -26,7 +26,7 @@ record Node(
     URI url,
     Journal journal,
     JobBoard board,
-    NodeClient client,
+    PeerClient client,
     Router router,
     Metrics metrics,
     Probes probes,

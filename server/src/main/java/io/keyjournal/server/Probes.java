@@ -1,8 +1,8 @@
 package io.keyjournal.server;
 
 import io.keyjournal.api.Health;
+import io.keyjournal.api.Route;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import java.util.List;
 import java.util.Optional;

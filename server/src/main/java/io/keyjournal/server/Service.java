@@ -1,11 +1,11 @@
 package io.keyjournal.server;
 
+import io.keyjournal.api.Role;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.embedded.EmbeddedKafka;
-import io.keyjournal.server.cluster.Role;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,12 +1,12 @@
 package io.keyjournal.server;
 
 import io.keyjournal.api.KeyEntry;
+import io.keyjournal.api.Role;
+import io.keyjournal.api.Route;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.server.cluster.Loop;
-import io.keyjournal.server.cluster.Role;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.metrics.StoreWatch;
 import io.keyjournal.server.metrics.VaultWatch;
 import io.keyjournal.server.operations.Backups;

@@ -3,15 +3,15 @@ package io.keyjournal.server;
 import static java.util.Objects.requireNonNull;
 
 import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.Role;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.thread.Threads;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.server.cluster.KafkaWatch;
-import io.keyjournal.server.cluster.Peers;
-import io.keyjournal.server.cluster.Role;
+import io.keyjournal.server.cluster.NodeDirectory;
+import io.keyjournal.server.cluster.PeerClient;
 import io.keyjournal.server.http.Listener;
-import io.keyjournal.server.http.NodeClient;
 import io.keyjournal.server.jobs.JobBoard;
 import io.keyjournal.server.jobs.Lanes;
 import io.keyjournal.server.jobs.Scope;
@@ -80,7 +80,8 @@ final class Startup {
     } finally {
       front = Threads.result(starting);
     }
-    NodeClient client = new NodeClient(config, listener);
+    NodeDirectory peers = new NodeDirectory(journal);
+    PeerClient client = new PeerClient(config, listener, peers);
     Node node =
         new Node(
             config,
@@ -93,13 +94,12 @@ final class Startup {
             probes,
             parts,
             fatal);
-    Peers peers = new Peers(journal);
-    startRoles(node, peers);
+    startRoles(node);
     addSharedRoutes(node, peers);
     return node;
   }
 
-  private void startRoles(Node node, Peers peers) {
+  private void startRoles(Node node) {
     KafkaWatch kafka = parts.add(new KafkaWatch(node.journal()));
     probes.require(kafka::isAnswering, "Kafka does not answer");
     node.metrics()
@@ -111,7 +111,7 @@ final class Startup {
             "startup",
             () ->
                 indexFiles == null
-                    ? KeyListing.remote(node.client(), peers)
+                    ? KeyListing.remote(node.client())
                     : IndexRole.start(indexNode, indexFiles));
     try {
       store.ifPresent(
@@ -126,10 +126,10 @@ final class Startup {
     }
     Stream.of(Role.values())
         .filter(role -> !roles.contains(role))
-        .forEach(role -> node.client().forward(role, peers, node.router()));
+        .forEach(role -> node.client().forward(role, node.router()));
   }
 
-  private void addSharedRoutes(Node node, Peers peers) {
+  private void addSharedRoutes(Node node, NodeDirectory peers) {
     new EventRoutes(node.journal(), config.servers()).addTo(node.router());
     ServerRoutes.addTo(node.router(), config, node.journal());
     Scope scope = new Scope(config);

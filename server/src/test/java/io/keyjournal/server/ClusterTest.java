@@ -6,10 +6,10 @@ import static io.keyjournal.server.SharedService.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.keyjournal.api.Role;
 import io.keyjournal.core.Pool;
 import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.server.cluster.Role;
 import io.keyjournal.testkit.TestKafka;
 import java.net.URI;
 import java.nio.file.Path;

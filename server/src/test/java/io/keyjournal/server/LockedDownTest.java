@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.keyjournal.api.Role;
 import io.keyjournal.config.Config;
 import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
-import io.keyjournal.server.cluster.Role;
 import io.keyjournal.testkit.Subprocess;
 import java.net.http.HttpClient;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.keyjournal.server;
 
+import io.keyjournal.api.Role;
 import io.keyjournal.config.Config;
 import io.keyjournal.config.Flag;
-import io.keyjournal.server.cluster.Role;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

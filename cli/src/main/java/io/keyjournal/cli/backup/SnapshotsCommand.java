@@ -1,14 +1,14 @@
 package io.keyjournal.cli.backup;
 
+import io.keyjournal.api.Route;
 import io.keyjournal.api.SnapshotList;
-import io.keyjournal.cli.client.Target;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.Flags;
 import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.operations.Backups;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class SnapshotsCommand extends StoreAction {
     SnapshotList list =
         service
             .instead(terminal, config, place.given())
-            .map(remote -> remote.get(new Target(Route.SNAPSHOTS), SnapshotList.class))
+            .map(remote -> remote.call(new ApiRequest(Route.SNAPSHOTS), SnapshotList.class))
             .orElseGet(() -> withBackups(terminal, place, Backups::list));
     terminal.result(list, () -> print(terminal, list));
     return Exit.partialIf(!list.damaged().isEmpty());

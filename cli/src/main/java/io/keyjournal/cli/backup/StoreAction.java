@@ -2,8 +2,8 @@ package io.keyjournal.cli.backup;
 
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobResult;
+import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.cli.client.JobWatch;
-import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.client.ServiceOptions;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
@@ -39,7 +39,7 @@ abstract class StoreAction extends Action {
       Place place,
       JobRequest request,
       BiFunction<Backups, Progress, JobResult> here) {
-    Optional<ServiceClient> remote = service.instead(terminal, config, place.given());
+    Optional<ApiClient> remote = service.instead(terminal, config, place.given());
     return Reports.print(
         terminal,
         terminal.withProgress(

@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.keyjournal.api.Job;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobResult;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
-import io.keyjournal.server.http.Route;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -20,18 +22,18 @@ public final class JobWatch {
   /** A job outlives a restart of its service, so the wait for it does too. */
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  private final ServiceClient service;
+  private final ApiClient service;
   private final Progress progress;
   private Job.Step shown = new Job.Step("", 0, null);
 
-  public JobWatch(ServiceClient service, Progress progress) {
+  public JobWatch(ApiClient service, Progress progress) {
     this.service = service;
     this.progress = progress;
   }
 
   /** Submits a job and returns it once it has a result; throws if it failed or was cancelled. */
   public Job run(JobRequest request) {
-    return finish(service.post(new Target(Route.SUBMIT_JOB), request, Job.class));
+    return finish(service.call(new ApiRequest(Route.SUBMIT_JOB).withJson(request), Job.class));
   }
 
   public <T extends JobResult> T run(JobRequest request, Class<T> result) {
@@ -52,13 +54,13 @@ public final class JobWatch {
   }
 
   private Job next(Job job) {
-    Target target = Target.job(job.id());
+
     Instant giveUp = Instant.now().plus(PATIENCE);
     while (true) {
       try {
         return progress.isCancelled() && !job.cancelRequested()
-            ? service.delete(target, Job.class)
-            : service.get(target.with("wait", 1), Job.class);
+            ? service.call(ApiRequest.ofJob(Route.CANCEL_JOB, job.id()), Job.class)
+            : service.call(ApiRequest.ofJob(Route.JOB, job.id()).with("wait", 1), Job.class);
       } catch (UnavailableException e) {
         if (progress.isCancelled() || Instant.now().isAfter(giveUp)) {
           throw new UnavailableException(

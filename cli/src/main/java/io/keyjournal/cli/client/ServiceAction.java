@@ -1,5 +1,6 @@
 package io.keyjournal.cli.client;
 
+import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Terminal;
@@ -24,5 +25,5 @@ public abstract class ServiceAction extends Action {
     return run(terminal, service.connect(terminal, Optional.ofNullable(pool)));
   }
 
-  protected abstract Exit run(Terminal terminal, ServiceClient service);
+  protected abstract Exit run(Terminal terminal, ApiClient service);
 }

@@ -1,16 +1,20 @@
 package io.keyjournal.cli.client;
 
 import io.keyjournal.api.Caller;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Causes;
-import io.keyjournal.server.http.Route;
+import io.keyjournal.wire.Pem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -41,13 +45,13 @@ public final class ServiceOptions {
   @Nullable Path authorities;
 
   /** The service. If a pool is named, one that serves another pool is refused. */
-  public ServiceClient connect(Terminal terminal, Optional<String> pool) {
+  public ApiClient connect(Terminal terminal, Optional<String> pool) {
     String address =
         url != null ? url : variable(terminal, URL_VARIABLE).orElse("http://127.0.0.1:8711");
-    ServiceClient service =
-        new ServiceClient(address, token(terminal), Optional.ofNullable(authorities));
+    ApiClient service =
+        new ApiClient(address, ApiClient.Options.DEFAULT.withToken(token(terminal)).withTls(tls()));
     if (pool.isPresent()) {
-      String served = service.get(new Target(Route.CALLER), Caller.class).pool();
+      String served = service.call(new ApiRequest(Route.CALLER), Caller.class).pool();
       if (!served.equals(pool.get())) {
         throw new BadInputException(
             "the service at %s has the pool %s, not %s".formatted(service, served, pool.get()));
@@ -62,7 +66,7 @@ public final class ServiceOptions {
    *
    * @param direct whether servers, a store or Kafka are named on the command line
    */
-  public Optional<ServiceClient> instead(Terminal terminal, ConfigOptions config, boolean direct) {
+  public Optional<ApiClient> instead(Terminal terminal, ConfigOptions config, boolean direct) {
     boolean local = direct || config.hasSettings();
     if (url != null && local) {
       throw new BadInputException(
@@ -70,6 +74,11 @@ public final class ServiceOptions {
     }
     boolean remote = url != null || (!local && variable(terminal, URL_VARIABLE).isPresent());
     return remote ? Optional.of(connect(terminal, config.pool())) : Optional.empty();
+  }
+
+  private Optional<SSLContext> tls() {
+    return Optional.ofNullable(authorities)
+        .map(file -> Pem.context(Optional.of(file), Optional.empty(), Optional.empty()));
   }
 
   private Optional<String> token(Terminal terminal) {

@@ -10,17 +10,17 @@ import io.keyjournal.api.NamePage;
 import io.keyjournal.api.Purged;
 import io.keyjournal.api.Reconciled;
 import io.keyjournal.api.Restored;
+import io.keyjournal.api.Route;
 import io.keyjournal.api.Taken;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.client.JobWatch;
-import io.keyjournal.cli.client.ServiceClient;
-import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Reports;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.core.Glob;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.thread.Threads;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.wire.Item;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,7 +28,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
@@ -46,7 +45,7 @@ final class Scenes {
   private final Stage stage;
   private final Shop shop;
   private final int items;
-  private final ServiceClient api;
+  private final ApiClient api;
   private final Set<Key> overwritten = ConcurrentHashMap.newKeySet();
   private Set<Key> lost = Set.of();
 
@@ -54,7 +53,7 @@ final class Scenes {
     this.stage = stage;
     this.shop = shop;
     this.items = items;
-    api = new ServiceClient(stage.service().url().toString(), Optional.empty(), Optional.empty());
+    api = new ApiClient(stage.service().url().toString(), ApiClient.Options.DEFAULT);
   }
 
   String write() {
@@ -73,7 +72,7 @@ final class Scenes {
   }
 
   String list() {
-    await(() -> api.get(new Target(Route.COUNT), Count.class).count() >= items);
+    await(() -> api.call(new ApiRequest(Route.COUNT), Count.class).count() >= items);
     Set<Key> sessions = expectedMatches("session:*");
     Audit.sameKeys("the index", sessions, listed("session:*", "live"));
     Audit.sameKeys("the index", expectedMatches("Shop.*"), listed("Shop.*", "live"));
@@ -128,7 +127,7 @@ final class Scenes {
             user -> shop.delete("login:" + user));
     await(
         () -> {
-          Guard.Keys keys = api.get(new Target(Route.GUARD), Guard.class).keys();
+          Guard.Keys keys = api.call(new ApiRequest(Route.GUARD), Guard.class).keys();
           return keys != null && keys.pending() == 0 && keys.inVault() == LOGINS - out;
         });
     return "Logged " + Humanize.count(LOGINS) + " users in under guard, and " + out + " out again";
@@ -196,7 +195,7 @@ final class Scenes {
   private List<Key> listed(String glob, String state) {
     List<Key> keys = new ArrayList<>();
     api.pages(
-        new Target(Route.NAMES).with("match", glob).with("state", state),
+        new ApiRequest(Route.NAMES).with("match", glob).with("state", state),
         NamePage.class,
         null,
         Long.MAX_VALUE,

@@ -1,9 +1,10 @@
 package io.keyjournal.cli.keys;
 
 import io.keyjournal.api.KeyEntry;
-import io.keyjournal.cli.client.ServiceClient;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.client.ServiceOptions;
-import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.Exit;
@@ -17,7 +18,6 @@ import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.BadInputException;
-import io.keyjournal.server.http.Route;
 import java.time.Instant;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -48,7 +48,7 @@ public final class KeyCommand extends Action {
   protected Exit run(Terminal terminal) {
     Key key = argument.key();
     boolean inBackup = from.isGiven() || selection.isGiven() || value;
-    Optional<ServiceClient> named = service.instead(terminal, config, inBackup);
+    Optional<ApiClient> named = service.instead(terminal, config, inBackup);
     if (inBackup) {
       Config settings = config.load(terminal, from.addTo(new Flags()));
       return new BackupLookup(terminal, key, value).run(settings, selection.in(settings.pool()));
@@ -59,7 +59,7 @@ public final class KeyCommand extends Action {
     KeyEntry entry =
         named
             .orElseGet(() -> service.connect(terminal, config.pool()))
-            .get(new Target(Route.KEY).with("key", key), KeyEntry.class);
+            .call(new ApiRequest(Route.KEY).with("key", key), KeyEntry.class);
     terminal.result(entry, () -> terminal.table(describe(entry)));
     return Exit.COMPLETE;
   }

@@ -5,14 +5,14 @@ import io.keyjournal.api.KeyEntry;
 import io.keyjournal.api.KeyName;
 import io.keyjournal.api.KeyPage;
 import io.keyjournal.api.NamePage;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.client.ServiceAction;
-import io.keyjournal.cli.client.ServiceClient;
-import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.operation.BadInputException;
-import io.keyjournal.server.http.Route;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -54,13 +54,13 @@ abstract class ListingAction extends ServiceAction {
   abstract void addRow(Table table, KeyEntry entry);
 
   @Override
-  protected Exit run(Terminal terminal, ServiceClient service) {
+  protected Exit run(Terminal terminal, ApiClient service) {
     narrowing.check(match);
     if (limit < 1) {
       throw new BadInputException("--limit must be at least 1");
     }
     if (count) {
-      Count total = service.get(selection(Route.COUNT), Count.class);
+      Count total = service.call(selection(Route.COUNT), Count.class);
       terminal.result(total, () -> terminal.line(Long.toString(total.count())));
     } else if (terminal.speaksJson()) {
       listAsJson(terminal, service);
@@ -70,8 +70,8 @@ abstract class ListingAction extends ServiceAction {
     return Exit.COMPLETE;
   }
 
-  private Target selection(Route route) {
-    return new Target(route)
+  private ApiRequest selection(Route route) {
+    return new ApiRequest(route)
         .with("state", state())
         .withEach("match", match)
         .withEach("exclude", narrowing.exclude)
@@ -81,7 +81,7 @@ abstract class ListingAction extends ServiceAction {
   }
 
   /** If a page fails, the object is left open, so that no reader takes it for the whole list. */
-  private void listAsJson(Terminal terminal, ServiceClient service) {
+  private void listAsJson(Terminal terminal, ApiClient service) {
     String opening = "{\"keys\":[";
     String next =
         service.pages(
@@ -100,7 +100,7 @@ abstract class ListingAction extends ServiceAction {
             + "}\n");
   }
 
-  private void listAsText(Terminal terminal, ServiceClient service) {
+  private void listAsText(Terminal terminal, ApiClient service) {
     Table table = newTable();
     String next =
         names

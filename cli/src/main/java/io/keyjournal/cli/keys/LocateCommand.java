@@ -1,8 +1,9 @@
 package io.keyjournal.cli.keys;
 
 import io.keyjournal.api.Location;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.client.ServiceOptions;
-import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.Exit;
@@ -13,7 +14,6 @@ import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.Key;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.operations.Operations;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,7 +34,9 @@ public final class LocateCommand extends Action {
     Location location =
         service
             .instead(terminal, config, servers.isGiven())
-            .map(remote -> remote.get(new Target(Route.LOCATE).with("key", key), Location.class))
+            .map(
+                remote ->
+                    remote.call(new ApiRequest(Route.LOCATE).with("key", key), Location.class))
             .orElseGet(() -> Operations.locate(config.load(terminal, servers.flags()), key));
     terminal.result(location, () -> print(terminal, location));
     return Exit.partialIf(location.partial());

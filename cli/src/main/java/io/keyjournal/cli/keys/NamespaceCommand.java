@@ -1,9 +1,10 @@
 package io.keyjournal.cli.keys;
 
 import io.keyjournal.api.Bumped;
-import io.keyjournal.cli.client.ServiceClient;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.client.ServiceOptions;
-import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.Exit;
@@ -12,7 +13,6 @@ import io.keyjournal.cli.command.Reports;
 import io.keyjournal.cli.command.ServersOption;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.operations.Operations;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -59,17 +59,16 @@ public final class NamespaceCommand {
     @Override
     protected Exit run(Terminal terminal) {
       boolean direct = servers.isGiven() || kafka.isGiven() || config.hasSettings();
-      Optional<ServiceClient> named = service.instead(terminal, config, direct);
+      Optional<ApiClient> named = service.instead(terminal, config, direct);
       Bumped bumped =
           direct
               ? here(config.load(terminal, kafka.addTo(servers.flags())))
               : named
                   .orElseGet(() -> service.connect(terminal, config.pool()))
-                  .post(
-                      new Target(Route.NAMESPACE_BUMP)
+                  .call(
+                      new ApiRequest(Route.NAMESPACE_BUMP)
                           .with("name", name)
                           .with("keyPrefix", keyPrefix),
-                      null,
                       Bumped.class);
       terminal.result(
           bumped,

@@ -7,11 +7,12 @@ import io.keyjournal.api.Job;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.Preview;
 import io.keyjournal.api.Purged;
+import io.keyjournal.api.Route;
 import io.keyjournal.api.UnreachableServer;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.client.JobWatch;
 import io.keyjournal.cli.client.ServiceAction;
-import io.keyjournal.cli.client.ServiceClient;
-import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.RateOption;
 import io.keyjournal.cli.command.Reports;
@@ -20,7 +21,6 @@ import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.KeyJournalException;
-import io.keyjournal.server.http.Route;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -74,7 +74,7 @@ public final class PurgeCommand extends ServiceAction {
   boolean force;
 
   @Override
-  protected Exit run(Terminal terminal, ServiceClient service) {
+  protected Exit run(Terminal terminal, ApiClient service) {
     narrowing.check(List.of(glob));
     JobRequest.Purge request =
         new JobRequest.Purge(
@@ -86,7 +86,8 @@ public final class PurgeCommand extends ServiceAction {
             rate.perSecond(),
             force);
     if (dryRun || !yes) {
-      Preview preview = service.post(new Target(Route.PURGE_PREVIEW), request, Preview.class);
+      Preview preview =
+          service.call(new ApiRequest(Route.PURGE_PREVIEW).withJson(request), Preview.class);
       if (dryRun) {
         terminal.result(
             new DryRun(0, true, preview), () -> describe(preview).forEach(terminal::line));

@@ -1,20 +1,20 @@
 package io.keyjournal.cli.service;
 
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.Job;
 import io.keyjournal.api.JobList;
 import io.keyjournal.api.JobResult;
-import io.keyjournal.api.Json;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.client.JobWatch;
 import io.keyjournal.cli.client.ServiceAction;
-import io.keyjournal.cli.client.ServiceClient;
-import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.Reports;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.operation.BadInputException;
-import io.keyjournal.server.http.Route;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,21 +49,22 @@ public final class JobsCommand extends ServiceAction {
   int limit = 20;
 
   @Override
-  protected Exit run(Terminal terminal, ServiceClient service) {
+  protected Exit run(Terminal terminal, ApiClient service) {
     if (id != null) {
-      return one(terminal, service, Target.job(id));
+      return one(terminal, service, ApiRequest.ofJob(cancel ? Route.CANCEL_JOB : Route.JOB, id));
     }
     if (await || cancel) {
       throw new BadInputException("--wait and --cancel need the ID of a job");
     }
     JobList list =
-        service.get(new Target(Route.JOBS).with("type", type).with("limit", limit), JobList.class);
+        service.call(
+            new ApiRequest(Route.JOBS).with("type", type).with("limit", limit), JobList.class);
     terminal.result(list, () -> terminal.table(table(list.jobs())));
     return Exit.COMPLETE;
   }
 
-  private Exit one(Terminal terminal, ServiceClient service, Target target) {
-    Job found = cancel ? service.delete(target, Job.class) : service.get(target, Job.class);
+  private Exit one(Terminal terminal, ApiClient service, ApiRequest request) {
+    Job found = service.call(request, Job.class);
     Job job =
         await
             ? terminal.withProgress(progress -> new JobWatch(service, progress).finish(found))
@@ -73,7 +74,7 @@ public final class JobsCommand extends ServiceAction {
         job,
         () -> {
           terminal.table(table(List.of(job)));
-          terminal.line("Request: " + Json.text(job.request()));
+          terminal.line("Request: " + ApiJson.text(job.request()));
           if (result != null) {
             Reports.lines(result).forEach(terminal::line);
           }

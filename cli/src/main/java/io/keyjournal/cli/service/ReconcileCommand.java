@@ -2,9 +2,9 @@ package io.keyjournal.cli.service;
 
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobResult;
+import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.cli.client.JobWatch;
 import io.keyjournal.cli.client.ServiceAction;
-import io.keyjournal.cli.client.ServiceClient;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.Reports;
 import io.keyjournal.cli.terminal.Terminal;
@@ -26,7 +26,7 @@ public final class ReconcileCommand extends ServiceAction {
   List<String> servers = new ArrayList<>();
 
   @Override
-  protected Exit run(Terminal terminal, ServiceClient service) {
+  protected Exit run(Terminal terminal, ApiClient service) {
     JobRequest request = new JobRequest.Reconcile(servers);
     return Reports.print(
         terminal,

@@ -1,10 +1,10 @@
 package io.keyjournal.cli.service;
 
+import io.keyjournal.api.Role;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.server.Service;
-import io.keyjournal.server.cluster.Role;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

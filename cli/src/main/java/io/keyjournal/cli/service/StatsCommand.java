@@ -1,12 +1,12 @@
 package io.keyjournal.cli.service;
 
+import io.keyjournal.api.Route;
 import io.keyjournal.api.Stats;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.client.ServiceAction;
-import io.keyjournal.cli.client.ServiceClient;
-import io.keyjournal.cli.client.Target;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.server.http.Route;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -15,8 +15,8 @@ import picocli.CommandLine.Command;
     footer = {"  keyjournal stats", "  keyjournal stats --json"})
 public final class StatsCommand extends ServiceAction {
   @Override
-  protected Exit run(Terminal terminal, ServiceClient service) {
-    Stats stats = service.get(new Target(Route.STATS), Stats.class);
+  protected Exit run(Terminal terminal, ApiClient service) {
+    Stats stats = service.call(new ApiRequest(Route.STATS), Stats.class);
     terminal.result(stats, () -> new StatsReport(terminal, stats).print());
     return Exit.partialIf(stats.partial());
   }

@@ -2,7 +2,7 @@ package io.keyjournal.cli.terminal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.api.Json;
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.core.Printable;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
@@ -111,7 +111,7 @@ public final class Terminal {
 
   /** JSON lets some characters stand that a terminal would obey, so these are escaped too. */
   public static String jsonOf(Object record) {
-    byte[] bytes = Json.bytes(record);
+    byte[] bytes = ApiJson.bytes(record);
     String json = new String(bytes, UTF_8);
     if (Printable.isPlain(bytes)) {
       return json;

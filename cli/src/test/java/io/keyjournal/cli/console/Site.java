@@ -10,15 +10,15 @@ import io.keyjournal.api.Count;
 import io.keyjournal.api.Job;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.Location;
-import io.keyjournal.cli.client.ServiceClient;
-import io.keyjournal.cli.client.Target;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.config.Config;
 import io.keyjournal.config.Flag;
 import io.keyjournal.core.Key;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.server.Service;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
 import java.nio.file.Path;
@@ -38,7 +38,7 @@ final class Site implements AutoCloseable {
   final LocalMemcached one = LocalMemcached.start();
   final LocalMemcached two = LocalMemcached.start();
   final Service service;
-  private final ServiceClient api;
+  private final ApiClient api;
 
   Site(Path data, Flag... more) {
     List<Flag> flags = new ArrayList<>(List.of(more));
@@ -53,7 +53,9 @@ final class Site implements AutoCloseable {
         .forEach((path, value) -> flags.add(new Flag(path, value)));
     service = Service.up(Config.load(Optional.empty(), Map.of(), flags));
     service.awaitReady();
-    api = new ServiceClient(service.url().toString(), Optional.of(ADMIN), Optional.empty());
+    api =
+        new ApiClient(
+            service.url().toString(), ApiClient.Options.DEFAULT.withToken(Optional.of(ADMIN)));
   }
 
   String url(String page) {
@@ -68,14 +70,21 @@ final class Site implements AutoCloseable {
   void store(LocalMemcached server, List<Key> keys) {
     storeUnseen(server, keys);
     long before = indexed(server);
-    api.post(
-        new Target(Route.EVENTS),
-        keys.stream()
-            .map(
-                key ->
-                    new AppEvent(
-                        AppEvent.Op.SET, null, base64(key), server.address(), 3600, 5, "shop"))
-            .toList(),
+    api.call(
+        new ApiRequest(Route.EVENTS)
+            .withJson(
+                keys.stream()
+                    .map(
+                        key ->
+                            new AppEvent(
+                                AppEvent.Op.SET,
+                                null,
+                                base64(key),
+                                server.address(),
+                                3600,
+                                5,
+                                "shop"))
+                    .toList()),
         Accepted.class);
     eventually().untilAsserted(() -> assertThat(indexed(server)).isEqualTo(before + keys.size()));
   }
@@ -90,18 +99,23 @@ final class Site implements AutoCloseable {
   }
 
   private long indexed(LocalMemcached server) {
-    return api.get(new Target(Route.COUNT).with("server", server.address()), Count.class).count();
+    return api.call(new ApiRequest(Route.COUNT).with("server", server.address()), Count.class)
+        .count();
   }
 
   boolean holds(String key) {
-    Target target = new Target(Route.LOCATE).with("key", Key.wrap(key.getBytes(UTF_8)));
-    return !api.get(target, Location.class).found().isEmpty();
+    ApiRequest target = new ApiRequest(Route.LOCATE).with("key", Key.wrap(key.getBytes(UTF_8)));
+    return !api.call(target, Location.class).found().isEmpty();
   }
 
   void reconcile() {
     Job job =
-        api.post(new Target(Route.SUBMIT_JOB), new JobRequest.Reconcile(List.of()), Job.class);
-    eventually().until(() -> api.get(Target.job(job.id()), Job.class).state().isFinished());
+        api.call(
+            new ApiRequest(Route.SUBMIT_JOB).withJson(new JobRequest.Reconcile(List.of())),
+            Job.class);
+    eventually()
+        .until(
+            () -> api.call(ApiRequest.ofJob(Route.JOB, job.id()), Job.class).state().isFinished());
   }
 
   private static String base64(Key key) {

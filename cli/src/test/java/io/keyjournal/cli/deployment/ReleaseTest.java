@@ -5,17 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.keyjournal.api.Job;
 import io.keyjournal.api.JobRequest;
-import io.keyjournal.cli.client.ServiceClient;
-import io.keyjournal.cli.client.Target;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.testkit.Subprocess;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TestPostgres;
 import io.keyjournal.testkit.TextClient;
+import io.keyjournal.wire.Pem;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -32,6 +33,7 @@ import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import nl.altindag.ssl.SSLFactory;
 import nl.altindag.ssl.pem.util.PemUtils;
 import org.awaitility.Awaitility;
@@ -224,9 +226,13 @@ class ReleaseTest {
       keys.forEach(key -> client.set(key, 0, "value"));
     }
     String url = "https://127.0.0.1:" + nodes.get(0).port();
+    SSLContext trust =
+        Pem.context(
+            Optional.of(secret("keyjournal-tls", "ca.crt")), Optional.empty(), Optional.empty());
     takeSnapshot(
-        new ServiceClient(
-            url, Optional.of(ADMIN), Optional.of(secret("keyjournal-tls", "ca.crt"))));
+        new ApiClient(
+            url,
+            ApiClient.Options.DEFAULT.withToken(Optional.of(ADMIN)).withTls(Optional.of(trust))));
     memcached.restart();
 
     Pod job = pod(chart.get("Job", "keyjournal-restore-monday"));
@@ -238,11 +244,14 @@ class ReleaseTest {
     }
   }
 
-  private static void takeSnapshot(ServiceClient service) {
+  private static void takeSnapshot(ApiClient service) {
     JobRequest request = new JobRequest.Snapshot(List.of(), List.of(), false, 0);
-    Target job = Target.job(service.post(new Target(Route.SUBMIT_JOB), request, Job.class).id());
+    ApiRequest job =
+        ApiRequest.ofJob(
+            Route.JOB,
+            service.call(new ApiRequest(Route.SUBMIT_JOB).withJson(request), Job.class).id());
     Job ended =
-        eventually().until(() -> service.get(job, Job.class), now -> now.state().isFinished());
+        eventually().until(() -> service.call(job, Job.class), now -> now.state().isFinished());
     assertThat(ended.state()).as(ended.error()).isEqualTo(Job.State.DONE);
   }
 }

@@ -1,9 +1,9 @@
 package io.keyjournal.cli.guard;
 
+import io.keyjournal.api.Role;
 import io.keyjournal.config.Config;
 import io.keyjournal.config.Flag;
 import io.keyjournal.server.Service;
-import io.keyjournal.server.cluster.Role;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

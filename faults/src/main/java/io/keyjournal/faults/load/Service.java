@@ -6,9 +6,10 @@ import io.keyjournal.api.JobList;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.KeyEntry;
 import io.keyjournal.api.KeyPage;
+import io.keyjournal.api.Route;
 import io.keyjournal.api.SnapshotList;
-import io.keyjournal.cli.client.ServiceClient;
-import io.keyjournal.cli.client.Target;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.faults.model.Note.Read;
 import io.keyjournal.faults.model.Note.Source;
@@ -25,24 +26,24 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** The service, asked through each of its nodes in turn. Thread-safe. */
 public final class Service {
-  private final List<ServiceClient> nodes;
+  private final List<ApiClient> nodes;
   private final AtomicInteger turn = new AtomicInteger();
 
-  public Service(List<ServiceClient> nodes) {
+  public Service(List<ApiClient> nodes) {
     this.nodes = nodes;
   }
 
-  private ServiceClient next() {
+  private ApiClient next() {
     return nodes.get(turn.getAndIncrement() % nodes.size());
   }
 
   /** The live keys that match, in pages of the given size, each from another node. */
   public List<KeyEntry> keys(String glob, int pageSize) {
-    Target listing = new Target("/v1/keys", "").with("match", glob).with("limit", pageSize);
+    ApiRequest listing = new ApiRequest(Route.KEYS).with("match", glob).with("limit", pageSize);
     List<KeyEntry> keys = new ArrayList<>();
     String cursor = null;
     do {
-      KeyPage page = next().get(listing.with("cursor", cursor), KeyPage.class);
+      KeyPage page = next().call(listing.with("cursor", cursor), KeyPage.class);
       keys.addAll(page.keys());
       cursor = page.next();
     } while (cursor != null);
@@ -54,7 +55,7 @@ public final class Service {
     long start = System.currentTimeMillis();
     GuardedValue value;
     try {
-      value = next().get(new Target("/v1/guarded", "").with("key", key), GuardedValue.class);
+      value = next().call(new ApiRequest(Route.GUARDED).with("key", key), GuardedValue.class);
     } catch (KeyJournalException none) {
       return Optional.empty();
     }
@@ -66,22 +67,24 @@ public final class Service {
   }
 
   public List<SnapshotList.Snapshot> snapshots() {
-    return next().get(new Target("/v1/snapshots", ""), SnapshotList.class).snapshots();
+    return next().call(new ApiRequest(Route.SNAPSHOTS), SnapshotList.class).snapshots();
   }
 
   public List<Job> jobs() {
-    return next().get(new Target("/v1/jobs", "").with("limit", 10_000), JobList.class).jobs();
+    return next().call(new ApiRequest(Route.JOBS).with("limit", 10_000), JobList.class).jobs();
   }
 
   /** Runs a job to its end, through any outage. */
   public Job run(JobRequest request) {
-    ServiceClient asked = next();
+    ApiClient asked = next();
     AtomicReference<Job> job =
-        new AtomicReference<>(asked.post(new Target("/v1/jobs", ""), request, Job.class));
-    Target poll = Target.job(Objects.requireNonNull(job.get()).id()).with("wait", 5);
+        new AtomicReference<>(
+            asked.call(new ApiRequest(Route.SUBMIT_JOB).withJson(request), Job.class));
+    ApiRequest poll =
+        ApiRequest.ofJob(Route.JOB, Objects.requireNonNull(job.get()).id()).with("wait", 5);
     Wait.until(
         poll.path() + " ends",
-        () -> job.updateAndGet(before -> asked.get(poll, Job.class)).state().isFinished());
+        () -> job.updateAndGet(before -> asked.call(poll, Job.class)).state().isFinished());
     return Objects.requireNonNull(job.get());
   }
 }

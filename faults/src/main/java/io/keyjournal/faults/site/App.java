@@ -2,7 +2,7 @@ package io.keyjournal.faults.site;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.api.Json;
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.faults.model.AppCalls;
 import io.keyjournal.faults.model.Family;
@@ -63,7 +63,7 @@ final class App {
   }
 
   public static void main(String[] arguments) throws IOException {
-    App app = new App(Json.read(arguments[0].getBytes(UTF_8), Settings.class));
+    App app = new App(ApiJson.read(arguments[0].getBytes(UTF_8), Settings.class));
     for (String server : Family.SERVERS) {
       app.use(server);
     }

@@ -1,10 +1,11 @@
 package io.keyjournal.faults.site;
 
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.Health;
-import io.keyjournal.api.Json;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.Main;
-import io.keyjournal.cli.client.ServiceClient;
-import io.keyjournal.cli.client.Target;
 import io.keyjournal.core.Server;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.faults.model.BrokenPromiseException;
@@ -155,9 +156,9 @@ public final class Site implements AutoCloseable {
   }
 
   public void awaitReady() {
-    for (ServiceClient node : services()) {
+    for (ApiClient node : services()) {
       Wait.until(
-          node + " is ready", () -> node.get(new Target("/readyz", ""), Health.class) != null);
+          node + " is ready", () -> node.call(new ApiRequest(Route.READY), Health.class) != null);
     }
   }
 
@@ -183,7 +184,7 @@ public final class Site implements AutoCloseable {
             broker.fromApps.address(),
             urls.get(life % urls.size()),
             caches.values().stream().map(cache -> cache.fromApps().address()).toList());
-    return java(App.class, List.of(Json.text(app)));
+    return java(App.class, List.of(ApiJson.text(app)));
   }
 
   public void stopApps() {
@@ -211,10 +212,8 @@ public final class Site implements AutoCloseable {
     return nodes;
   }
 
-  public List<ServiceClient> services() {
-    return urls.stream()
-        .map(url -> new ServiceClient(url, Optional.empty(), Optional.empty()))
-        .toList();
+  public List<ApiClient> services() {
+    return urls.stream().map(url -> new ApiClient(url, ApiClient.Options.DEFAULT)).toList();
   }
 
   public String kafka() {

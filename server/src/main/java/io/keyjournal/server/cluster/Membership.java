@@ -2,6 +2,7 @@ package io.keyjournal.server.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keyjournal.api.Role;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.journal.JournalConfig;

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.javalin.http.Context;
 import io.keyjournal.api.Caller;
+import io.keyjournal.api.Permission;
+import io.keyjournal.api.Route;
 import io.keyjournal.config.Config;
 import io.keyjournal.config.Secret;
 import io.keyjournal.config.Tokens;
@@ -71,7 +73,7 @@ final class Access {
       return anonymous;
     }
     checkOrigin(context);
-    String pool = context.header(NodeClient.POOL_HEADER);
+    String pool = context.header(Route.POOL_HEADER);
     if (pool != null && !pool.equals(anonymous.pool())) {
       throw new UnavailableException("this address now belongs to a node of another pool");
     }

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.keyjournal.api.Json;
+import io.keyjournal.api.ApiJson;
 import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.ParameterizedType;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Derives JSON Schemas from the API's records, so that the description cannot drift from them. */
 final class ApiSchemas {
   static final String REFERENCE = "#/components/schemas/";
-  private static final String PACKAGE = Json.class.getPackageName() + ".";
+  private static final String PACKAGE = ApiJson.class.getPackageName() + ".";
   private static final Map<Class<?>, String> SCALARS =
       Map.of(
           String.class, "string",
@@ -57,7 +57,7 @@ final class ApiSchemas {
 
   private void define(Class<?> type, ObjectNode schema) {
     if (type.isEnum()) {
-      schema.set("enum", Json.read(Json.bytes(type.getEnumConstants()), ArrayNode.class));
+      schema.set("enum", ApiJson.read(ApiJson.bytes(type.getEnumConstants()), ArrayNode.class));
     } else if (type.isSealed()) {
       ArrayNode choices = schema.putArray("oneOf");
       Stream.of(type.getPermittedSubclasses()).map(this::reference).forEach(choices::add);

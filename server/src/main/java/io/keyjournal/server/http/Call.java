@@ -3,8 +3,9 @@ package io.keyjournal.server.http;
 import static java.util.Objects.requireNonNullElse;
 
 import io.javalin.http.Context;
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.Caller;
-import io.keyjournal.api.Json;
+import io.keyjournal.api.Route;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Causes;
 import java.io.IOException;
@@ -26,7 +27,7 @@ public final class Call {
     query = new Query(requireNonNullElse(context.queryString(), ""), route.parameters());
   }
 
-  Route route() {
+  public Route route() {
     return route;
   }
 
@@ -48,12 +49,12 @@ public final class Call {
     return context.pathParam("id");
   }
 
-  @Nullable String header(String name) {
+  public @Nullable String header(String name) {
     return context.header(name);
   }
 
   public <T> T body(Class<T> type) {
-    return Json.readRequest(body(), type);
+    return ApiJson.readRequest(body(), type);
   }
 
   public byte[] body() {

@@ -73,7 +73,7 @@ public final class Listener implements AutoCloseable {
     return access;
   }
 
-  Optional<SSLContext> tls() {
+  public Optional<SSLContext> tls() {
     return tls;
   }
 

@@ -1,5 +1,6 @@
 package io.keyjournal.server.http;
 
+import io.keyjournal.api.client.ApiResponse;
 import java.nio.ByteBuffer;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.server.Request;
@@ -12,7 +13,7 @@ final class MalformedRequests implements Request.Handler {
   @Override
   public boolean handle(Request request, Response response, Callback callback) {
     Object message = request.getAttribute(ErrorHandler.ERROR_MESSAGE);
-    Reply reply = Problems.of(response.getStatus(), "the request was refused: " + message);
+    ApiResponse reply = Problems.of(response.getStatus(), "the request was refused: " + message);
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, reply.contentType());
     response.write(true, ByteBuffer.wrap(reply.body()), callback);
     return true;

@@ -3,7 +3,8 @@ package io.keyjournal.server.http;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.keyjournal.api.Json;
+import io.keyjournal.api.ApiJson;
+import io.keyjournal.api.client.ApiResponse;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -13,15 +14,15 @@ import org.yaml.snakeyaml.Yaml;
 public final class OpenApi {
   private OpenApi() {}
 
-  public static Reply reply() {
+  public static ApiResponse reply() {
     try (InputStream in = requireNonNull(OpenApi.class.getResourceAsStream("openapi.yaml"))) {
       ObjectNode description =
-          Json.read(Json.bytes(new Yaml().loadAs(in, Object.class)), ObjectNode.class);
+          ApiJson.read(ApiJson.bytes(new Yaml().loadAs(in, Object.class)), ObjectNode.class);
       ApiSchemas schemas = new ApiSchemas(description.withObject("/components/schemas"));
       description.findValuesAsText("$ref").stream()
           .filter(reference -> reference.startsWith(ApiSchemas.REFERENCE))
           .forEach(reference -> schemas.add(reference.substring(ApiSchemas.REFERENCE.length())));
-      return Reply.json(description);
+      return ApiResponse.json(description);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

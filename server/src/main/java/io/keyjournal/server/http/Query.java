@@ -1,14 +1,13 @@
 package io.keyjournal.server.http;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.ethlo.time.ITU;
 import io.keyjournal.api.Keyed;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.BadInputException;
 import java.io.ByteArrayOutputStream;
-import java.net.URLEncoder;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
 /** A request's query. Values are percent-encoded bytes, so a {@code +} is a plus and no space. */
 public final class Query {
@@ -65,11 +63,6 @@ public final class Query {
       }
     }
     return bytes.toByteArray();
-  }
-
-  /** Percent-encodes bytes as a query's value. */
-  public static String encode(byte[] bytes) {
-    return URLEncoder.encode(new String(bytes, ISO_8859_1), ISO_8859_1).replace("+", "%20");
   }
 
   /** Every value of a parameter that may repeat. Empty ones count as not given. */
@@ -166,10 +159,12 @@ public final class Query {
     }
   }
 
-  /** The query with its question mark, encoded anew, for passing on to another node. */
-  String encoded() {
-    return values.entrySet().stream()
-        .flatMap(entry -> entry.getValue().stream().map(raw -> entry.getKey() + "=" + encode(raw)))
-        .collect(Collectors.joining("&", "?", ""));
+  /** Adds every parameter to a request, for passing it on to another node. */
+  public ApiRequest addTo(ApiRequest request) {
+    ApiRequest whole = request;
+    for (Map.Entry<String, List<byte[]>> parameter : values.entrySet()) {
+      whole = whole.withEach(parameter.getKey(), parameter.getValue());
+    }
+    return whole;
   }
 }

@@ -1,5 +1,7 @@
 package io.keyjournal.server.http;
 
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiResponse;
 import io.keyjournal.core.operation.UnavailableException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -7,19 +9,19 @@ import java.util.function.Function;
 
 /** What answers each route. The listener opens first, and routes join as their parts start. */
 public final class Router {
-  private final Map<Route, Function<Call, Reply>> endpoints = new ConcurrentHashMap<>();
+  private final Map<Route, Function<Call, ApiResponse>> endpoints = new ConcurrentHashMap<>();
 
-  public void reply(Route route, Function<Call, Reply> endpoint) {
+  public void reply(Route route, Function<Call, ApiResponse> endpoint) {
     endpoints.put(route, endpoint);
   }
 
   /** For an endpoint whose answer is a record of the API. */
   public void json(Route route, Function<Call, Record> endpoint) {
-    reply(route, endpoint.andThen(Reply::json));
+    reply(route, endpoint.andThen(ApiResponse::json));
   }
 
-  Reply answer(Call call) {
-    Function<Call, Reply> endpoint = endpoints.get(call.route());
+  ApiResponse answer(Call call) {
+    Function<Call, ApiResponse> endpoint = endpoints.get(call.route());
     if (endpoint == null) {
       throw new UnavailableException("the service is starting");
     }

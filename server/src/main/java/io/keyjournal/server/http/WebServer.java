@@ -6,6 +6,8 @@ import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiResponse;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.io.IOException;
@@ -76,10 +78,12 @@ public final class WebServer implements AutoCloseable {
         });
     for (Route route : routes) {
       config.routes.addHttpHandler(
-          HandlerType.findOrCreate(route.method), route.path, context -> handle(route, context));
-      if (route.method.equals("GET")) {
+          HandlerType.findOrCreate(route.method()),
+          route.path(),
+          context -> handle(route, context));
+      if (route.method().equals("GET")) {
         // Javalin would answer 200 unasked, and so pass a probe that should fail.
-        config.routes.head(route.path, context -> handle(route, context));
+        config.routes.head(route.path(), context -> handle(route, context));
       }
     }
     config.routes.exception(Exception.class, (e, context) -> send(context, Problems.of(e)));
@@ -108,16 +112,21 @@ public final class WebServer implements AutoCloseable {
 
   private void handle(Route route, Context context) {
     long start = System.nanoTime();
-    Reply reply;
+    ApiResponse reply;
     try {
-      reply = router.answer(new Call(route, context, access.admit(context, route.permission)));
+      reply = router.answer(new Call(route, context, access.admit(context, route.permission())));
     } catch (RuntimeException e) {
       reply = Problems.of(e);
     }
     send(context, reply);
     Tags tags =
         Tags.of(
-            "method", route.method, "route", route.path, "status", String.valueOf(reply.status()));
+            "method",
+            route.method(),
+            "route",
+            route.path(),
+            "status",
+            String.valueOf(reply.status()));
     meters
         .timer("keyjournal.http.requests", tags)
         .record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
@@ -132,7 +141,7 @@ public final class WebServer implements AutoCloseable {
         Problems.of(failure.getStatus(), "no route takes this request; /openapi.json lists them"));
   }
 
-  private static void send(Context context, Reply reply) {
+  private static void send(Context context, ApiResponse reply) {
     reply.headers().forEach(context::header);
     context.res().setContentLength(reply.body().length);
     context.status(reply.status()).contentType(reply.contentType()).result(reply.body());

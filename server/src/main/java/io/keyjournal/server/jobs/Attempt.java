@@ -2,15 +2,15 @@ package io.keyjournal.server.jobs;
 
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.Job;
 import io.keyjournal.api.JobResult;
 import io.keyjournal.api.JobType;
-import io.keyjournal.api.Json;
+import io.keyjournal.api.Role;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.server.cluster.Role;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -108,7 +108,7 @@ final class Attempt implements Progress {
     Optional<String> failure = result.failure();
     Job.State unfailed = result.partial() ? Job.State.PARTIAL : Job.State.DONE;
     Job.State state = failure.isPresent() ? Job.State.FAILED : unfailed;
-    return Json.bytes(result).length > MAX_RESULT_BYTES
+    return ApiJson.bytes(result).length > MAX_RESULT_BYTES
         ? ended(state, null, failure.orElse("its result is too large to keep"))
         : ended(state, result, failure.orElse(null));
   }

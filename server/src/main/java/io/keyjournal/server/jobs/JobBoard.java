@@ -1,9 +1,9 @@
 package io.keyjournal.server.jobs;
 
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.Job;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobType;
-import io.keyjournal.api.Json;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.UnavailableException;
@@ -58,7 +58,7 @@ public final class JobBoard implements AutoCloseable {
 
   /** Adds a caller's job. */
   public Job submit(JobRequest request, String who) {
-    if (Json.bytes(request).length > MAX_REQUEST_BYTES) {
+    if (ApiJson.bytes(request).length > MAX_REQUEST_BYTES) {
       throw new BadInputException("a job's request may have at most 256 KiB");
     }
     if (open().stream().filter(job -> job.type() == request.type() && !job.isWaiting()).count()

@@ -1,9 +1,9 @@
 package io.keyjournal.server.jobs;
 
 import io.keyjournal.api.JobType;
+import io.keyjournal.api.Role;
 import io.keyjournal.core.thread.Threads;
 import io.keyjournal.server.cluster.Loop;
-import io.keyjournal.server.cluster.Role;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;

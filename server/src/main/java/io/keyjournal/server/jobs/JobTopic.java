@@ -1,6 +1,6 @@
 package io.keyjournal.server.jobs;
 
-import io.keyjournal.api.Json;
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
@@ -83,7 +83,7 @@ final class JobTopic implements AutoCloseable {
   long write(String job, Note.Kind kind, @Nullable Note note) {
     ProducerRecord<String, byte[]> record =
         new ProducerRecord<>(
-            name(), 0, "v1/" + job + "/" + kind, note == null ? null : Json.bytes(note));
+            name(), 0, "v1/" + job + "/" + kind, note == null ? null : ApiJson.bytes(note));
     try {
       return KafkaFailures.await(journal.config(), producer.send(record)).offset() + 1;
     } catch (KafkaException e) {
@@ -122,7 +122,9 @@ final class JobTopic implements AutoCloseable {
     }
     Note.Kind kind = Note.Kind.valueOf(key.group(2));
     handler.accept(
-        key.group(1), kind, record.value() == null ? null : Json.read(record.value(), kind.type));
+        key.group(1),
+        kind,
+        record.value() == null ? null : ApiJson.read(record.value(), kind.type));
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.keyjournal.server.jobs;
 
 import io.keyjournal.api.JobType;
-import io.keyjournal.server.cluster.Role;
+import io.keyjournal.api.Role;
 
 /** Which role runs each type of job, and how many at once. No type waits for another. */
 public final class Lanes {

@@ -2,9 +2,9 @@ package io.keyjournal.server.metrics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiResponse;
 import io.keyjournal.core.Pool;
-import io.keyjournal.server.http.Reply;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -47,7 +47,7 @@ public final class Metrics {
     router.reply(
         Route.METRICS,
         call ->
-            Reply.of(
+            ApiResponse.of(
                 "text/plain; version=0.0.4; charset=utf-8", registry.scrape().getBytes(UTF_8)));
   }
 

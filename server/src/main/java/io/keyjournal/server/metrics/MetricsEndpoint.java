@@ -1,9 +1,9 @@
 package io.keyjournal.server.metrics;
 
 import io.keyjournal.api.Health;
+import io.keyjournal.api.Route;
 import io.keyjournal.config.Config;
 import io.keyjournal.server.http.Listener;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.server.http.WebServer;
 import java.net.URI;

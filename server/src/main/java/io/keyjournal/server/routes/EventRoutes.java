@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.keyjournal.api.Accepted;
 import io.keyjournal.api.AppEvent;
+import io.keyjournal.api.Route;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
@@ -14,7 +15,6 @@ import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.server.http.Call;
 import io.keyjournal.server.http.Refusal;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,10 +4,10 @@ import io.keyjournal.api.Job;
 import io.keyjournal.api.JobList;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobType;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiResponse;
 import io.keyjournal.server.http.Call;
 import io.keyjournal.server.http.Refusal;
-import io.keyjournal.server.http.Reply;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.server.jobs.JobBoard;
 import java.time.Duration;
@@ -34,11 +34,11 @@ public final class JobRoutes {
     router.json(Route.CANCEL_JOB, this::cancel);
   }
 
-  private Reply submit(Call call) {
+  private ApiResponse submit(Call call) {
     JobRequest request = call.body(JobRequest.class);
     check.accept(request);
     Job job = board.submit(request, call.who());
-    return Reply.accepted(Route.JOBS.path() + "/" + job.id(), job);
+    return ApiResponse.accepted(Route.JOBS.path() + "/" + job.id(), job);
   }
 
   private JobList list(Call call) {

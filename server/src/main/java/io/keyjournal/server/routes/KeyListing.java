@@ -1,17 +1,16 @@
 package io.keyjournal.server.routes;
 
-import io.keyjournal.api.Json;
 import io.keyjournal.api.KeyEntry;
 import io.keyjournal.api.KeyPage;
+import io.keyjournal.api.Route;
+import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.server.cluster.Peers;
-import io.keyjournal.server.http.NodeClient;
-import io.keyjournal.server.http.Route;
+import io.keyjournal.server.cluster.PeerClient;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.server.operations.Results;
 import java.util.List;
@@ -39,10 +38,10 @@ public final class KeyListing {
     return listing;
   }
 
-  public static KeyListing remote(NodeClient client, Peers peers) {
+  public static KeyListing remote(PeerClient client) {
     return new KeyListing(
         request ->
-            Json.read(client.askAny(peers, Route.LISTING, Json.bytes(request)), KeyPage.class));
+            client.askAny(new ApiRequest(Route.LISTING).withJson(request)).read(KeyPage.class));
   }
 
   private static KeyPage page(KeyIndex index, Journal journal, Request request) {

@@ -1,10 +1,10 @@
 package io.keyjournal.server.routes;
 
+import io.keyjournal.api.Route;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.NamespaceVersion;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.server.http.Query;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.server.jobs.JobLog;
 import io.keyjournal.server.operations.Operations;

@@ -1,5 +1,6 @@
 package io.keyjournal.server.routes;
 
+import io.keyjournal.api.Route;
 import io.keyjournal.api.Stats;
 import io.keyjournal.core.Pool;
 import io.keyjournal.index.IndexStatus;
@@ -11,7 +12,6 @@ import io.keyjournal.index.tally.History;
 import io.keyjournal.index.tally.Tally;
 import io.keyjournal.index.tally.TtlBand;
 import io.keyjournal.schemas.LossCause;
-import io.keyjournal.server.http.Route;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.wire.Memory;
 import io.keyjournal.wire.ServerStats;

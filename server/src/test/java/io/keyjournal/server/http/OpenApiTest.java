@@ -3,8 +3,9 @@ package io.keyjournal.server.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.JobType;
-import io.keyjournal.api.Json;
+import io.keyjournal.api.Route;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -13,14 +14,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class OpenApiTest {
-  private final JsonNode description = Json.read(OpenApi.reply().body(), JsonNode.class);
+  private final JsonNode description = ApiJson.read(OpenApi.reply().body(), JsonNode.class);
 
   private JsonNode resolved(JsonNode node) {
     return node.has("$ref") ? description.at(node.get("$ref").asText().substring(1)) : node;
   }
 
   private static Stream<Route> publicRoutes() {
-    return Stream.of(Route.values()).filter(route -> !route.path.startsWith("/internal/"));
+    return Stream.of(Route.values()).filter(route -> !route.path().startsWith("/internal/"));
   }
 
   private static String line(String method, String path, Object role, List<String> parameters) {
@@ -52,7 +53,9 @@ class OpenApiTest {
 
     assertThat(described)
         .containsExactlyInAnyOrderElementsOf(
-            publicRoutes().map(r -> line(r.method, r.path, r.permission, r.parameters())).toList());
+            publicRoutes()
+                .map(r -> line(r.method(), r.path(), r.permission(), r.parameters()))
+                .toList());
   }
 
   @Test

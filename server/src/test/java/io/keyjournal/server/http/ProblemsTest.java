@@ -2,7 +2,7 @@ package io.keyjournal.server.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keyjournal.api.Json;
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.Problem;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -11,7 +11,7 @@ class ProblemsTest {
   @ParameterizedTest
   @CsvSource({"413, Content Too Large", "500, Internal Server Error", "503, Service Unavailable"})
   void theTitleIsTheStandardPhrase(int status, String phrase) {
-    assertThat(Json.read(Problems.of(status, "why").body(), Problem.class).title())
+    assertThat(ApiJson.read(Problems.of(status, "why").body(), Problem.class).title())
         .isEqualTo(phrase);
   }
 }

@@ -1,9 +1,9 @@
-package io.keyjournal.server.http;
+package io.keyjournal.api;
 
 import java.util.Locale;
 
 /** What a route asks of its caller. An admin's token grants everything. */
-enum Permission {
+public enum Permission {
   /** Not even a token. */
   NONE,
   /** A token of any role. */
@@ -12,7 +12,7 @@ enum Permission {
   APP,
   ADMIN;
 
-  boolean grants(Permission needed) {
+  public boolean grants(Permission needed) {
     return this == ADMIN || this == needed || needed == ANY || needed == NONE;
   }
 

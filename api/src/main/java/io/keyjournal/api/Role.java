@@ -1,4 +1,4 @@
-package io.keyjournal.server.cluster;
+package io.keyjournal.api;
 
 import java.util.Locale;
 

@@ -2,6 +2,7 @@ package io.keyjournal.server.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keyjournal.api.Role;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.KafkaFailures;
@@ -18,7 +19,7 @@ import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /** The pool's nodes, as Kafka's consumer groups list them. Thread-safe. */
-public final class Peers {
+public final class NodeDirectory {
   private static final Duration TRUSTED_FOR = Duration.ofSeconds(10);
 
   private record Known(List<URI> nodes, Instant until) {}
@@ -26,7 +27,7 @@ public final class Peers {
   private final Journal journal;
   private final Map<Role, Known> known = new ConcurrentHashMap<>();
 
-  public Peers(Journal journal) {
+  public NodeDirectory(Journal journal) {
     this.journal = journal;
   }
 

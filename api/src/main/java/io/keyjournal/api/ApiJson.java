@@ -17,7 +17,7 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 
 /** Writes and reads the records of this package. */
-public final class Json {
+public final class ApiJson {
 
   private static final JsonMapper MAPPER =
       JsonMapper.builder()
@@ -32,7 +32,7 @@ public final class Json {
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .build();
 
-  private Json() {}
+  private ApiJson() {}
 
   public static byte[] bytes(Object value) {
     try {

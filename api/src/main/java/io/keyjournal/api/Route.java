@@ -1,12 +1,11 @@
-package io.keyjournal.server.http;
+package io.keyjournal.api;
 
-import static io.keyjournal.server.http.Permission.ADMIN;
-import static io.keyjournal.server.http.Permission.ANY;
-import static io.keyjournal.server.http.Permission.APP;
-import static io.keyjournal.server.http.Permission.NONE;
-import static io.keyjournal.server.http.Permission.READ;
+import static io.keyjournal.api.Permission.ADMIN;
+import static io.keyjournal.api.Permission.ANY;
+import static io.keyjournal.api.Permission.APP;
+import static io.keyjournal.api.Permission.NONE;
+import static io.keyjournal.api.Permission.READ;
 
-import io.keyjournal.server.cluster.Role;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -40,11 +39,14 @@ public enum Route {
   /** A sink's request for a page of the index's keys. */
   LISTING("POST /internal/v1/keys", ADMIN, Role.INDEX, "");
 
+  /** Marks a call from another node, and names its pool, since an address can change hands. */
+  public static final String POOL_HEADER = "Keyjournal-Pool";
+
   private static final String SELECTION = "match exclude state server writtenAfter source";
 
-  final String method;
-  final String path;
-  final Permission permission;
+  private final String method;
+  private final String path;
+  private final Permission permission;
   private final @Nullable Role role;
   private final String parameters;
 
@@ -56,6 +58,14 @@ public enum Route {
     this.parameters = parameters;
   }
 
+  public String method() {
+    return method;
+  }
+
+  public Permission permission() {
+    return permission;
+  }
+
   public String path() {
     return path;
   }
@@ -65,7 +75,7 @@ public enum Route {
     return Optional.ofNullable(role);
   }
 
-  List<String> parameters() {
+  public List<String> parameters() {
     return parameters.isEmpty() ? List.of() : List.of(parameters.split(" ", 0));
   }
 }
