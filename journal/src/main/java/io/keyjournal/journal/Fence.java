@@ -1,6 +1,7 @@
 package io.keyjournal.journal;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -16,6 +17,19 @@ public record Fence(String topicId, List<Long> offsets) {
 
   public int partitions() {
     return offsets.size();
+  }
+
+  /** Why the topic, as it ended at a later time, does not go on from here; empty if it does. */
+  Optional<String> whyNotContinuedBy(Fence end, String topic) {
+    if (!topicId.equals(end.topicId)) {
+      return Optional.of("the topic " + topic + " is another one, or was made anew");
+    }
+    if (partitions() != end.partitions()) {
+      return Optional.of("the topic " + topic + " has gained partitions");
+    }
+    return end.distanceTo(this) > 0
+        ? Optional.of("Kafka has lost events that it once had")
+        : Optional.empty();
   }
 
   /** How many records lie between this fence and a later one; 0 once it has reached that one. */

@@ -3,6 +3,7 @@ package io.keyjournal.journal;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.UnavailableException;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
@@ -21,6 +22,7 @@ public final class Journal implements AutoCloseable {
   private final JournalConfig config;
   private final Admin admin;
   private final Topics topics;
+  private final JournalEnd ends = new JournalEnd(this);
   private @Nullable Publisher publisher;
 
   /** Does not wait for Kafka: the first request does. */
@@ -81,6 +83,11 @@ public final class Journal implements AutoCloseable {
     return fence(topic(), OffsetSpec.latest());
   }
 
+  /** The same, for those who must not wait for Kafka. */
+  public JournalEnd ends() {
+    return ends;
+  }
+
   /** The place before the oldest event that Kafka still keeps. */
   public Fence start() {
     return fence(topic(), OffsetSpec.earliest());
@@ -96,25 +103,25 @@ public final class Journal implements AutoCloseable {
       return Optional.of("Kafka at " + config.kafka() + " has no topic " + config.topic());
     }
     TopicDescription topic = found.get();
-    if (!topic.topicId().toString().equals(since.topicId())) {
-      return Optional.of("the topic " + config.topic() + " is another one, or was made anew");
-    }
-    if (topic.partitions().size() != since.partitions()) {
-      return Optional.of("the topic " + config.topic() + " has gained partitions");
+    Optional<String> broken =
+        since.whyNotContinuedBy(fence(topic, OffsetSpec.latest()), config.topic());
+    if (broken.isPresent()) {
+      return broken;
     }
     long dropped = since.distanceTo(fence(topic, OffsetSpec.earliest()));
-    if (dropped > 0) {
-      return Optional.of("Kafka no longer keeps " + dropped + " of the events since then");
-    }
-    if (fence(topic, OffsetSpec.latest()).distanceTo(since) > 0) {
-      return Optional.of("Kafka has lost events that it once had");
-    }
-    return Optional.empty();
+    return dropped == 0
+        ? Optional.empty()
+        : Optional.of("Kafka no longer keeps " + dropped + " of the events since then");
   }
 
-  /** Reads on from a fence of this topic. The caller closes the reader. */
+  /** Reads on from a fence. The caller closes the reader. */
   public JournalReader read(Fence from) {
-    return new JournalReader(config, from);
+    return read(from, InstantSource.system());
+  }
+
+  /** The clock dates the reader's {@link JournalReader.Status}. */
+  public JournalReader read(Fence from, InstantSource clock) {
+    return new JournalReader(this, from, clock);
   }
 
   private TopicDescription topic() {
@@ -136,6 +143,7 @@ public final class Journal implements AutoCloseable {
     if (publisher != null) {
       publisher.close();
     }
+    ends.close();
     admin.close(Duration.ZERO);
   }
 }

@@ -1,15 +1,22 @@
 package io.keyjournal.journal;
 
+import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.EventCodec;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Purged;
 import io.keyjournal.schemas.UnreadableEventException;
 import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -20,10 +27,15 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the journal on from a fence, each partition in order. A record that is unreadable or that
- * Kafka has dropped is delivered as a {@link Marker.Gap}. For one thread.
+ * The one way to follow the journal. It reads on from a fence, each partition in order, and keeps
+ * asking where the journal ends, so that it can tell a quiet journal from a dead broker.
+ *
+ * <p>Whatever breaks the sequence is delivered as a {@link Marker.Gap}: an unreadable record,
+ * records that Kafka dropped or lost, and a topic that was made anew or gained partitions. Reading
+ * then goes on with all that Kafka has. For one thread, but for {@link #status}.
  */
 public final class JournalReader implements AutoCloseable {
 
@@ -35,19 +47,42 @@ public final class JournalReader implements AutoCloseable {
     void accept(int partition, Event event);
   }
 
+  /**
+   * How the reader stands.
+   *
+   * @param caughtUpAt every event that Kafka had before this time has been delivered; 0 at first
+   * @param lag how many records were still to come when Kafka last said where the journal ends
+   * @param problem why Kafka did not say that when it was last asked
+   */
+  public record Status(long caughtUpAt, long lag, Optional<String> problem) {}
+
+  /** A question for the journal's end, with the time and the reader's place when it was asked. */
+  private record Probe(long time, Fence position, CompletableFuture<Fence> end) {}
+
+  private static final Duration PROBE_EVERY = Duration.ofMillis(250);
+
+  private final Journal journal;
   private final JournalConfig config;
+  private final InstantSource clock;
   private final EventCodec codec;
   private final KafkaConsumer<byte[], byte[]> consumer;
-  private final String topicId;
-  private final List<TopicPartition> partitions;
-  private final long[] next;
+  private String topicId = "";
+  private List<TopicPartition> partitions = List.of();
+  private long[] next = {};
 
-  JournalReader(JournalConfig config, Fence from) {
-    this.config = config;
+  private @Nullable Probe asked;
+  private long askedAt = System.nanoTime() - PROBE_EVERY.toNanos();
+
+  /** An answered probe, which stays until its end is reached, however far the reader lags. */
+  private @Nullable Probe target;
+
+  private volatile Status status = new Status(0, 0, Optional.empty());
+
+  JournalReader(Journal journal, Fence from, InstantSource clock) {
+    this.journal = journal;
+    this.clock = clock;
+    config = journal.config();
     codec = config.codec();
-    topicId = from.topicId();
-    partitions = Topics.partitions(config.topic(), from.partitions());
-    next = from.offsets().stream().mapToLong(Long::longValue).toArray();
     Map<String, Object> properties =
         config.clientProperties(
             Map.of(
@@ -72,8 +107,19 @@ public final class JournalReader implements AutoCloseable {
     } catch (KafkaException e) {
       throw KafkaFailures.explain(config, e);
     }
+    moveTo(from);
+  }
+
+  private void moveTo(Fence place) {
+    topicId = place.topicId();
+    partitions = Topics.partitions(config.topic(), place.partitions());
+    next = place.offsets().stream().mapToLong(Long::longValue).toArray();
     consumer.assign(partitions);
     rewind();
+  }
+
+  public Status status() {
+    return status;
   }
 
   /** The place after the last event delivered. */
@@ -85,23 +131,99 @@ public final class JournalReader implements AutoCloseable {
    * Delivers the events that are ready, waiting at most {@code wait} for the first. If the handler
    * throws, the next call starts with the same event.
    *
-   * @return how many; 0 is no proof of having reached the end, as Kafka may be down
+   * @return how many; 0 is no proof of having reached the end, which {@link #status} has
    */
   public int poll(Duration wait, Handler handler) {
+    if (asked == null && System.nanoTime() - askedAt >= PROBE_EVERY.toNanos()) {
+      askedAt = System.nanoTime();
+      asked = new Probe(clock.millis(), position(), journal.ends().next());
+    }
+    Probe probe = asked;
+    // A reader that starts from no topic at all has nothing to read until Kafka answers.
+    if (probe != null && (probe.end.isDone() || partitions.isEmpty())) {
+      asked = null;
+      try {
+        Threads.result(probe.end);
+      } catch (UnavailableException e) {
+        status = new Status(status.caughtUpAt, status.lag, Optional.of(Causes.describe(e)));
+        return 0;
+      }
+      if (learn(probe, handler)) {
+        return partitions.size();
+      }
+    }
+    if (partitions.isEmpty()) {
+      Threads.sleep(wait.toMillis());
+      return 0;
+    }
+    return read(wait, handler);
+  }
+
+  /**
+   * Delivers every event that Kafka has now, and perhaps some more.
+   *
+   * @throws UnavailableException if Kafka does not answer
+   */
+  public void catchUp(Handler handler, Progress progress) {
+    long time = clock.millis();
+    Fence position = position();
+    Fence end = journal.end();
+    // Older answers may be of a topic that has been replaced since.
+    asked = null;
+    askedAt = System.nanoTime();
+    target = null;
+    learn(new Probe(time, position, CompletableFuture.completedFuture(end)), handler);
+    readTo(end, handler, progress);
+  }
+
+  /** Takes an answer, and tells whether the sequence was broken. */
+  private boolean learn(Probe probe, Handler handler) {
+    Fence end = probe.end.join();
+    Optional<String> broken = probe.position.whyNotContinuedBy(end, config.topic());
+    if (broken.isPresent()) {
+      List<Long> offsets = new ArrayList<>();
+      for (int partition = 0; partition < end.partitions(); partition++) {
+        handler.accept(partition, gap(broken.get(), 0));
+        boolean continues =
+            topicId.equals(end.topicId())
+                && partition < next.length
+                && probe.position.offsets().get(partition) <= end.offsets().get(partition);
+        offsets.add(continues ? next[partition] : 0);
+      }
+      moveTo(new Fence(end.topicId(), offsets));
+    }
+    if (target == null || broken.isPresent()) {
+      target = probe;
+    }
+    status = new Status(status.caughtUpAt, position().distanceTo(end), Optional.empty());
+    noteIfCaughtUp();
+    return broken.isPresent();
+  }
+
+  private void noteIfCaughtUp() {
+    if (target != null && position().distanceTo(target.end.join()) == 0) {
+      status = new Status(target.time, status.lag, status.problem);
+      target = null;
+    }
+  }
+
+  private int read(Duration wait, Handler handler) {
     try {
-      return deliver(wait, handler);
+      int delivered = deliver(wait, handler);
+      noteIfCaughtUp();
+      return delivered;
     } catch (RuntimeException e) {
       rewind();
       throw e instanceof KafkaException ? KafkaFailures.explain(config, e) : e;
     }
   }
 
-  /** Delivers every event before the fence, and perhaps some after it. */
+  /** Delivers every event before a fence of this topic, and perhaps some after it. */
   public void readTo(Fence end, Handler handler, Progress progress) {
     long lastHeard = System.nanoTime();
     while (position().distanceTo(end) > 0) {
       progress.stopIfCancelled();
-      int delivered = poll(Duration.ofMillis(100), handler);
+      int delivered = read(Duration.ofMillis(100), handler);
       progress.advance(delivered);
       if (delivered > 0) {
         lastHeard = System.nanoTime();
@@ -148,16 +270,15 @@ public final class JournalReader implements AutoCloseable {
               long missing = Math.max(0, start - next[partition.partition()]);
               handler.accept(
                   partition.partition(),
-                  new Marker.Gap(
-                      "Kafka dropped events before they were read",
-                      missing,
-                      0,
-                      System.currentTimeMillis(),
-                      "keyjournal"));
+                  gap("Kafka dropped events before they were read", missing));
               next[partition.partition()] = start;
               consumer.seek(partition, start);
             });
     return dropped.partitions().size();
+  }
+
+  private Marker.Gap gap(String reason, long events) {
+    return new Marker.Gap(reason, events, 0, clock.millis(), "keyjournal");
   }
 
   private void rewind() {

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -123,6 +124,59 @@ class JournalTest {
     assertThat(journal.whyNotWhole(foreign).orElseThrow()).contains("made anew");
     assertThat(journal.whyNotWhole(new Fence(journal.end().topicId(), List.of(9L))).orElseThrow())
         .contains("lost events");
+  }
+
+  @Test
+  void aFollowerKnowsUpToWhenItHasEverything() {
+    journal.ensureTopic(2, Duration.ofDays(1));
+    List<Event> events = new ArrayList<>();
+    try (JournalReader reader = journal.read(journal.start())) {
+      journal.publisher().publish(set("a"));
+      long published = System.currentTimeMillis();
+      while (reader.status().caughtUpAt() < published) {
+        reader.poll(Duration.ofMillis(20), (partition, event) -> events.add(event));
+      }
+      assertThat(reader.status().problem()).isEmpty();
+    }
+    assertThat(events).containsExactly(set("a"));
+  }
+
+  @Test
+  void aFollowerGetsAGapAndThenAllOfAJournalThatDoesNotContinueItsFence() {
+    journal.ensureTopic(1, Duration.ofDays(1));
+    journal.publisher().publish(set("a"));
+    for (Fence fence :
+        List.of(
+            new Fence("", List.of()),
+            new Fence("other", List.of(1L)),
+            new Fence(journal.end().topicId(), List.of(9L)))) {
+      List<Event> events = new ArrayList<>();
+      try (JournalReader reader = journal.read(fence)) {
+        reader.catchUp((partition, event) -> events.add(event), Progress.NONE);
+        assertThat(reader.position()).isEqualTo(journal.end());
+      }
+      assertThat(events)
+          .satisfiesExactly(
+              gap -> assertThat(gap).isInstanceOf(Marker.Gap.class),
+              kept -> assertThat(kept).isEqualTo(set("a")));
+    }
+  }
+
+  @Test
+  void aFollowerSaysThatKafkaDoesNotAnswer() {
+    String address = "127.0.0.1:" + Ports.free();
+    JournalConfig nowhere =
+        JournalConfig.of(address, config.pool()).withTimeout(Duration.ofMillis(300));
+    try (Journal absent = new Journal(nowhere);
+        JournalReader reader = absent.read(new Fence("topic", List.of(0L)))) {
+      while (reader.status().problem().isEmpty()) {
+        reader.poll(Duration.ofMillis(20), (partition, event) -> {});
+      }
+      assertThat(reader.status())
+          .isEqualTo(
+              new JournalReader.Status(
+                  0, 0, Optional.of("Kafka at " + address + " does not answer")));
+    }
   }
 
   @Test

@@ -8,6 +8,7 @@ import io.keyjournal.database.Database;
 import io.keyjournal.database.Durability;
 import io.keyjournal.database.Schema;
 import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalEnd;
 import io.keyjournal.wire.Item;
 import java.time.Clock;
 import java.time.Duration;

@@ -1,6 +1,7 @@
 package io.keyjournal.vault;
 
 import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalEnd;
 import java.time.Clock;
 
 /** What the parts of one node's vault share. */

@@ -1,9 +1,7 @@
-package io.keyjournal.vault;
+package io.keyjournal.journal;
 
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
-import io.keyjournal.journal.Fence;
-import io.keyjournal.journal.Journal;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -12,23 +10,23 @@ import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /** Asks Kafka where the journal ends, one request at a time for all who want to know. */
-final class JournalEnd implements AutoCloseable {
+public final class JournalEnd implements AutoCloseable {
   private final Journal journal;
   private final ExecutorService asker =
-      Executors.newSingleThreadExecutor(Threads.daemons("vault-end"));
+      Executors.newSingleThreadExecutor(Threads.daemons("journal-end"));
   private @Nullable CompletableFuture<Fence> notYetAsked;
 
   /** Since when Kafka has been asked without a break, and has not answered. */
   private OptionalLong waitingSince = OptionalLong.empty();
 
-  JournalEnd(Journal journal) {
+  public JournalEnd(Journal journal) {
     this.journal = journal;
   }
 
   /** The end at some moment after this call: a request that is already out is never shared. */
-  synchronized CompletableFuture<Fence> next() {
+  public synchronized CompletableFuture<Fence> next() {
     if (asker.isShutdown()) {
-      throw new UnavailableException("the vault has been closed");
+      throw new UnavailableException("the journal has been closed");
     }
     if (notYetAsked == null) {
       notYetAsked = CompletableFuture.supplyAsync(this::ask, asker);
@@ -36,7 +34,7 @@ final class JournalEnd implements AutoCloseable {
     return notYetAsked;
   }
 
-  synchronized boolean hasBeenSilentFor(Duration limit) {
+  public synchronized boolean hasBeenSilentFor(Duration limit) {
     return waitingSince.isPresent()
         && System.nanoTime() - waitingSince.getAsLong() > limit.toNanos();
   }

@@ -1,13 +1,10 @@
-package io.keyjournal.vault;
+package io.keyjournal.journal;
 
-import static io.keyjournal.vault.GuardedPool.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.keyjournal.core.Pool;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.journal.Fence;
-import io.keyjournal.journal.Journal;
-import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.testkit.TestKafka;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +20,7 @@ class JournalEndTest {
         JournalEnd end = new JournalEnd(journal)) {
       assertThat(end.hasBeenSilentFor(Duration.ZERO)).isFalse();
       CompletableFuture<Fence> asked = end.next();
-      eventually(() -> assertThat(end.hasBeenSilentFor(Duration.ofMillis(50))).isTrue());
+      await().untilAsserted(() -> assertThat(end.hasBeenSilentFor(Duration.ofMillis(50))).isTrue());
       assertThat(end.hasBeenSilentFor(Duration.ofMinutes(4))).isFalse();
       assertThat(asked).isNotDone();
     }
