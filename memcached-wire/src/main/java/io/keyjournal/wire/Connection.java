@@ -21,22 +21,22 @@ import java.util.Optional;
  */
 public final class Connection implements AutoCloseable {
   private final Server server;
-  private final BinaryDeletes binary;
+  private final BinaryProtocol binary;
   private final Pipeline pipeline;
   private final ServerStats opened;
   private final ServerClock clock;
-  private final Room room;
-  private long quietChanges;
+  private final FreeMemoryBudget memoryBudget;
+  private long quietWrites;
 
-  Connection(Wire wire, ConnectionSettings settings) {
-    server = wire.server();
-    binary = new BinaryDeletes(server, settings);
-    pipeline = new Pipeline(wire, binary::close);
+  Connection(BufferedSocket socket, ConnectionSettings settings) {
+    server = socket.server();
+    binary = new BinaryProtocol(server, settings);
+    pipeline = new Pipeline(socket, binary::close);
     opened = pipeline.call(ServerStats::read);
     clock = new ServerClock(opened);
-    room = new Room(pipeline, opened.memoryLimit());
+    memoryBudget = new FreeMemoryBudget(pipeline, opened.memoryLimit());
     if (opened.options().idleSeconds() > 0) {
-      pipeline.renewBy(new Renewal(wire, settings, opened));
+      pipeline.reconnectWhenIdle(settings, opened);
     }
   }
 
@@ -83,9 +83,9 @@ public final class Connection implements AutoCloseable {
   }
 
   private void fetch(Key key, boolean withValue, Deadline expected, Item.Handler handler) {
-    Output out = pipeline.pace().output();
+    RequestBuffer out = pipeline.pace().output();
     long now = System.currentTimeMillis();
-    pipeline.submit(new Fetch(key, withValue, expected, now, handler).writeTo(out));
+    pipeline.submit(new FetchRequest(key, withValue, expected, now, handler).writeTo(out));
   }
 
   /** Reads one item and waits for it. Empty for every kind of {@link Miss}. */
@@ -112,23 +112,23 @@ public final class Connection implements AutoCloseable {
   private void store(Item item, boolean overwrite, Outcome.Handler handler) {
     pipeline.pace();
     Key key = item.key();
-    Change change = new Change(key, handler);
+    WriteRequest write = new WriteRequest(key, handler);
     if (!opened.fits(key, item.flags(), item.size())) {
       // An oversized store can delete the present value, and can crash a server that is watched.
-      pipeline.submit(change.refused(Outcome.TOO_LARGE));
+      pipeline.submit(write.refused(Outcome.TOO_LARGE));
       return;
     }
     long now = System.currentTimeMillis();
     int ttl = clock.ttl(item.deadline(), now);
-    boolean hasRoom = room.claim(item, now);
+    boolean hasRoom = memoryBudget.claim(item, now);
     KeyForm form = KeyForm.of(key);
     if (hasRoom && form == KeyForm.PLAIN) {
-      QuietChange quiet = new QuietChange(key, quietChanges++, handler);
+      QuietWriteRequest quiet = new QuietWriteRequest(key, quietWrites++, handler);
       pipeline.submit(quiet.store(pipeline.quietOutput(), overwrite, item, ttl));
     } else if (!hasRoom && !overwrite && form == KeyForm.BASE64) {
-      addIfNotHeld(change, item, ttl);
+      addIfNotHeld(write, item, ttl);
     } else {
-      pipeline.submit(change.store(pipeline.output(), overwrite, item, ttl));
+      pipeline.submit(write.store(pipeline.output(), overwrite, item, ttl));
     }
   }
 
@@ -136,18 +136,18 @@ public final class Connection implements AutoCloseable {
    * Only {@code ms} can spell the key, and if it finds no memory it deletes what is there. So it
    * goes only to a server that lacked the key one round trip earlier.
    */
-  private void addIfNotHeld(Change change, Item item, int ttl) {
+  private void addIfNotHeld(WriteRequest write, Item item, int ttl) {
     pipeline.submit(
-        pipeline.call(change::isHeld)
-            ? change.refused(Outcome.PRESENT)
-            : change.store(pipeline.output(), false, item, ttl));
+        pipeline.call(write::isHeld)
+            ? write.refused(Outcome.PRESENT)
+            : write.store(pipeline.output(), false, item, ttl));
     pipeline.await();
   }
 
   public void touch(Key key, Deadline deadline, Outcome.Handler handler) {
-    Output out = pipeline.pace().output();
+    RequestBuffer out = pipeline.pace().output();
     pipeline.submit(
-        new Change(key, handler).touch(out, clock.ttl(deadline, System.currentTimeMillis())));
+        new WriteRequest(key, handler).touch(out, clock.ttl(deadline, System.currentTimeMillis())));
   }
 
   public void delete(Key key, Outcome.Handler handler) {
@@ -159,9 +159,9 @@ public final class Connection implements AutoCloseable {
     pipeline.pace();
     KeyForm form = KeyForm.of(key);
     if (form == KeyForm.NONE) {
-      pipeline.submit(wire -> handler.accept(key, deleteInBinary(key, cas)));
+      pipeline.submit(socket -> handler.accept(key, deleteInBinary(key, cas)));
     } else {
-      QuietChange quiet = new QuietChange(key, quietChanges++, handler);
+      QuietWriteRequest quiet = new QuietWriteRequest(key, quietWrites++, handler);
       pipeline.submit(quiet.delete(pipeline.quietOutput(), form, cas));
     }
   }
@@ -183,8 +183,8 @@ public final class Connection implements AutoCloseable {
   }
 
   /** How the server's memory is used, by size of item. */
-  public Memory memory() {
-    return pipeline.call(wire -> Memory.read(wire, opened.memoryLimit()));
+  public SlabMemory memory() {
+    return pipeline.call(socket -> SlabMemory.read(socket, opened.memoryLimit()));
   }
 
   /** False once it has failed or been closed. */

@@ -31,16 +31,16 @@ public final class Crawl implements AutoCloseable {
   public record Entry(Key key, Deadline deadline, long cas, int size) {}
 
   private final Server server;
-  private final Spool spool;
+  private final CrawlSpool spool;
   private final ServerStats stats;
   private final Progress progress;
-  private final Line line = new Line();
+  private final ReplyLine line = new ReplyLine();
   private final byte[] buffer = new byte[64 * 1024];
   private int position;
   private int limit;
   private long spoolPosition;
 
-  Crawl(Server server, Spool spool, ServerStats stats, Progress progress) {
+  Crawl(Server server, CrawlSpool spool, ServerStats stats, Progress progress) {
     this.server = server;
     this.spool = spool;
     this.stats = stats;
@@ -54,16 +54,16 @@ public final class Crawl implements AutoCloseable {
    * @throws CrawlForbiddenException if the server's options do not allow it
    */
   public static Crawl start(Server server, ConnectionSettings settings, Progress progress) {
-    Spool spool = new Spool();
+    CrawlSpool spool = new CrawlSpool();
     CompletableFuture<ServerStats> accepted = new CompletableFuture<>();
     try {
-      Turns.OF_PROCESS.take(server, progress);
+      CrawlLocks.OF_PROCESS.take(server, progress);
       try {
-        Supplier<Wire> connect = () -> Handshake.open(server, settings);
+        Supplier<BufferedSocket> connect = () -> Handshake.open(server, settings);
         Crawler crawler = new Crawler(connect.get(), connect, spool, accepted);
         new Thread(() -> runInTurn(crawler, server), "keyjournal-crawl " + server).start();
       } catch (RuntimeException | Error e) {
-        Turns.OF_PROCESS.release(server);
+        CrawlLocks.OF_PROCESS.release(server);
         throw e;
       }
       return new Crawl(
@@ -79,7 +79,7 @@ public final class Crawl implements AutoCloseable {
     try {
       crawler.run();
     } finally {
-      Turns.OF_PROCESS.release(server);
+      CrawlLocks.OF_PROCESS.release(server);
     }
   }
 
@@ -101,7 +101,7 @@ public final class Crawl implements AutoCloseable {
       }
       return null;
     } catch (ProtocolException e) {
-      throw Wire.failure(server, e);
+      throw BufferedSocket.failure(server, e);
     }
   }
 
@@ -113,13 +113,13 @@ public final class Crawl implements AutoCloseable {
   }
 
   private boolean readLine() throws ProtocolException {
-    int end = Line.endOf(buffer, position, limit);
+    int end = ReplyLine.endOf(buffer, position, limit);
     while (end == limit) {
       System.arraycopy(buffer, position, buffer, 0, limit - position);
       limit -= position;
       position = 0;
       if (limit == buffer.length) {
-        throw Line.malformed("a line");
+        throw ReplyLine.malformed("a line");
       }
       int count = spool.read(spoolPosition, buffer, limit, progress);
       if (count == 0) {
@@ -127,7 +127,7 @@ public final class Crawl implements AutoCloseable {
       }
       spoolPosition += count;
       limit += count;
-      end = Line.endOf(buffer, 0, limit);
+      end = ReplyLine.endOf(buffer, 0, limit);
     }
     line.set(buffer, position, end);
     position = end + 1;
@@ -149,7 +149,7 @@ public final class Crawl implements AutoCloseable {
       }
     }
     if (exp < -1) {
-      throw Line.malformed("an item");
+      throw ReplyLine.malformed("an item");
     }
     return new Entry(
         key,

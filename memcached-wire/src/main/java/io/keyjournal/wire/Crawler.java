@@ -18,15 +18,19 @@ final class Crawler {
   private static final Duration PATIENCE = Duration.ofMinutes(10);
   private static final long SILENCE_MILLIS = 1000;
 
-  private final Wire wire;
-  private final Supplier<Wire> another;
-  private final Spool spool;
+  private final BufferedSocket socket;
+  private final Supplier<BufferedSocket> another;
+  private final CrawlSpool spool;
   private final CompletableFuture<ServerStats> accepted;
-  private final Line line = new Line();
+  private final ReplyLine line = new ReplyLine();
 
   /** The future gets the server's stats once it lists keys. Cancel it to stop asking. */
-  Crawler(Wire wire, Supplier<Wire> another, Spool spool, CompletableFuture<ServerStats> accepted) {
-    this.wire = wire;
+  Crawler(
+      BufferedSocket socket,
+      Supplier<BufferedSocket> another,
+      CrawlSpool spool,
+      CompletableFuture<ServerStats> accepted) {
+    this.socket = socket;
     this.another = another;
     this.spool = spool;
     this.accepted = accepted;
@@ -34,19 +38,19 @@ final class Crawler {
 
   /** Spools the lines that list keys, up to the end of the crawl, then closes the connection. */
   void run() {
-    try (wire) {
+    try (socket) {
       if (!attempt() && !retry()) {
         throw new UnavailableException(
             "memcached at %s has been busy with another crawl for %d minutes"
-                .formatted(wire.server(), PATIENCE.toMinutes()));
+                .formatted(socket.server(), PATIENCE.toMinutes()));
       }
       spool.end(null);
     } catch (IOException e) {
-      fail(Wire.failure(wire.server(), e));
+      fail(BufferedSocket.failure(socket.server(), e));
     } catch (RuntimeException e) {
       fail(e);
     } finally {
-      fail(new UnavailableException("the crawl of " + wire.server() + " broke off"));
+      fail(new UnavailableException("the crawl of " + socket.server() + " broke off"));
     }
   }
 
@@ -70,21 +74,21 @@ final class Crawler {
               try {
                 return attempt();
               } catch (IOException e) {
-                throw Wire.failure(wire.server(), e);
+                throw BufferedSocket.failure(socket.server(), e);
               }
             });
   }
 
   /** False if the server is busy, and has listed nothing. */
   private boolean attempt() throws IOException {
-    Turns.OF_PROCESS.stopIfExiting();
+    CrawlLocks.OF_PROCESS.stopIfExiting();
     if (accepted.isCancelled()) {
       throw new CancelledException();
     }
-    ServerStats stats = ServerStats.read(wire);
+    ServerStats stats = ServerStats.read(socket);
     if (!stats.options().allowsCrawls()) {
       throw new CrawlForbiddenException(
-          wire.server(), stats.options().dumps() ? "-o no_lru_crawler" : "-X");
+          socket.server(), stats.options().dumps() ? "-o no_lru_crawler" : "-X");
     }
     if (mustNotAsk()) {
       return false;
@@ -103,33 +107,33 @@ final class Crawler {
    * way. While the hash table grows, a crawl fails or stays silent.
    */
   private boolean mustNotAsk() throws IOException {
-    StatLines stats = StatLines.ask(wire, "stats");
+    StatLines stats = StatLines.ask(socket, "stats");
     return stats.is("hash_is_expanding", "1")
         || (stats.is("lru_crawler_running", "1")
-            && StatLines.count(wire, "stats conns", "conn_watch") > stats.number("log_watchers"));
+            && StatLines.count(socket, "stats conns", "conn_watch") > stats.number("log_watchers"));
   }
 
   private boolean ask() throws IOException {
-    wire.out().line("lru_crawler metadump hash");
+    socket.out().line("lru_crawler metadump hash");
     outwaitSilence();
-    if (wire.peekLine().is("OK")) {
-      wire.readLine();
+    if (socket.peekLine().is("OK")) {
+      socket.readLine();
       outwaitSilence();
     }
-    Line first = wire.peekLine();
+    ReplyLine first = socket.peekLine();
     boolean busy = first.startsWith("BUSY") || first.startsWith("ERROR locked");
     if (busy) {
-      wire.readLine();
+      socket.readLine();
     }
     return !busy;
   }
 
   /** Looks only at the last line of each read, and leaves the parsing to the spool's reader. */
   private void drain() throws IOException {
-    wire.expectStream(true);
+    socket.expectStream(true);
     do {
       outwaitSilence();
-      ByteBuffer lines = wire.readLines();
+      ByteBuffer lines = socket.readLines();
       pointAtLast(lines);
       if (!line.startsWith("key=") && !line.is("END")) {
         throw new ProtocolException(line.unexpected("a crawl").getMessage() + ", and no END");
@@ -145,7 +149,7 @@ final class Crawler {
   private void outwaitSilence() throws IOException {
     CompletableFuture<Boolean> crawling = CompletableFuture.completedFuture(true);
     for (long waited = 0; waited < PATIENCE.toMillis(); waited += SILENCE_MILLIS) {
-      if (wire.awaitLine(SILENCE_MILLIS) || !crawling.getNow(true)) {
+      if (socket.awaitLine(SILENCE_MILLIS) || !crawling.getNow(true)) {
         return;
       }
       if (crawling.isDone()) {
@@ -156,7 +160,7 @@ final class Crawler {
   }
 
   private boolean isStillCrawling() {
-    try (Wire aside = another.get()) {
+    try (BufferedSocket aside = another.get()) {
       return StatLines.ask(aside, "stats").is("lru_crawler_running", "1");
     } catch (IOException | KeyJournalException cannotTell) {
       return false;
@@ -169,6 +173,6 @@ final class Crawler {
     while (start > lines.position() && lines.get(start - 1) != '\n') {
       start--;
     }
-    line.set(wire.buffer(), start, lineFeed);
+    line.set(socket.buffer(), start, lineFeed);
   }
 }

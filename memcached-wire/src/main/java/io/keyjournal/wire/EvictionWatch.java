@@ -25,26 +25,26 @@ public final class EvictionWatch implements AutoCloseable {
    */
   public record Eviction(Key key, Deadline deadline, int size, long time) {}
 
-  private final Wire wire;
+  private final BufferedSocket socket;
   private final ServerStats opened;
   private long reported;
 
-  EvictionWatch(Wire wire) {
-    this.wire = wire;
+  EvictionWatch(BufferedSocket socket) {
+    this.socket = socket;
     try {
-      opened = ServerStats.read(wire);
-      Line reply = wire.ask("watch evictions");
+      opened = ServerStats.read(socket);
+      ReplyLine reply = socket.ask("watch evictions");
       if (reply.isError()) {
         String problem = "does not report evictions, as with -W: " + reply.complaint();
-        throw new UnsupportedServerException(wire.server(), problem);
+        throw new UnsupportedServerException(socket.server(), problem);
       }
       if (!reply.is("OK")) {
-        throw new UnsupportedServerException(wire.server(), "takes no more watchers");
+        throw new UnsupportedServerException(socket.server(), "takes no more watchers");
       }
     } catch (IOException e) {
-      throw wire.failed(e);
+      throw socket.failed(e);
     } catch (RuntimeException e) {
-      wire.close();
+      socket.close();
       throw e;
     }
   }
@@ -73,17 +73,17 @@ public final class EvictionWatch implements AutoCloseable {
     int count = 0;
     try {
       for (int lines = 0;
-          lines < MAX_BATCH && wire.awaitLine(lines == 0 ? wait.toMillis() : 0);
+          lines < MAX_BATCH && socket.awaitLine(lines == 0 ? wait.toMillis() : 0);
           lines++) {
-        count += deliver(wire.readLine(), handler) ? 1 : 0;
+        count += deliver(socket.readLine(), handler) ? 1 : 0;
       }
       return count;
     } catch (IOException e) {
-      throw wire.failed(e);
+      throw socket.failed(e);
     }
   }
 
-  private boolean deliver(Line line, Consumer<Eviction> handler) throws ProtocolException {
+  private boolean deliver(ReplyLine line, Consumer<Eviction> handler) throws ProtocolException {
     Key key = null;
     long ttl = -1;
     long size = -1;
@@ -100,7 +100,7 @@ public final class EvictionWatch implements AutoCloseable {
       return false;
     }
     reported++;
-    long now = wire.receivedAt();
+    long now = socket.receivedAt();
     handler.accept(new Eviction(key, Deadline.ofRemaining(ttl, now), (int) size, now));
     return true;
   }
@@ -116,9 +116,9 @@ public final class EvictionWatch implements AutoCloseable {
   /** Reads what is waiting first, since closing a backed-up watch can crash a server. */
   @Override
   public void close() {
-    try (wire) {
-      for (int reads = 0; reads < 100 && wire.awaitLine(5); reads++) {
-        wire.readLines();
+    try (socket) {
+      for (int reads = 0; reads < 100 && socket.awaitLine(5); reads++) {
+        socket.readLines();
       }
     } catch (IOException | CancelledException ended) {
       // There is nothing left to spare.

@@ -29,7 +29,7 @@ final class Handshake {
     this.settings = settings;
   }
 
-  static Wire open(Server server, ConnectionSettings settings) {
+  static BufferedSocket open(Server server, ConnectionSettings settings) {
     return new Handshake(server, settings).open();
   }
 
@@ -46,37 +46,37 @@ final class Handshake {
     return rank >= 1_0006_0000 + patch;
   }
 
-  private Wire open() {
-    Wire wire;
+  private BufferedSocket open() {
+    BufferedSocket socket;
     try {
-      wire = connect(settings);
+      socket = connect(settings);
     } catch (IOException e) {
-      throw Wire.failure(server, e);
+      throw BufferedSocket.failure(server, e);
     }
     try {
-      greet(wire);
-      return wire;
+      greet(socket);
+      return socket;
     } catch (IOException e) {
-      wire.close();
+      socket.close();
       throw explain(e)
           .<RuntimeException>map(problem -> new UnsupportedServerException(server, problem))
-          .orElseGet(() -> Wire.failure(server, e));
+          .orElseGet(() -> BufferedSocket.failure(server, e));
     } catch (RuntimeException e) {
-      wire.close();
+      socket.close();
       throw e;
     }
   }
 
-  private Wire connect(ConnectionSettings how) throws IOException {
-    return new Wire(server, Link.connect(server, how), how.timeout());
+  private BufferedSocket connect(ConnectionSettings how) throws IOException {
+    return new BufferedSocket(server, SocketTransport.connect(server, how), how.timeout());
   }
 
-  private void greet(Wire wire) throws IOException {
-    Line reply = askVersion(wire);
+  private void greet(BufferedSocket socket) throws IOException {
+    ReplyLine reply = askVersion(socket);
     // The login is a set command, so a server that does not ask for it would store the password.
     if (reply.is("CLIENT_ERROR unauthenticated")) {
-      logIn(wire);
-      reply = askVersion(wire);
+      logIn(socket);
+      reply = askVersion(socket);
     }
     if (!reply.skip("VERSION ")) {
       throw reply.unexpected("version");
@@ -93,8 +93,8 @@ final class Handshake {
   }
 
   /** A server at its limit says so in plain text, even if it speaks TLS. */
-  private Line askVersion(Wire wire) throws IOException {
-    Line reply = wire.ask(GREETING);
+  private ReplyLine askVersion(BufferedSocket socket) throws IOException {
+    ReplyLine reply = socket.ask(GREETING);
     if (reply.is("ERROR Too many open connections")) {
       throw new UnavailableException(
           "memcached at " + server + " is at its limit of connections (-c)");
@@ -102,7 +102,7 @@ final class Handshake {
     return reply;
   }
 
-  private void logIn(Wire wire) throws IOException {
+  private void logIn(BufferedSocket socket) throws IOException {
     Login login =
         settings
             .login()
@@ -111,7 +111,9 @@ final class Handshake {
                     new UnsupportedServerException(
                         server, "needs a password (it runs with -Y): give its password file"));
     String secret = login.user() + " " + login.password();
-    if (!wire.ask("set login 0 0 " + Output.bytes(secret).length + "\r\n" + secret).is("STORED")) {
+    if (!socket
+        .ask("set login 0 0 " + RequestBuffer.bytes(secret).length + "\r\n" + secret)
+        .is("STORED")) {
       throw new UnsupportedServerException(server, "refuses the user or the password");
     }
   }
@@ -152,8 +154,8 @@ final class Handshake {
   /** Sends nothing secret. */
   private boolean speaksPlainText() {
     Duration brief = Collections.min(List.of(settings.timeout(), Duration.ofSeconds(1)));
-    try (Wire wire = connect(ConnectionSettings.DEFAULT.withTimeout(brief))) {
-      Line reply = askVersion(wire);
+    try (BufferedSocket socket = connect(ConnectionSettings.DEFAULT.withTimeout(brief))) {
+      ReplyLine reply = askVersion(socket);
       return reply.startsWith("VERSION") || reply.isError();
     } catch (IOException no) {
       return false;
@@ -161,8 +163,8 @@ final class Handshake {
   }
 
   private boolean speaksBinary() {
-    try (Wire wire = connect(settings)) {
-      BinaryProtocol.version(wire);
+    try (BufferedSocket socket = connect(settings)) {
+      BinaryProtocol.version(socket);
       return true;
     } catch (IOException no) {
       return false;
@@ -170,8 +172,8 @@ final class Handshake {
   }
 
   private boolean speaksTls() {
-    try (Wire wire = connect(settings.withTls(Tls.SYSTEM))) {
-      askVersion(wire);
+    try (BufferedSocket socket = connect(settings.withTls(Tls.SYSTEM))) {
+      askVersion(socket);
       return true;
     } catch (IOException e) {
       return isCertificateRefused(e);

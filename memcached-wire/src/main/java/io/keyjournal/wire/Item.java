@@ -3,6 +3,7 @@ package io.keyjournal.wire;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import java.util.Arrays;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -24,17 +25,23 @@ public record Item(
 
     void missed(Key key, Miss why);
 
-    /** For a caller to whom a miss, of whatever kind, is no news. */
-    static Handler ofHits(Consumer<Item> action) {
+    static Handler of(Consumer<Item> onHit, BiConsumer<Key, Miss> onMiss) {
       return new Handler() {
         @Override
         public void found(Item item) {
-          action.accept(item);
+          onHit.accept(item);
         }
 
         @Override
-        public void missed(Key key, Miss why) {}
+        public void missed(Key key, Miss why) {
+          onMiss.accept(key, why);
+        }
       };
+    }
+
+    /** For a caller to whom a miss, of whatever kind, is no news. */
+    static Handler ofHits(Consumer<Item> action) {
+      return of(action, (key, why) -> {});
     }
   }
 

@@ -6,6 +6,7 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.BadInputException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 
 /** Finds where a key really is, by asking every server at once. Their LRUs are left alone. */
@@ -32,18 +33,18 @@ public final class Locate {
     if (KeyForm.of(key) == KeyForm.NONE) {
       throw new BadInputException(Outcome.UNADDRESSABLE.problem());
     }
-    EachServer<List<Copy>> answers = EachServer.run(servers, server -> ask(key, server, settings));
-    return new Result(
-        answers.results().stream().flatMap(List::stream).toList(), answers.unreachable());
+    try (ServerPool pool = new ServerPool(servers, settings)) {
+      Collection<List<Copy>> answers = pool.askEach(connection -> ask(key, connection)).values();
+      return new Result(answers.stream().flatMap(List::stream).toList(), pool.unreachable());
+    }
   }
 
-  private static List<Copy> ask(Key key, Server server, ConnectionSettings settings) {
+  private static List<Copy> ask(Key key, Connection connection) {
     List<Copy> copies = new ArrayList<>();
-    try (Connection connection = Connection.open(server, settings)) {
-      long askedAt = System.currentTimeMillis();
-      connection.inspect(key, Item.Handler.ofHits(item -> copies.add(copy(server, item, askedAt))));
-      connection.await();
-    }
+    long askedAt = System.currentTimeMillis();
+    connection.inspect(
+        key, Item.Handler.ofHits(item -> copies.add(copy(connection.server(), item, askedAt))));
+    connection.await();
     return copies;
   }
 

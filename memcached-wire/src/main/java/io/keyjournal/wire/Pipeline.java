@@ -1,10 +1,12 @@
 package io.keyjournal.wire;
 
+import io.keyjournal.core.Run;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.UnavailableException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a bounded number of requests in flight, and completes them in order. */
@@ -15,8 +17,8 @@ final class Pipeline {
   private static final int MAX_UNSENT_BYTES = 1024 * 1024;
 
   private static final Request FENCE =
-      wire -> {
-        Line reply = wire.readLine();
+      socket -> {
+        ReplyLine reply = socket.readLine();
         if (!reply.is("MN")) {
           throw reply.unexpected("a write");
         }
@@ -25,28 +27,28 @@ final class Pipeline {
   /** An exchange that waits for its own reply. */
   @FunctionalInterface
   interface Call<T> {
-    T on(Wire wire) throws IOException;
+    T on(BufferedSocket socket) throws IOException;
   }
 
-  private final Wire wire;
+  private final BufferedSocket socket;
   private final Runnable onClose;
   private final Queue<Request> inFlight = new ArrayDeque<>();
   private RateLimit rate = RateLimit.NONE;
-  private @Nullable Renewal renewal;
+  private @Nullable IdleReconnect reconnect;
   private int allowance;
   private int unsent;
   private boolean unfenced;
   private boolean completing;
   private boolean closed;
 
-  Pipeline(Wire wire, Runnable onClose) {
-    this.wire = wire;
+  Pipeline(BufferedSocket socket, Runnable onClose) {
+    this.socket = socket;
     this.onClose = onClose;
   }
 
   /** From now on each batch is answered before the next begins, so that the socket can change. */
-  void renewBy(Renewal renewal) {
-    this.renewal = renewal;
+  void reconnectWhenIdle(ConnectionSettings settings, ServerStats opened) {
+    reconnect = new IdleReconnect(settings, opened);
   }
 
   void limit(RateLimit limit) {
@@ -68,15 +70,15 @@ final class Pipeline {
   }
 
   /** Where to write a request that is always answered. */
-  Output output() {
+  RequestBuffer output() {
     fence();
-    return wire.out();
+    return socket.out();
   }
 
-  /** Where to write a {@link QuietChange}. */
-  Output quietOutput() {
+  /** Where to write a {@link QuietWriteRequest}. */
+  RequestBuffer quietOutput() {
     unfenced = true;
-    return wire.out();
+    return socket.out();
   }
 
   /** Ends a run of quiet requests with one that is always answered. */
@@ -90,17 +92,17 @@ final class Pipeline {
   /** Queues a command of our own, which the rate limit does not count. */
   void aside(String command, Request reply) {
     fence();
-    wire.out().line(command);
+    socket.out().line(command);
     inFlight.add(reply);
   }
 
   /** Queues a request that has been written. */
   void submit(Request request) {
     inFlight.add(request);
-    if (completing || (++unsent < SEND_AT && wire.out().size() < SEND_AT_BYTES)) {
+    if (completing || (++unsent < SEND_AT && socket.out().size() < SEND_AT_BYTES)) {
       return;
     }
-    complete(renewal == null ? MAX_IN_FLIGHT : 0, MAX_UNSENT_BYTES);
+    complete(reconnect == null ? MAX_IN_FLIGHT : 0, MAX_UNSENT_BYTES);
   }
 
   void await() {
@@ -109,14 +111,14 @@ final class Pipeline {
       throw new IllegalStateException("a handler cannot wait on its own connection");
     }
     complete(0, 0);
-    wire.shrink();
+    socket.shrink();
   }
 
   <T> T call(Call<T> call) {
     await();
     return closingOnFailure(
         open -> {
-          renewIfIdle();
+          reconnectIfIdle();
           return call.on(open);
         });
   }
@@ -136,34 +138,34 @@ final class Pipeline {
       throw new CancelledException();
     }
     fence();
-    if (wire.out().size() > 0) {
-      renewIfIdle();
+    if (socket.out().size() > 0) {
+      reconnectIfIdle();
     }
-    wire.send();
+    socket.send();
     unsent = 0;
-    while (inFlight.size() > requests || wire.out().size() > unsentBytes) {
+    while (inFlight.size() > requests || socket.out().size() > unsentBytes) {
       if (inFlight.isEmpty()) {
-        throw Line.malformed("an answer before its request");
+        throw ReplyLine.malformed("an answer before its request");
       }
-      wire.expectStream(inFlight.size() > SEND_AT);
-      inFlight.remove().complete(wire);
+      socket.expectStream(inFlight.size() > SEND_AT);
+      inFlight.remove().complete(socket);
       fence();
     }
     return this;
   }
 
-  private void renewIfIdle() throws IOException {
-    if (renewal != null) {
-      renewal.beforeSending();
+  private void reconnectIfIdle() throws IOException {
+    if (reconnect != null) {
+      reconnect.beforeSending();
     }
   }
 
   private <T> T closingOnFailure(Call<T> work) {
     try {
-      return work.on(wire);
+      return work.on(socket);
     } catch (IOException e) {
       close();
-      throw Wire.failure(wire.server(), e);
+      throw BufferedSocket.failure(socket.server(), e);
     } catch (RuntimeException e) {
       close();
       throw e;
@@ -173,7 +175,7 @@ final class Pipeline {
   private void requireOpen() {
     if (closed) {
       throw new UnavailableException(
-          "the connection to memcached at " + wire.server() + " has ended");
+          "the connection to memcached at " + socket.server() + " has ended");
     }
   }
 
@@ -183,7 +185,42 @@ final class Pipeline {
 
   void close() {
     closed = true;
-    wire.close();
+    socket.close();
     onClose.run();
+  }
+
+  /** A request that has been written out, and knows how to read its reply. */
+  interface Request {
+    /** Reads the reply, and hands it to whoever asked. */
+    void complete(BufferedSocket socket) throws IOException;
+  }
+
+  /**
+   * Moves to a new socket of the same run, before a server's idle timeout can close the old one.
+   */
+  private final class IdleReconnect {
+    private final ConnectionSettings settings;
+    private final Run run;
+    private final long keptNanos;
+    private long usedAt = System.nanoTime();
+
+    IdleReconnect(ConnectionSettings settings, ServerStats opened) {
+      this.settings = settings;
+      run = opened.run();
+      keptNanos = TimeUnit.SECONDS.toNanos(opened.options().idleSeconds()) / 2;
+    }
+
+    /** Every request that was sent earlier must have been answered. */
+    void beforeSending() throws IOException {
+      if (System.nanoTime() - usedAt > keptNanos) {
+        BufferedSocket fresh = Handshake.open(socket.server(), settings);
+        // The socket's own buffer holds requests, which must not go to another run.
+        socket.takeSocketOf(fresh);
+        if (!ServerStats.read(fresh).run().equals(run)) {
+          throw new UnavailableException("memcached at " + socket.server() + " has restarted");
+        }
+      }
+      usedAt = System.nanoTime();
+    }
   }
 }

@@ -74,15 +74,16 @@ public record ServerStats(
     }
   }
 
-  static ServerStats read(Wire wire) throws IOException {
-    StatLines stats = StatLines.ask(wire, "stats");
-    long readAt = wire.receivedAt();
+  static ServerStats read(BufferedSocket socket) throws IOException {
+    StatLines stats = StatLines.ask(socket, "stats");
+    long readAt = socket.receivedAt();
     long time = stats.required("time");
     Run run = new Run(stats.required("pid"), time - stats.required("uptime"));
-    StatLines settings = StatLines.ask(wire, "stats settings");
+    StatLines settings = StatLines.ask(socket, "stats settings");
     if (settings.is("proxy_enabled", "yes")) {
       // It would answer a crawl from its own empty cache, as if that were the whole list.
-      throw new UnsupportedServerException(wire.server(), "is a proxy: name the servers behind it");
+      throw new UnsupportedServerException(
+          socket.server(), "is a proxy: name the servers behind it");
     }
     // The last second that a flush covers, on a clock that starts a minute before the server does.
     long oldest = settings.number("oldest");

@@ -19,30 +19,31 @@ final class StatLines {
 
   private StatLines() {}
 
-  static StatLines ask(Wire wire, String command) throws IOException {
-    wire.out().line(command);
-    return read(wire, command);
+  static StatLines ask(BufferedSocket socket, String command) throws IOException {
+    socket.out().line(command);
+    return read(socket, command);
   }
 
   /** Reads the reply to a command that has been written. */
-  static StatLines read(Wire wire, String command) throws IOException {
+  static StatLines read(BufferedSocket socket, String command) throws IOException {
     StatLines stats = new StatLines();
-    scan(wire, command, MAX_KEPT, stats.values::put);
+    scan(socket, command, MAX_KEPT, stats.values::put);
     return stats;
   }
 
   /** How many lines have this value, in a reply too long to keep. */
-  static int count(Wire wire, String command, String wanted) throws IOException {
+  static int count(BufferedSocket socket, String command, String wanted) throws IOException {
     int[] count = {0};
-    wire.out().line(command);
-    scan(wire, command, MAX_LINES, (name, value) -> count[0] += value.equals(wanted) ? 1 : 0);
+    socket.out().line(command);
+    scan(socket, command, MAX_LINES, (name, value) -> count[0] += value.equals(wanted) ? 1 : 0);
     return count[0];
   }
 
-  private static void scan(Wire wire, String command, int most, BiConsumer<String, String> each)
+  private static void scan(
+      BufferedSocket socket, String command, int most, BiConsumer<String, String> each)
       throws IOException {
     int lines = 0;
-    for (Line line = wire.readLine(); !line.is("END"); line = wire.readLine()) {
+    for (ReplyLine line = socket.readLine(); !line.is("END"); line = socket.readLine()) {
       if (!line.skip("STAT ") || ++lines > most) {
         throw line.unexpected(command);
       }
@@ -75,7 +76,7 @@ final class StatLines {
     try {
       return Long.parseUnsignedLong(values.getOrDefault(name, "0"));
     } catch (NumberFormatException e) {
-      throw Line.malformed("a number");
+      throw ReplyLine.malformed("a number");
     }
   }
 }

@@ -248,10 +248,10 @@ class ConnectionTest {
   @Test
   void aConnectionAtRestKeepsNoLargeBuffer() {
     app.set("k", 0, 0, new byte[1_000_000]);
-    Wire wire = Handshake.open(memcached.server(), DEFAULT);
-    try (Connection resting = new Connection(wire, DEFAULT)) {
+    BufferedSocket socket = Handshake.open(memcached.server(), DEFAULT);
+    try (Connection resting = new Connection(socket, DEFAULT)) {
       assertThat(resting.get(KEY).orElseThrow().size()).isEqualTo(1_000_000);
-      assertThat(wire.buffer().length).isLessThan(50_000);
+      assertThat(socket.buffer().length).isLessThan(50_000);
     }
   }
 

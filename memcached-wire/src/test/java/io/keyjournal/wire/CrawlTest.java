@@ -8,6 +8,7 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
@@ -90,7 +91,7 @@ class CrawlTest {
             .mapToObj(
                 i -> new Server(i % 2 == 0 ? "localhost" : "127.0.0.1", memcached.server().port()))
             .toList();
-    assertThat(EachServer.run(names, name -> list(name, DEFAULT).size()).results())
+    assertThat(Parallel.map(names, name -> list(name, DEFAULT).size()))
         .containsExactly(20_000, 20_000, 20_000, 20_000);
   }
 

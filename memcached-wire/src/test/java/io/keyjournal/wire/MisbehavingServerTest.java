@@ -33,7 +33,8 @@ class MisbehavingServerTest {
 
   static Stream<Arguments> faults() {
     return Stream.of(
-        arguments("version", "HTTP/1.1 400 Bad Request\r\n", "answered version with something"),
+        arguments(
+            "version", "HTTP/1.1 400 Bad Pipeline.Request\r\n", "answered version with something"),
         arguments("version", "ERROR Too many open connections\r\n", "limit of connections"),
         arguments("version", "VERSION 1.5.22 Ubuntu\r\n", "too old: it is 1.5.22, and"),
         arguments("version", "VERSION 1.6.12\r\n", "needs 1.6.13 or later"),

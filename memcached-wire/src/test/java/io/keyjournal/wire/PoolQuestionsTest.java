@@ -10,9 +10,9 @@ import io.keyjournal.core.Unreachable;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.testkit.TextClient;
-import io.keyjournal.wire.Checkup.Finding;
-import io.keyjournal.wire.Checkup.Level;
-import io.keyjournal.wire.Checkup.Topic;
+import io.keyjournal.wire.ServerDiagnosis.Finding;
+import io.keyjournal.wire.ServerDiagnosis.Level;
+import io.keyjournal.wire.ServerDiagnosis.Topic;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -48,7 +48,7 @@ class PoolQuestionsTest {
       second.set("k" + i, 0, 0, new byte[10_000]);
     }
 
-    List<Finding> findings = Checkup.run(pool, DEFAULT);
+    List<Finding> findings = ServerDiagnosis.run(pool, DEFAULT);
 
     assertThat(findings)
         .filteredOn(finding -> finding.level() != Level.OK && finding.topic() != Topic.VERSION)

@@ -49,20 +49,20 @@ class ReplyFuzzTest {
     }
     try {
       switch (input[0]) {
-        case 0 -> items(wire(GREETING, input));
-        case 1 -> crawl(wire(GREETING + ScriptedServer.STATS, input));
-        case 2 -> watch(wire(GREETING + "OK\r\n", input));
-        case 3 -> new Connection(wire("", input), ConnectionSettings.DEFAULT).memory();
-        case 4 -> new QuietChange(KEY, 1, new Answers()).complete(wire("", input));
-        default -> BinaryProtocol.delete(wire("", input), KEY, 0);
+        case 0 -> items(socket(GREETING, input));
+        case 1 -> crawl(socket(GREETING + ScriptedServer.STATS, input));
+        case 2 -> watch(socket(GREETING + "OK\r\n", input));
+        case 3 -> new Connection(socket("", input), ConnectionSettings.DEFAULT).memory();
+        case 4 -> new QuietWriteRequest(KEY, 1, new Answers()).complete(socket("", input));
+        default -> BinaryProtocol.delete(socket("", input), KEY, 0);
       }
     } catch (UnavailableException | IOException refused) {
       assertThat(refused.getMessage()).isNotBlank().doesNotContainPattern("\\p{Cntrl}");
     }
   }
 
-  private static void items(Wire wire) {
-    Connection connection = new Connection(wire, ConnectionSettings.DEFAULT);
+  private static void items(BufferedSocket socket) {
+    Connection connection = new Connection(socket, ConnectionSettings.DEFAULT);
     Answers answers = new Answers();
     connection.fetch(KEY, answers);
     connection.inspect(KEY, answers);
@@ -73,21 +73,21 @@ class ReplyFuzzTest {
     assertThat(answers.outcomes).hasSize(2);
   }
 
-  private static void crawl(Wire wire) {
-    try (Spool spool = new Spool()) {
+  private static void crawl(BufferedSocket socket) {
+    try (CrawlSpool spool = new CrawlSpool()) {
       CompletableFuture<ServerStats> accepted = new CompletableFuture<>();
-      new Crawler(wire, () -> wire, spool, accepted).run();
+      new Crawler(socket, () -> socket, spool, accepted).run();
       ServerStats stats = accepted.exceptionally(failure -> null).join();
       new Crawl(SERVER, spool, stats, Progress.NONE)
           .forEach(entry -> assertThat(entry.size()).isNotNegative());
     }
   }
 
-  private static void watch(Wire wire) {
-    new EvictionWatch(wire).poll(Duration.ZERO, eviction -> {});
+  private static void watch(BufferedSocket socket) {
+    new EvictionWatch(socket).poll(Duration.ZERO, eviction -> {});
   }
 
-  private static Wire wire(String greeting, byte[] input) {
+  private static BufferedSocket socket(String greeting, byte[] input) {
     ByteBuffer first = ByteBuffer.wrap(greeting.getBytes(ISO_8859_1));
     ByteBuffer then = ByteBuffer.wrap(input, 2, input.length - 2);
     int piece = 1 + (input[1] & 0xFF);
@@ -115,6 +115,6 @@ class ReplyFuzzTest {
           @Override
           public void close() {}
         };
-    return new Wire(SERVER, replay, Duration.ofSeconds(1));
+    return new BufferedSocket(SERVER, replay, Duration.ofSeconds(1));
   }
 }

@@ -7,10 +7,9 @@ import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.wire.Connection;
-import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Miss;
-import io.keyjournal.wire.Redial;
+import io.keyjournal.wire.ServerPool;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,15 +25,14 @@ final class Copier implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(1);
 
   private final ServerDirectory directory;
-  private final Map<Server, Redial> servers = new HashMap<>();
+  private final ServerPool servers;
   private final Set<String> silent = new HashSet<>();
   private final LongAdder copied;
 
   Copier(VaultConfig config, LongAdder copied) {
     directory = config.servers();
     this.copied = copied;
-    ConnectionSettings settings = config.connection().withTimeout(TIMEOUT);
-    directory.servers().forEach(server -> servers.put(server, new Redial(server, settings)));
+    servers = new ServerPool(directory.servers(), config.connection().withTimeout(TIMEOUT));
   }
 
   /** Our name for a server that an event spells its own way. */
@@ -45,9 +43,8 @@ final class Copier implements AutoCloseable {
   private Connection connection(String name) {
     return directory
         .find(name)
-        .map(servers::get)
-        .orElseThrow(() -> new UnavailableException(name + " is not a listed server"))
-        .connection();
+        .map(servers::connection)
+        .orElseThrow(() -> new UnavailableException(name + " is not a listed server"));
   }
 
   /** Reads keys from their one server, tells each what was found, and returns the new values. */
@@ -143,6 +140,6 @@ final class Copier implements AutoCloseable {
 
   @Override
   public void close() {
-    servers.values().forEach(Redial::close);
+    servers.close();
   }
 }

@@ -8,11 +8,11 @@ import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.wire.ServerPool;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -59,7 +59,7 @@ record Choice(List<Chain> chains, List<Unreachable> absent, List<String> notes) 
     if (chains.isEmpty()) {
       throw absent.isEmpty()
           ? new KeyJournalException(String.join("; ", notes))
-          : Survey.noneLeft(absent);
+          : ServerPool.noneLeft(absent);
     }
     return new Choice(chains, absent, List.copyOf(notes));
   }

@@ -3,6 +3,7 @@ package io.keyjournal.sink.restore;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
+import io.keyjournal.wire.ServerPool;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,13 +29,13 @@ final class Follower implements AutoCloseable {
   }
 
   private final List<Witness> witnesses;
-  private final Targets targets;
+  private final ServerPool targets;
   private final CompletableFuture<Void> following;
   private final CompletableFuture<Void> stop = new CompletableFuture<>();
   private final Supplier<Duration> linger;
 
   /** The linger, asked for on closing, is how long events may still be on their way to Kafka. */
-  Follower(List<Witness> witnesses, Targets targets, Supplier<Duration> linger) {
+  Follower(List<Witness> witnesses, ServerPool targets, Supplier<Duration> linger) {
     this.witnesses = witnesses;
     this.targets = targets;
     this.linger = linger;
@@ -47,7 +48,7 @@ final class Follower implements AutoCloseable {
   }
 
   private void follow() {
-    try (Targets.Connections connections = targets.connect()) {
+    try (TargetConnections connections = new TargetConnections(targets)) {
       long probedAt = System.nanoTime();
       while (!stop.isDone()) {
         witnesses.forEach(witness -> witness.poll(connections));

@@ -10,9 +10,9 @@ import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Observation;
-import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
+import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
 import java.util.HashMap;
 import java.util.Map;
@@ -31,7 +31,8 @@ final class History implements AutoCloseable {
   private Optional<String> doubt = Optional.empty();
 
   /** The directory holds every server of the restore and of the snapshot. */
-  History(Manifest snapshot, RestoreRequest request, Survey targets, ServerDirectory directory) {
+  History(
+      Manifest snapshot, RestoreRequest request, ServerPool targets, ServerDirectory directory) {
     this.directory = directory;
     filter = request.filter();
     commands = new Commands(request.ignorePurge());

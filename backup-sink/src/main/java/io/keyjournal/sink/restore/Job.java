@@ -2,13 +2,14 @@ package io.keyjournal.sink.restore;
 
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.wire.ServerPool;
 
 /** What all the parts of one restore share. */
 record Job(
     Site site,
     SnapshotStore store,
     RestoreRequest request,
-    Targets targets,
+    ServerPool targets,
     Conflicts conflicts,
     Tally tally) {
 

@@ -24,7 +24,7 @@ final class Lane implements AutoCloseable {
 
   @FunctionalInterface
   private interface Action {
-    void on(SnapshotEntry entry, Key key, Route route, Targets.Connections connections);
+    void on(SnapshotEntry entry, Key key, Route route, TargetConnections connections);
   }
 
   private final Job job;
@@ -101,7 +101,7 @@ final class Lane implements AutoCloseable {
     ProgressCounter steps = new ProgressCounter(progress);
     Clock clock = job.site().clock();
     KeyFilter filter = job.request().filter();
-    try (Targets.Connections connections = job.targets().connect()) {
+    try (TargetConnections connections = new TargetConnections(job.targets())) {
       chain.read(
           job.store(),
           entry -> {
@@ -123,11 +123,7 @@ final class Lane implements AutoCloseable {
   }
 
   private void offer(
-      SnapshotEntry entry,
-      Key key,
-      Route route,
-      Targets.Connections connections,
-      boolean accounted) {
+      SnapshotEntry entry, Key key, Route route, TargetConnections connections, boolean accounted) {
     if (isNeverRestored(entry, key)) {
       tally.superseded.increment();
       tally.conflicting.add(job.conflicts().contains(key) ? 1 : 0);

@@ -63,7 +63,7 @@ final class Ledger implements AutoCloseable {
   }
 
   /** Judges a key's item again, after an event about it. */
-  void review(Key key, Targets.Connections connections) {
+  void review(Key key, TargetConnections connections) {
     Route route = routes.of(key);
     if (route != null) {
       correction(key, route).ifPresent(correction -> connections.use(route.target(), correction));
@@ -71,7 +71,7 @@ final class Ledger implements AutoCloseable {
   }
 
   /** Judges every item again, after an event about many keys. */
-  void reviewAll(Targets.Connections connections) {
+  void reviewAll(TargetConnections connections) {
     synchronized (history) {
       table.forEach(row -> review(table.key(row), connections));
     }

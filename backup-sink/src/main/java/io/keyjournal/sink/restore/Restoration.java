@@ -3,13 +3,13 @@ package io.keyjournal.sink.restore;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.sink.site.Lanes;
-import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.wire.ServerPool;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,7 +32,7 @@ final class Restoration implements AutoCloseable {
   private final List<Witness> witnesses = new ArrayList<>();
   private final long items;
 
-  Restoration(Job job, List<Chain> chains, Map<Server, List<Server>> targets, Survey survey) {
+  Restoration(Job job, List<Chain> chains, Map<Server, List<Server>> targets, ServerPool survey) {
     this.job = job;
     request = job.request();
     items = chains.stream().mapToLong(chain -> chain.part().held()).sum();
@@ -47,7 +47,7 @@ final class Restoration implements AutoCloseable {
     }
   }
 
-  private Group groupOf(Manifest snapshot, Map<Server, List<Server>> targets, Survey survey) {
+  private Group groupOf(Manifest snapshot, Map<Server, List<Server>> targets, ServerPool survey) {
     for (Group group : groups) {
       if (group.snapshot.id().equals(snapshot.id())) {
         return group;
@@ -106,7 +106,7 @@ final class Restoration implements AutoCloseable {
             job.targets(),
             () -> job.tally().restored.sum() > 0 ? linger : Duration.ZERO);
     try {
-      add(Lanes.stoppingWhen(() -> follower.hasFailed() || refusal().isPresent(), progress));
+      add(progress.stoppingWhen(() -> follower.hasFailed() || refusal().isPresent()));
       progress.phase("following the journal", Progress.UNKNOWN_TOTAL);
     } finally {
       // If the follower failed, that is why the adding stopped, and is the failure to report.
@@ -116,13 +116,13 @@ final class Restoration implements AutoCloseable {
 
   private void add(Progress progress) {
     progress.phase(request.dryRun() ? "judging items" : "restoring items", items);
-    Lanes.run(lanes, progress, Lane::restore);
+    Parallel.forEach(lanes, progress, Lane::restore);
     List<Missing> missing =
         lanes.stream().map(Lane::missing).filter(keys -> !keys.isEmpty()).toList();
     if (!missing.isEmpty()) {
       Witness.traceWriters(job.site().journal().orElseThrow(), missing, progress);
       progress.phase("restoring journaled writers' items", items);
-      Lanes.run(lanes, progress, Lane::restoreVouched);
+      Parallel.forEach(lanes, progress, Lane::restoreVouched);
     }
     if (!request.dryRun()) {
       countEvicted(progress);
@@ -132,11 +132,11 @@ final class Restoration implements AutoCloseable {
   /** A full cache evicts all the time, so its counter alone does not say whose items went. */
   private void countEvicted(Progress progress) {
     Tally tally = job.tally();
-    long atMost = Math.min(tally.restored.sum(), job.targets().evictions());
+    long atMost = Math.min(tally.restored.sum(), evictions());
     if (atMost > 0) {
       LongAdder absent = new LongAdder();
       progress.phase("counting evicted items", items);
-      Lanes.run(lanes, progress, (lane, its) -> lane.countAbsent(absent, its));
+      Parallel.forEach(lanes, progress, (lane, its) -> lane.countAbsent(absent, its));
       long lost = absent.sum() - tally.unexplained.sum() - tally.rejected.sum();
       tally.evicted.add(Math.max(0, Math.min(atMost, lost)));
     }
@@ -180,6 +180,15 @@ final class Restoration implements AutoCloseable {
     groups.forEach(
         group -> group.history.doubt().ifPresent(why -> doubts.put(group.snapshot.id(), why)));
     return doubts;
+  }
+
+  /** How many items the servers have evicted since the restore began, whosever they were. */
+  private long evictions() {
+    Map<Server, Long> now = job.targets().askEach(target -> target.opened().evictions());
+    return job.targets().answered().entrySet().stream()
+        .mapToLong(then -> now.getOrDefault(then.getKey(), 0L) - then.getValue().evictions())
+        .filter(evicted -> evicted > 0)
+        .sum();
   }
 
   @Override

@@ -5,16 +5,16 @@ import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.wire.RateLimit;
+import io.keyjournal.wire.ServerPool;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -65,13 +65,13 @@ public final class Restorer {
           .forEach(s -> requireVouched(s, request, doubts));
     }
     progress.phase("checking bytes", chains.stream().mapToLong(Chain::bytes).sum());
-    Lanes.run(chains, progress, (chain, lane) -> chain.verify(store, lane));
+    Parallel.forEach(chains, progress, (chain, lane) -> chain.verify(store, lane));
 
-    Survey survey =
-        Survey.of(
+    ServerPool survey =
+        ServerPool.probe(
             routing.values().stream().flatMap(List::stream).distinct().toList(),
             site.connections());
-    Targets targets = new Targets(survey, site.connections(), rate);
+    ServerPool targets = survey.fork(rate);
     Tally tally = new Tally();
     try (Conflicts conflicts = new Conflicts();
         Restoration restoration =

@@ -4,8 +4,8 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;
+import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,7 +25,7 @@ final class Routes {
       Chain source,
       List<Server> targets,
       Optional<Placement> placement,
-      Survey survey,
+      ServerPool survey,
       History history,
       Site site) {
     this.placement = placement;

@@ -107,12 +107,12 @@ final class Witness implements AutoCloseable {
   }
 
   /** Handles the events that are ready. */
-  void poll(Targets.Connections connections) {
+  void poll(TargetConnections connections) {
     reader.poll(POLL, (partition, event) -> review(event, connections));
   }
 
   /** Handles every event up to the present. Unlike a poll, it fails if Kafka is down. */
-  void drain(Targets.Connections connections) {
+  void drain(TargetConnections connections) {
     reader.readTo(journal.end(), (partition, event) -> review(event, connections), Progress.NONE);
   }
 
@@ -122,7 +122,7 @@ final class Witness implements AutoCloseable {
     }
   }
 
-  private void review(Event event, Targets.Connections connections) {
+  private void review(Event event, TargetConnections connections) {
     record(event);
     if (event instanceof KeyEvent keyed) {
       lanes.forEach(lane -> lane.ledger().review(keyed.key(), connections));

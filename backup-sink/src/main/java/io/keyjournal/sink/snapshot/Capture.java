@@ -2,19 +2,17 @@ package io.keyjournal.sink.snapshot;
 
 import io.keyjournal.core.Server;
 import io.keyjournal.core.Unreachable;
-import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.sink.site.Lanes;
-import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Survey;
+import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.PartWriter;
 import io.keyjournal.sink.store.SnapshotWriter;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Outcome;
 import io.keyjournal.wire.RateLimit;
+import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
 import java.util.List;
 import java.util.Map;
@@ -24,26 +22,25 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Writes every server's part of one snapshot, in parallel, and keeps what became of each. */
 final class Capture {
-  private final Site site;
-  private final Survey survey;
+
+  private final ServerPool survey;
   private final ColdRule coldRule;
   private final RateLimit rate;
   private final Map<Server, Part> parts = new ConcurrentHashMap<>();
-  private final List<Unreachable> unreachable;
+
   private final List<String> notes = new CopyOnWriteArrayList<>();
   private final AtomicLong vanished = new AtomicLong();
 
-  Capture(Site site, Survey survey, ColdRule coldRule, RateLimit rate) {
-    this.site = site;
+  Capture(ServerPool survey, ColdRule coldRule, RateLimit rate) {
+
     this.survey = survey;
     this.coldRule = coldRule;
     this.rate = rate;
-    unreachable = new CopyOnWriteArrayList<>(survey.unreachable());
   }
 
   /** Throws if no server gave its part. */
   void run(SnapshotWriter draft, Selector selector, Progress progress) {
-    Lanes.run(
+    Parallel.forEach(
         survey.answered().entrySet(),
         progress,
         (server, lane) -> {
@@ -54,7 +51,7 @@ final class Capture {
           }
         });
     if (parts.isEmpty()) {
-      throw Survey.noneLeft(unreachable);
+      throw ServerPool.noneLeft(unreachable());
     }
   }
 
@@ -62,15 +59,14 @@ final class Capture {
       Server server, ServerStats stats, PartWriter writer, Selector selector, Progress progress) {
     Copier copier;
     Selector.Census census;
-    try (Connection connection = Connection.open(server, site.connections()).limit(rate)) {
-      survey.requireSameRun(server, connection.opened());
+    try (Connection connection = survey.open(server).limit(rate)) {
       copier = new Copier(connection, writer);
       ProgressCounter steps = new ProgressCounter(progress);
       census = selector.select(server, copier, steps, progress);
       connection.await();
       steps.report();
     } catch (UnavailableException e) {
-      unreachable.add(new Unreachable(server, Causes.describe(e)));
+      survey.giveUp(server, e);
       return;
     }
     vanished.addAndGet(copier.vanished());
@@ -106,7 +102,7 @@ final class Capture {
   }
 
   List<Unreachable> unreachable() {
-    return unreachable;
+    return survey.unreachable();
   }
 
   List<String> notes() {

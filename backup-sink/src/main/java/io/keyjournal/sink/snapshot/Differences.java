@@ -4,15 +4,16 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.wire.Crawl;
+import io.keyjournal.wire.ServerPool;
 
 /** Selects what differs between a crawl and the parent snapshot, whoever changed it. */
-record Differences(Site site, Survey survey, SnapshotStore store, Listing listing, Manifest parent)
+record Differences(
+    Site site, ServerPool survey, SnapshotStore store, Listing listing, Manifest parent)
     implements Selector {
 
   @Override

@@ -6,15 +6,15 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.site.Writers;
 import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.CrawlForbiddenException;
+import io.keyjournal.wire.ServerPool;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Selects every matching key, by a crawl or, where the server forbids that, from the index. */
-record Everything(Site site, Survey survey, KeyFilter filter, Optional<KeyLister> index)
+record Everything(Site site, ServerPool survey, KeyFilter filter, Optional<KeyLister> index)
     implements Selector {
 
   @Override

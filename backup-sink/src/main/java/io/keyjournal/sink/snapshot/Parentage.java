@@ -2,11 +2,11 @@ package io.keyjournal.sink.snapshot;
 
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Causes;
-import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
+import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
 import java.util.Optional;
 import java.util.Set;
@@ -31,7 +31,7 @@ final class Parentage {
   }
 
   /** Why there can be no increment on this snapshot; empty if there can. */
-  static Optional<String> objection(Listing listing, Manifest parent, Survey survey) {
+  static Optional<String> objection(Listing listing, Manifest parent, ServerPool survey) {
     try {
       if (listing.chain(parent).size() >= MAX_CHAIN) {
         return Optional.of("the chain of " + parent.id() + " has " + MAX_CHAIN + " snapshots");
@@ -64,7 +64,7 @@ final class Parentage {
   }
 
   /** Why the servers' changes cannot be found by crawling them; empty if they can. */
-  static Optional<String> objectionToCrawls(Survey survey) {
+  static Optional<String> objectionToCrawls(ServerPool survey) {
     return survey.answered().entrySet().stream()
         .filter(
             server ->

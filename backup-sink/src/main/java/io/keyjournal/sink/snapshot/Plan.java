@@ -10,12 +10,12 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalReader;
 import io.keyjournal.replication.follow.Changes;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.site.Writers;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +40,7 @@ final class Plan implements AutoCloseable {
   private final Site site;
   private final SnapshotStore store;
   private final Listing listing;
-  private final Survey survey;
+  private final ServerPool survey;
   private Selector selector;
   private long steps;
   private Optional<SnapshotId> parent = Optional.empty();
@@ -48,7 +48,7 @@ final class Plan implements AutoCloseable {
   private @Nullable Changes changes;
 
   /** Plans a full snapshot. */
-  Plan(Site site, SnapshotStore store, Listing listing, Survey survey, Everything everything) {
+  Plan(Site site, SnapshotStore store, Listing listing, ServerPool survey, Everything everything) {
     this.site = site;
     this.store = store;
     this.listing = listing;

@@ -3,11 +3,10 @@ package io.keyjournal.sink.snapshot;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.sink.site.Lanes;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Survey;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
@@ -15,6 +14,7 @@ import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.sink.store.SnapshotWriter;
 import io.keyjournal.wire.RateLimit;
+import io.keyjournal.wire.ServerPool;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -65,7 +65,7 @@ public final class Snapshotter {
     Instant startedAt = now(earlier);
     // The fence comes before every read, so that whatever the reads miss lies after it.
     Optional<Fence> fence = site.journal().isPresent() ? Optional.of(fence()) : Optional.empty();
-    Survey survey = Survey.of(request.servers(), site.connections());
+    ServerPool survey = ServerPool.probe(request.servers(), site.connections());
     List<String> notes = new ArrayList<>();
     Everything everything = new Everything(site, survey, request.filter(), index);
     try (Plan plan = new Plan(site, store, earlier, survey, everything);
@@ -73,10 +73,10 @@ public final class Snapshotter {
       if (request.incremental()) {
         plan.makeIncrement(request, fence, progress).ifPresent(why -> notes.add(whyFull(why)));
       }
-      Capture capture = new Capture(site, survey, new ColdRule(earlier, request.filter()), rate);
+      Capture capture = new Capture(survey, new ColdRule(earlier, request.filter()), rate);
       progress.phase("reading items", plan.steps());
       Consumer<Progress> reading = lane -> capture.run(draft, plan.selector(), lane);
-      Lanes.run(List.of(reading, plan::checkJournal), progress, Consumer::accept);
+      Parallel.forEach(List.of(reading, plan::checkJournal), progress, Consumer::accept);
       Manifest manifest =
           new Manifest(
               id,

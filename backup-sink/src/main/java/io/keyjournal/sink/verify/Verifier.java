@@ -2,7 +2,7 @@ package io.keyjournal.sink.verify;
 
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.sink.site.Lanes;
+import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
@@ -56,7 +56,7 @@ public final class Verifier {
   private Map<SnapshotId, String> check(List<Manifest> snapshots, Progress progress) {
     Map<SnapshotId, String> damage = new ConcurrentHashMap<>();
     progress.phase("checking bytes", bytes(snapshots));
-    Lanes.run(
+    Parallel.forEach(
         snapshots.stream()
             .flatMap(s -> s.parts().stream().map(part -> new Share(s, part)))
             .toList(),

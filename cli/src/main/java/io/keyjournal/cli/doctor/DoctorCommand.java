@@ -14,7 +14,7 @@ import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.server.operations.Backups;
 import io.keyjournal.sink.store.SnapshotStore;
-import io.keyjournal.wire.Checkup;
+import io.keyjournal.wire.ServerDiagnosis;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -41,15 +41,15 @@ public final class DoctorCommand extends Action {
   protected Exit run(Terminal terminal) {
     Config settings = config.load(terminal, kafka.addTo(servers.flags().with("store", store)));
     List<Finding> findings = new ArrayList<>();
-    Checkup.run(settings.requireServers(), settings.memcached())
+    ServerDiagnosis.run(settings.requireServers(), settings.memcached())
         .forEach(found -> findings.add(Finding.of(found)));
     settings.journal().ifPresent(journal -> findings.addAll(KafkaCheckup.run(journal)));
     Backups.openStore(settings).ifPresent(opened -> findings.add(examine(opened, settings.pool())));
     Diagnosis diagnosis =
         new Diagnosis(
             findings,
-            count(findings, Checkup.Level.PROBLEM),
-            count(findings, Checkup.Level.WARNING));
+            count(findings, ServerDiagnosis.Level.PROBLEM),
+            count(findings, ServerDiagnosis.Level.WARNING));
     terminal.result(diagnosis, () -> print(terminal, diagnosis));
     if (diagnosis.problems() == findings.size()) {
       throw new KeyJournalException(findings.get(0).message());
@@ -61,13 +61,14 @@ public final class DoctorCommand extends Action {
     try (store) {
       String held = Humanize.count(store.list().of(pool).snapshots().size(), "snapshot");
       return Finding.of(
-          store.location(), "store", Checkup.Level.OK, "can be read, and holds " + held);
+          store.location(), "store", ServerDiagnosis.Level.OK, "can be read, and holds " + held);
     } catch (KeyJournalException e) {
-      return Finding.of(store.location(), "store", Checkup.Level.PROBLEM, Causes.describe(e));
+      return Finding.of(
+          store.location(), "store", ServerDiagnosis.Level.PROBLEM, Causes.describe(e));
     }
   }
 
-  private static long count(List<Finding> findings, Checkup.Level level) {
+  private static long count(List<Finding> findings, ServerDiagnosis.Level level) {
     return findings.stream().filter(finding -> finding.is(level)).count();
   }
 

@@ -1,6 +1,6 @@
 package io.keyjournal.cli.doctor;
 
-import io.keyjournal.wire.Checkup;
+import io.keyjournal.wire.ServerDiagnosis;
 import java.util.Locale;
 
 /**
@@ -10,15 +10,15 @@ import java.util.Locale;
  * @param level {@code ok}, {@code warning} or {@code problem}
  */
 record Finding(String subject, String topic, String level, String message) {
-  static Finding of(String subject, String topic, Checkup.Level level, String message) {
+  static Finding of(String subject, String topic, ServerDiagnosis.Level level, String message) {
     return new Finding(subject, topic, word(level), message);
   }
 
-  static Finding of(Checkup.Finding found) {
+  static Finding of(ServerDiagnosis.Finding found) {
     return of(found.server().name(), word(found.topic()), found.level(), found.message());
   }
 
-  boolean is(Checkup.Level wanted) {
+  boolean is(ServerDiagnosis.Level wanted) {
     return level.equals(word(wanted));
   }
 

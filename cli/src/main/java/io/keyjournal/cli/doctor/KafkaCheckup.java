@@ -8,7 +8,7 @@ import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.KafkaFailures;
-import io.keyjournal.wire.Checkup.Level;
+import io.keyjournal.wire.ServerDiagnosis.Level;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;

@@ -1,5 +1,7 @@
 package io.keyjournal.core.operation;
 
+import java.util.function.BooleanSupplier;
+
 /** Hears how far an operation has come, and can ask it to stop. Called from any thread. */
 public interface Progress {
   long UNKNOWN_TOTAL = -1;
@@ -18,5 +20,26 @@ public interface Progress {
     if (isCancelled()) {
       throw new CancelledException();
     }
+  }
+
+  /** The same listener, with one more reason to stop. */
+  default Progress stoppingWhen(BooleanSupplier reason) {
+    Progress listener = this;
+    return new Progress() {
+      @Override
+      public void phase(String name, long total) {
+        listener.phase(name, total);
+      }
+
+      @Override
+      public void advance(long steps) {
+        listener.advance(steps);
+      }
+
+      @Override
+      public boolean isCancelled() {
+        return reason.getAsBoolean() || listener.isCancelled();
+      }
+    };
   }
 }

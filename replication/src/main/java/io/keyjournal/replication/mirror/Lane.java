@@ -7,8 +7,9 @@ import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.replication.follow.Changes;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.RateLimit;
-import io.keyjournal.wire.Redial;
+import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +20,7 @@ final class Lane implements AutoCloseable {
   private final MirrorRequest request;
   private final RateLimit rate;
   private final Tally tally;
-  private final Redial toSource;
-  private final Redial toStandby;
+  private final ServerPool servers;
   private final Sweeps sweeps = new Sweeps();
   private @Nullable Standby standby;
 
@@ -39,8 +39,7 @@ final class Lane implements AutoCloseable {
     this.request = request;
     this.rate = rate;
     this.tally = tally;
-    toSource = new Redial(source, request.connection());
-    toStandby = new Redial(standby, request.connection());
+    servers = new ServerPool(List.of(source, standby), request.connection());
   }
 
   /** Why the last step fell short, if it did. */
@@ -71,7 +70,7 @@ final class Lane implements AutoCloseable {
   /** How many items the source holds; 0 if it does not answer. */
   long size() {
     try {
-      return toSource.connection().opened().items();
+      return servers.connection(sourceServer).opened().items();
     } catch (UnavailableException down) {
       return 0;
     }
@@ -196,7 +195,7 @@ final class Lane implements AutoCloseable {
   }
 
   private Connection source() {
-    Connection source = toSource.connection();
+    Connection source = servers.connection(sourceServer);
     if (accounted != null && !accounted.run().equals(source.opened().run())) {
       throw new MirrorStoppedException(
           "%s has restarted, so %s now holds the better copy"
@@ -208,7 +207,7 @@ final class Lane implements AutoCloseable {
   private Standby standby(Progress progress) {
     if (standby == null || !standby.isOpen()) {
       boolean shared = request.mode() == MirrorRequest.Mode.FILL;
-      standby = new Standby(toStandby.connection(), shared, tally, progress);
+      standby = new Standby(servers.connection(standbyServer), shared, tally, progress);
       standby.requireQuiet();
     }
     check(standby);
@@ -223,7 +222,6 @@ final class Lane implements AutoCloseable {
 
   @Override
   public void close() {
-    toSource.close();
-    toStandby.close();
+    servers.close();
   }
 }

@@ -2,15 +2,13 @@ package io.keyjournal.replication.mirror;
 
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.wire.EachServer;
+import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.wire.RateLimit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** All of a mirror's lanes, which take each step side by side. */
 final class Lanes implements AutoCloseable {
@@ -26,22 +24,11 @@ final class Lanes implements AutoCloseable {
   }
 
   long size() {
-    return map(Lane::size).stream().mapToLong(Long::longValue).sum();
+    return Parallel.map(bySource.values(), Lane::size).stream().mapToLong(Long::longValue).sum();
   }
 
   void each(Consumer<Lane> step) {
-    map(
-        lane -> {
-          step.accept(lane);
-          return lane;
-        });
-  }
-
-  private <T> List<T> map(Function<Lane, T> step) {
-    return EachServer.run(
-            List.copyOf(bySource.keySet()),
-            source -> step.apply(Objects.requireNonNull(bySource.get(source))))
-        .results();
+    Parallel.forEach(bySource.values(), step);
   }
 
   List<String> problems() {

@@ -1,8 +1,8 @@
 package io.keyjournal.server.metrics;
 
 import io.keyjournal.index.reconcile.ServerHealth;
-import io.keyjournal.wire.Memory;
 import io.keyjournal.wire.ServerStats;
+import io.keyjournal.wire.SlabMemory;
 import java.util.List;
 
 /** What the memcached servers say of themselves. */
@@ -27,11 +27,11 @@ public final class ServerMetrics {
     of.counter("memcached_out_of_memory", "Stores refused for lack of memory", stats.outOfMemory());
   }
 
-  private static void report(Memory memory, Samples of) {
+  private static void report(SlabMemory memory, Samples of) {
     of.gauge("memcached_headroom_bytes", "Bytes storable without evicting", memory.headroom());
     of.gauge(
         "memcached_full_slabs",
         "Classes of item size that are full",
-        memory.slabs().stream().filter(Memory.Slab::full).count());
+        memory.slabs().stream().filter(SlabMemory.Slab::full).count());
   }
 }

@@ -9,11 +9,11 @@ import io.keyjournal.core.Server;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Command;
-import io.keyjournal.wire.Connection;
-import io.keyjournal.wire.EachServer;
 import io.keyjournal.wire.Locate;
 import io.keyjournal.wire.Outcome;
+import io.keyjournal.wire.ServerPool;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The operations that go straight to a pool's servers. */
@@ -33,27 +33,26 @@ public final class Operations {
       Config config, Optional<Journal> journal, String namespace, String keyPrefix) {
     Key key = Key.of(keyPrefix + NamespaceVersion.keyOf(namespace));
     AtomicInteger deleted = new AtomicInteger();
-    EachServer<Server> done =
-        EachServer.run(
-            config.requireServers(),
-            server -> {
-              try (Connection connection = Connection.open(server, config.memcached())) {
-                connection.delete(
-                    key, (unused, outcome) -> deleted.addAndGet(outcome == Outcome.DONE ? 1 : 0));
-                connection.await();
-              }
-              return server;
-            });
+    ServerPool pool = new ServerPool(config.requireServers(), config.memcached());
+    Set<Server> done =
+        pool.askEach(
+                connection -> {
+                  connection.delete(
+                      key, (unused, outcome) -> deleted.addAndGet(outcome == Outcome.DONE ? 1 : 0));
+                  connection.await();
+                  return connection.server();
+                })
+            .keySet();
     if (journal.isPresent()) {
       Publisher.Batch batch = journal.get().publisher().batch();
       long now = System.currentTimeMillis();
-      done.results().forEach(s -> batch.add(Command.delete(key, s.name(), now, "keyjournal")));
+      done.forEach(s -> batch.add(Command.delete(key, s.name(), now, "keyjournal")));
       batch.await();
     }
     return new Bumped(
         namespace,
         deleted.get(),
-        Results.unreachable(done.unreachable()),
-        !done.unreachable().isEmpty());
+        Results.unreachable(pool.unreachable()),
+        !pool.unreachable().isEmpty());
   }
 }

@@ -13,8 +13,8 @@ import io.keyjournal.index.tally.Tally;
 import io.keyjournal.index.tally.TtlBand;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.server.http.Router;
-import io.keyjournal.wire.Memory;
 import io.keyjournal.wire.ServerStats;
+import io.keyjournal.wire.SlabMemory;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -94,7 +94,7 @@ public final class StatsRoutes {
 
   private static Stats.Memcached memcached(ServerHealth health) {
     ServerStats stats = health.stats().orElseThrow();
-    Memory memory = health.memory().orElseThrow();
+    SlabMemory memory = health.memory().orElseThrow();
     return new Stats.Memcached(
         stats.version(),
         stats.time() - stats.run().startedAt(),

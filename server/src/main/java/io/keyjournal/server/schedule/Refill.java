@@ -4,8 +4,7 @@ import io.keyjournal.config.Config;
 import io.keyjournal.core.Run;
 import io.keyjournal.core.Server;
 import io.keyjournal.server.jobs.JobBoard;
-import io.keyjournal.wire.Connection;
-import io.keyjournal.wire.EachServer;
+import io.keyjournal.wire.ServerPool;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -14,7 +13,6 @@ import java.util.Map;
 
 /** Asks for a restore of each server that it sees restart. For one thread. */
 public final class Refill {
-  private record Sighting(Server server, Run run) {}
 
   private final JobBoard board;
   private final Config config;
@@ -26,18 +24,16 @@ public final class Refill {
   }
 
   public void look() {
-    for (Sighting now : EachServer.run(config.servers(), this::ask).results()) {
-      Run before = runs.get(now.server);
-      // While an earlier refill runs, the restart stays news, and is taken up after it.
-      if (before == null || before.equals(now.run) || refill(now.server, now.run)) {
-        runs.put(now.server, now.run);
-      }
+    try (ServerPool pool = new ServerPool(config.servers(), config.memcached())) {
+      pool.askEach(connection -> connection.opened().run()).forEach(this::compare);
     }
   }
 
-  private Sighting ask(Server server) {
-    try (Connection connection = Connection.open(server, config.memcached())) {
-      return new Sighting(server, connection.opened().run());
+  private void compare(Server server, Run now) {
+    Run before = runs.get(server);
+    // While an earlier refill runs, the restart stays news, and is taken up after it.
+    if (before == null || before.equals(now) || refill(server, now)) {
+      runs.put(server, now);
     }
   }
 

@@ -2,8 +2,8 @@ package io.keyjournal.index.purge;
 
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.index.Contact;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.index.store.Sources;
@@ -35,7 +35,7 @@ final class BulkDeleter {
   private final Progress progress;
 
   /** A record speaks for all the keys before its own, so none can follow a key that stayed. */
-  private final Set<Contact> broken = new HashSet<>();
+  private final Set<Server> broken = new HashSet<>();
 
   private long deleted;
 
@@ -66,7 +66,7 @@ final class BulkDeleter {
     return deleted;
   }
 
-  private void delete(Contact server, List<Key> keys) {
+  private void delete(Server server, List<Key> keys) {
     if (broken.contains(server)) {
       return;
     }
@@ -76,18 +76,21 @@ final class BulkDeleter {
     }
     long sentAfter = System.currentTimeMillis();
     try {
-      server.use(
-          connection -> chunks.forEach(c -> c.asked.forEach(key -> connection.delete(key, c))));
+      target
+          .pool()
+          .use(
+              server,
+              connection -> chunks.forEach(c -> c.asked.forEach(key -> connection.delete(key, c))));
     } finally {
       chunks.forEach(chunk -> journal(server, chunk, sentAfter));
     }
   }
 
-  private void journal(Contact server, Chunk chunk, long time) {
+  private void journal(Server server, Chunk chunk, long time) {
     Key last = chunk.asked.get(chunk.asked.size() - 1);
     int partition = Journal.partitionOf(last, began.partitions());
     long before = began.offsets().get(partition);
-    String name = server.server().name();
+    String name = server.name();
     Purged record =
         new Purged(job, name, filter, partition, before, last, chunk.held, time, Sources.PURGE);
     if (chunk.gone < chunk.asked.size()) {

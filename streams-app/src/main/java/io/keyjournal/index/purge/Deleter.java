@@ -2,13 +2,14 @@ package io.keyjournal.index.purge;
 
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.index.Contact;
 import io.keyjournal.index.store.Sources;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.wire.Outcome;
 import io.keyjournal.wire.RateLimit;
+import io.keyjournal.wire.ServerPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
@@ -21,6 +22,7 @@ final class Deleter {
   private final boolean force;
   private final KeyFilter guard;
   private final boolean announced;
+  private final ServerPool pool;
   private final Publisher.Batch journal;
   private final Progress progress;
   private final RateLimit rate;
@@ -34,12 +36,14 @@ final class Deleter {
       PurgeRequest request,
       KeyFilter guard,
       boolean announced,
+      ServerPool pool,
       Publisher.Batch journal,
       Progress progress) {
     this.job = job;
     force = request.force();
     this.guard = guard;
     this.announced = announced;
+    this.pool = pool;
     this.journal = journal;
     this.progress = progress;
     rate = RateLimit.perSecond(request.rate());
@@ -47,9 +51,9 @@ final class Deleter {
     step = request.rate() == 0 ? MAX_STEP : (int) Math.min(MAX_STEP, request.rate() / 4 + 1);
   }
 
-  void delete(Contact server, List<Key> matches) {
+  void delete(Server server, List<Key> matches) {
     List<Key> keys = permitted(matches);
-    for (int from = 0; from < keys.size() && server.failure().isEmpty(); from += step) {
+    for (int from = 0; from < keys.size() && pool.isReachable(server); from += step) {
       progress.stopIfCancelled();
       deleteStep(server, keys.subList(from, Math.min(keys.size(), from + step)));
     }
@@ -67,7 +71,7 @@ final class Deleter {
         : keys.stream().filter(key -> !guard.matches(key)).toList();
   }
 
-  private void deleteStep(Contact server, List<Key> keys) {
+  private void deleteStep(Server server, List<Key> keys) {
     List<Key> guarded = announced ? List.of() : keys.stream().filter(guard::matches).toList();
     if (!guarded.isEmpty()) {
       // The vault must let go first, or the next miss would put the item back.
@@ -80,15 +84,16 @@ final class Deleter {
     Outcome.Handler handler =
         (key, outcome) -> note(key, outcome, outcome == Outcome.DONE ? held : absent);
     try {
-      server.use(
+      pool.use(
+          server,
           connection -> {
             connection.limit(rate);
             keys.forEach(key -> connection.delete(key, handler));
           });
     } finally {
       count(held.size());
-      journal(held, server.server().name(), true, sentAfter);
-      journal(absent, server.server().name(), false, sentAfter);
+      journal(held, server.name(), true, sentAfter);
+      journal(absent, server.name(), false, sentAfter);
     }
     progress.advance(keys.size());
   }

@@ -5,7 +5,6 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.index.Contact;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Selection;
@@ -55,7 +54,9 @@ public final class Purge {
         target.startCrawls(progress);
       }
       target
+          .pool()
           .onEach(server -> count(request, target, server, crawled, progress))
+          .values()
           .forEach(total::addAll);
       boolean allCrawled = crawled.size() == servers(request).size();
       if (!allCrawled || mayMatchGuarded(request)) {
@@ -69,10 +70,10 @@ public final class Purge {
   }
 
   private MatchCounter count(
-      PurgeRequest request, Target target, Contact server, Set<String> crawled, Progress progress) {
+      PurgeRequest request, Target target, Server server, Set<String> crawled, Progress progress) {
     MatchCounter counter = new MatchCounter(guard);
     if (request.asksAboutWriters()) {
-      server.use(Connection::await);
+      target.pool().use(server, Connection::await);
     } else if (target.readCrawl(
         server,
         request.selection().filter(),
@@ -80,7 +81,7 @@ public final class Purge {
           keys.forEach(counter::add);
           progress.advance(keys.size());
         })) {
-      crawled.add(server.server().name());
+      crawled.add(server.name());
       return counter;
     }
     return new MatchCounter(guard);
@@ -166,7 +167,7 @@ public final class Purge {
       long expected,
       Progress progress) {
     Publisher.Batch events = journal.publisher().batch();
-    Deleter deleter = new Deleter(job, request, guard, whole, events, progress);
+
     KeyFilter filter = request.selection().filter();
     progress.phase(DELETING, expected);
     Fence began = journal.end();
@@ -175,6 +176,7 @@ public final class Purge {
       mark(job, marked(request), events);
     }
     try (Target target = new Target(servers, settings)) {
+      Deleter deleter = new Deleter(job, request, guard, whole, target.pool(), events, progress);
       if (whole && suitsBulk(request)) {
         deleter.count(
             new BulkDeleter(job, marked(request), began, target, events, progress).run(index));
@@ -188,8 +190,9 @@ public final class Purge {
           target.startCrawls(progress);
         }
       }
-      target.onEach(
-          server -> target.readCrawl(server, filter, keys -> deleter.delete(server, keys)));
+      target
+          .pool()
+          .onEach(server -> target.readCrawl(server, filter, keys -> deleter.delete(server, keys)));
       if (whole) {
         // A snapshot that began after the first marker may hold items that went since.
         mark(job, marked(request), events);

@@ -5,41 +5,40 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.index.Contact;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.CrawlForbiddenException;
-import io.keyjournal.wire.EachServer;
+import io.keyjournal.wire.ServerPool;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** The servers of one purge or preview, and which of them have fallen short. */
 final class Target implements AutoCloseable {
   private static final int BATCH = 10_000;
 
   private final ConnectionSettings settings;
-  private final Map<String, Contact> contacts = new LinkedHashMap<>();
-  private final Map<Contact, Crawl> crawls = new ConcurrentHashMap<>();
+  private final ServerPool pool;
+  private final Map<String, Server> byName = new HashMap<>();
+  private final Map<Server, Crawl> crawls = new ConcurrentHashMap<>();
   private final Set<Server> uncrawlable = ConcurrentHashMap.newKeySet();
 
   Target(List<Server> servers, ConnectionSettings settings) {
     this.settings = settings;
-    servers.forEach(server -> contacts.put(server.name(), new Contact(server, settings)));
+    pool = new ServerPool(servers, settings);
+    servers.forEach(server -> byName.put(server.name(), server));
   }
 
   /** The keys of the entries on this purge's servers, in the order given. */
-  Map<Contact, List<Key>> keysByServer(List<Entry> entries) {
-    Map<Contact, List<Key>> keys = new HashMap<>();
+  Map<Server, List<Key>> keysByServer(List<Entry> entries) {
+    Map<Server, List<Key>> keys = new HashMap<>();
     for (Entry entry : entries) {
-      Contact server = contacts.get(entry.server());
+      Server server = byName.get(entry.server());
       if (server != null) {
         keys.computeIfAbsent(server, s -> new ArrayList<>()).add(entry.key());
       }
@@ -47,40 +46,35 @@ final class Target implements AutoCloseable {
     return keys;
   }
 
-  /** Runs a task for all the servers at once. */
-  <T> List<T> onEach(Function<Contact, T> task) {
-    return EachServer.run(
-            contacts.values().stream().map(Contact::server).toList(),
-            server -> task.apply(contacts.get(server.name())))
-        .results();
+  ServerPool pool() {
+    return pool;
   }
 
   /** Has every server begin to list its keys, into a spool, while the caller does other work. */
   void startCrawls(Progress progress) {
-    onEach(
-        contact -> {
+    pool.onEach(
+        server -> {
           try {
-            contact.attempt(
-                () -> crawls.put(contact, Crawl.start(contact.server(), settings, progress)));
+            crawls.put(server, Crawl.start(server, settings, progress));
           } catch (CrawlForbiddenException forbidden) {
-            uncrawlable.add(contact.server());
+            uncrawlable.add(server);
           }
-          return contact;
+          return server;
         });
   }
 
   /**
    * Hands over the matches in a server's crawl, and returns whether it listed all that it holds.
    */
-  boolean readCrawl(Contact contact, KeyFilter filter, Consumer<List<Key>> batches) {
-    Crawl crawl = crawls.remove(contact);
+  boolean readCrawl(Server server, KeyFilter filter, Consumer<List<Key>> batches) {
+    Crawl crawl = crawls.remove(server);
     if (crawl == null) {
       return false;
     }
     try (crawl) {
-      contact.attempt(() -> read(crawl, filter, batches));
+      pool.attempt(server, () -> read(crawl, filter, batches));
     }
-    return contact.failure().isEmpty();
+    return pool.isReachable(server);
   }
 
   private static void read(Crawl crawl, KeyFilter filter, Consumer<List<Key>> batches) {
@@ -95,7 +89,7 @@ final class Target implements AutoCloseable {
   }
 
   List<Unreachable> unreachable() {
-    return contacts.values().stream().flatMap(contact -> contact.failure().stream()).toList();
+    return pool.unreachable();
   }
 
   List<Server> uncrawlable() {
@@ -105,6 +99,6 @@ final class Target implements AutoCloseable {
   @Override
   public void close() {
     crawls.values().forEach(Crawl::close);
-    contacts.values().forEach(Contact::close);
+    pool.close();
   }
 }

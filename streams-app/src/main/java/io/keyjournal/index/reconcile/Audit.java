@@ -4,7 +4,6 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Run;
 import io.keyjournal.core.thread.Threads;
-import io.keyjournal.index.Contact;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.store.Sources;
 import io.keyjournal.schemas.LossCause;
@@ -13,6 +12,7 @@ import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Miss;
+import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ final class Audit {
 
   private record Absence(Entry entry, long time) {}
 
-  private final Contact contact;
+  private final ServerPool pool;
   private final Survey survey;
   private final @Nullable ServerStats earlier;
 
@@ -51,9 +51,13 @@ final class Audit {
   private long changed;
   private long lost;
 
-  Audit(Survey survey, @Nullable ServerStats earlier, Consumer<Observation> journal) {
+  Audit(
+      ServerPool pool,
+      Survey survey,
+      @Nullable ServerStats earlier,
+      Consumer<Observation> journal) {
 
-    contact = survey.contact();
+    this.pool = pool;
     this.survey = survey;
     this.earlier = earlier;
 
@@ -115,7 +119,9 @@ final class Audit {
 
   private void askAll() {
     if (!differences.isEmpty()) {
-      contact.use(server -> differences.forEach(difference -> askAbout(server, difference)));
+      pool.use(
+          survey.server(),
+          server -> differences.forEach(difference -> askAbout(server, difference)));
       differences.clear();
       journalFindings();
     }
@@ -174,7 +180,8 @@ final class Audit {
     Threads.sleep(lastMissedAt + CONFIRM_MILLIS - System.currentTimeMillis());
     List<Absence> absences = new ArrayList<>();
     List<ServerStats> afterwards = new ArrayList<>();
-    contact.use(
+    pool.use(
+        survey.server(),
         server -> {
           unconfirmed.forEach(entry -> confirm(server, entry, absences));
           afterwards.add(server.stats());

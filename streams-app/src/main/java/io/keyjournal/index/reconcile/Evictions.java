@@ -3,7 +3,6 @@ package io.keyjournal.index.reconcile;
 import io.keyjournal.core.Run;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.thread.Threads;
-import io.keyjournal.index.Contact;
 import io.keyjournal.index.store.Sources;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.LossCause;
@@ -12,6 +11,7 @@ import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.EvictionWatch;
 import io.keyjournal.wire.EvictionWatch.Eviction;
+import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
 import io.keyjournal.wire.UnsupportedServerException;
 import java.time.Duration;
@@ -93,9 +93,9 @@ final class Evictions {
       return;
     }
     Publisher.Batch batch = publisher.get().batch();
-    try (Contact contact = new Contact(server, settings)) {
+    try (ServerPool pool = new ServerPool(List.of(server), settings)) {
       for (; !due.isEmpty(); due = takeDue()) {
-        confirmed(contact, due).forEach(batch::add);
+        confirmed(pool, due).forEach(batch::add);
       }
     }
     batch.await();
@@ -112,9 +112,9 @@ final class Evictions {
     return due;
   }
 
-  private List<Observation> confirmed(Contact contact, List<Eviction> due) {
+  private List<Observation> confirmed(ServerPool pool, List<Eviction> due) {
     List<Observation> losses = new ArrayList<>();
-    contact.use(connection -> due.forEach(eviction -> confirm(connection, eviction, losses)));
+    pool.use(server, connection -> due.forEach(eviction -> confirm(connection, eviction, losses)));
     return losses;
   }
 

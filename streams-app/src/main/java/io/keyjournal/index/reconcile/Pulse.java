@@ -7,8 +7,8 @@ import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.ConnectionSettings;
-import io.keyjournal.wire.Memory;
 import io.keyjournal.wire.ServerStats;
+import io.keyjournal.wire.SlabMemory;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
@@ -80,7 +80,7 @@ final class Pulse implements AutoCloseable {
     asked.complete(true);
   }
 
-  private void note(ServerStats stats, Memory memory) {
+  private void note(ServerStats stats, SlabMemory memory) {
     ServerStats last = recent.peekLast();
     if (last != null && !last.run().equals(stats.run())) {
       recent.clear();

@@ -3,7 +3,6 @@ package io.keyjournal.index.reconcile;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.index.Contact;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Selection;
@@ -12,13 +11,12 @@ import io.keyjournal.journal.Publisher;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.CrawlForbiddenException;
-import io.keyjournal.wire.EachServer;
+import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToLongFunction;
 
 /** One reconcile: crawls the servers, sorts what they list, and walks it beside the index. */
@@ -32,9 +30,9 @@ final class Round implements AutoCloseable {
   private final Progress progress;
   private final int partitions;
   private final List<Server> servers;
-  private final List<Contact> contacts;
+  private final ServerPool pool;
   private final Map<String, Integer> places = new HashMap<>();
-  private final Map<Integer, Survey> surveys = new ConcurrentHashMap<>();
+  private final Map<Integer, Survey> surveys = new HashMap<>();
   private final Map<Integer, Audit> audits = new HashMap<>();
   private final SortedSightings sightings;
   private long compared;
@@ -51,7 +49,7 @@ final class Round implements AutoCloseable {
     this.progress = progress;
     partitions = journal.end().partitions();
     this.servers = servers.stream().distinct().sorted().toList();
-    contacts = this.servers.stream().map(server -> new Contact(server, settings)).toList();
+    pool = new ServerPool(this.servers, settings);
     this.servers.forEach(server -> places.put(server.name(), places.size()));
     sightings = new SortedSightings(index.config().directory(), SORT_RUN);
   }
@@ -61,19 +59,20 @@ final class Round implements AutoCloseable {
     progress.phase("crawling", Progress.UNKNOWN_TOTAL);
     catchUp();
 
-    EachServer.run(servers, server -> survey(servers.indexOf(server)));
+    pool.onEach(this::survey)
+        .forEach((server, survey) -> surveys.put(servers.indexOf(server), survey));
     sightings.endRun();
     catchUp();
     Publisher.Batch findings = journal.publisher().batch();
     surveys.forEach(
         (place, survey) ->
-            audits.put(place, new Audit(survey, readings.get(survey.name()), findings::add)));
+            audits.put(place, new Audit(pool, survey, readings.get(survey.name()), findings::add)));
 
     compareWithIndex();
     findings.await();
     catchUp();
     for (Survey survey : surveys.values()) {
-      if (survey.contact().failure().isEmpty()) {
+      if (pool.isReachable(survey.server())) {
 
         readings.put(survey.name(), survey.stats());
       }
@@ -85,27 +84,17 @@ final class Round implements AutoCloseable {
     index.awaitCaughtUp(journal.end(), progress);
   }
 
-  private Contact survey(int place) {
-    Contact contact = contacts.get(place);
-    String name = contact.server().name();
-    try {
-      contact.attempt(() -> crawl(place, name, contact));
-    } catch (CrawlForbiddenException forbidden) {
-      contact.use(
-          server -> surveys.put(place, new Survey(name, contact, server.opened(), false, 0, 0)));
-    }
-    return contact;
-  }
-
-  private void crawl(int place, String name, Contact contact) {
-    try (Crawl crawl = Crawl.start(contact.server(), settings, progress)) {
+  private Survey survey(Server server) {
+    int place = servers.indexOf(server);
+    try (Crawl crawl = Crawl.start(server, settings, progress)) {
       long items = 0;
       for (Crawl.Entry item = crawl.next(); item != null; item = crawl.next()) {
         sightings.add(new Sighting(Journal.partitionOf(item.key(), partitions), place, item));
         step(++items);
       }
-      long now = System.currentTimeMillis();
-      surveys.put(place, new Survey(name, contact, crawl.stats(), true, items, now));
+      return new Survey(server, crawl.stats(), true, items, System.currentTimeMillis());
+    } catch (CrawlForbiddenException forbidden) {
+      return new Survey(server, pool.connection(server).opened(), false, 0, 0);
     }
   }
 
@@ -174,13 +163,13 @@ final class Round implements AutoCloseable {
     List<Server> uncrawlable = new ArrayList<>();
     surveys.values().stream()
         .filter(survey -> !survey.crawled())
-        .forEach(survey -> uncrawlable.add(survey.contact().server()));
+        .forEach(survey -> uncrawlable.add(survey.server()));
     return new ReconcileResult(
         crawled(),
         total(Audit::added),
         total(Audit::changed),
         total(Audit::lost),
-        contacts.stream().flatMap(contact -> contact.failure().stream()).toList(),
+        pool.unreachable(),
         uncrawlable);
   }
 
@@ -190,7 +179,7 @@ final class Round implements AutoCloseable {
 
   @Override
   public void close() {
-    contacts.forEach(Contact::close);
+    pool.close();
     sightings.close();
   }
 }

@@ -1,8 +1,8 @@
 package io.keyjournal.index.reconcile;
 
 import io.keyjournal.core.Server;
-import io.keyjournal.wire.Memory;
 import io.keyjournal.wire.ServerStats;
+import io.keyjournal.wire.SlabMemory;
 import java.util.Optional;
 
 /**
@@ -16,7 +16,7 @@ public record ServerHealth(
     Server server,
     Optional<String> problem,
     Optional<ServerStats> stats,
-    Optional<Memory> memory,
+    Optional<SlabMemory> memory,
     double readsPerSecond,
     boolean watched) {
 

@@ -1,6 +1,6 @@
 package io.keyjournal.index.reconcile;
 
-import io.keyjournal.index.Contact;
+import io.keyjournal.core.Server;
 import io.keyjournal.wire.ServerStats;
 
 /**
@@ -9,5 +9,8 @@ import io.keyjournal.wire.ServerStats;
  * @param stats as the crawl began
  * @param endedAt Unix milliseconds
  */
-record Survey(
-    String name, Contact contact, ServerStats stats, boolean crawled, long items, long endedAt) {}
+record Survey(Server server, ServerStats stats, boolean crawled, long items, long endedAt) {
+  String name() {
+    return server.name();
+  }
+}

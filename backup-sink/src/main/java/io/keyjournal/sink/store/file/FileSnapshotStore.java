@@ -4,7 +4,7 @@ import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.sink.site.Lanes;
+import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.sink.store.Contents.Piece;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;
@@ -56,7 +56,7 @@ public final class FileSnapshotStore implements SnapshotStore {
   public Listing list() {
     Map<SnapshotId, byte[]> manifests = new ConcurrentHashMap<>();
     // Each manifest is a round trip to an object store.
-    Lanes.run(
+    Parallel.forEach(
         find(SnapshotFolder.MANIFEST::equals),
         Progress.NONE,
         (found, progress) -> {

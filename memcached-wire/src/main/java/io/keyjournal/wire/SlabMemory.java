@@ -10,7 +10,7 @@ import java.util.List;
  *
  * @param unassigned bytes that no class has taken yet
  */
-public record Memory(long limit, long unassigned, List<Slab> slabs) {
+public record SlabMemory(long limit, long unassigned, List<Slab> slabs) {
   private static final int PAGE = 1 << 20;
   private static final int MAX_CLASSES = 64;
 
@@ -30,14 +30,14 @@ public record Memory(long limit, long unassigned, List<Slab> slabs) {
       long outOfMemory,
       boolean full) {}
 
-  public Memory {
+  public SlabMemory {
     slabs = List.copyOf(slabs);
   }
 
-  static Memory read(Wire wire, long limit) throws IOException {
-    long pooled = StatLines.ask(wire, "stats").number("slab_global_page_pool") * PAGE;
-    StatLines slabs = StatLines.ask(wire, "stats slabs");
-    StatLines items = StatLines.ask(wire, "stats items");
+  static SlabMemory read(BufferedSocket socket, long limit) throws IOException {
+    long pooled = StatLines.ask(socket, "stats").number("slab_global_page_pool") * PAGE;
+    StatLines slabs = StatLines.ask(socket, "stats slabs");
+    StatLines items = StatLines.ask(socket, "stats items");
     long unassigned = Math.max(0, limit - slabs.number("total_malloced")) + pooled;
     List<Slab> classes = new ArrayList<>();
     for (int id = 1; id < MAX_CLASSES; id++) {
@@ -54,7 +54,7 @@ public record Memory(long limit, long unassigned, List<Slab> slabs) {
                 free == 0 && unassigned < PAGE));
       }
     }
-    return new Memory(limit, unassigned, classes);
+    return new SlabMemory(limit, unassigned, classes);
   }
 
   /** The bytes that can still be stored without evicting, if items come in the right sizes. */

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** Requests that the socket has yet to take. */
-final class Output {
+final class RequestBuffer {
   /** The JDK copies all that it is offered, however little of it the socket takes. */
   private static final int MAX_WRITE = 256 * 1024;
 
@@ -22,24 +22,24 @@ final class Output {
     return text.getBytes(UTF_8);
   }
 
-  Output put(byte[] bytes) {
+  RequestBuffer put(byte[] bytes) {
     return put(bytes, 0, bytes.length);
   }
 
-  Output put(byte[] bytes, int offset, int length) {
+  RequestBuffer put(byte[] bytes, int offset, int length) {
     reserve(length);
     System.arraycopy(bytes, offset, buffer, end, length);
     end += length;
     return this;
   }
 
-  Output put(char ascii) {
+  RequestBuffer put(char ascii) {
     reserve(1);
     buffer[end++] = (byte) ascii;
     return this;
   }
 
-  Output number(long value) {
+  RequestBuffer number(long value) {
     if (value < 0) {
       return put('-').number(-value);
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A pipe through a temporary file, whose writer never waits for its reader and never fails. The
  * file has no name once it is open, so not even {@code kill -9} leaves key names behind.
  */
-final class Spool implements AutoCloseable {
+final class CrawlSpool implements AutoCloseable {
   private static final long CANCEL_CHECK_MILLIS = 100;
 
   // Not channels: an interrupt of either thread would close those.
@@ -26,7 +26,7 @@ final class Spool implements AutoCloseable {
   private boolean ended;
   private @Nullable RuntimeException failure;
 
-  Spool() {
+  CrawlSpool() {
     try {
       Path file = Files.createTempFile("keyjournal-crawl", null, PrivateFiles.FILE);
       try {

@@ -1,13 +1,13 @@
 package io.keyjournal.wire;
 
 import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Tells what keyjournal can do with each of a pool's servers. It changes nothing on them. */
-public final class Checkup {
+public final class ServerDiagnosis {
   private static final int LOW_HEADROOM_PERCENT = 10;
 
   /** What a finding is about. */
@@ -37,33 +37,33 @@ public final class Checkup {
   private final Server server;
   private final List<Finding> findings = new ArrayList<>();
 
-  private Checkup(Server server) {
+  private ServerDiagnosis(Server server) {
     this.server = server;
   }
 
   /** The findings, in the order of the servers. */
   public static List<Finding> run(List<Server> servers, ConnectionSettings settings) {
-    EachServer<List<Finding>> answers =
-        EachServer.run(servers, server -> new Checkup(server).examine(settings));
-    return Stream.concat(
-            answers.results().stream().flatMap(List::stream),
-            answers.unreachable().stream()
-                .map(
-                    down ->
-                        new Finding(down.server(), Topic.CONNECTION, Level.PROBLEM, down.reason())))
-        .sorted(Comparator.comparingInt(finding -> servers.indexOf(finding.server())))
-        .toList();
+    List<Finding> findings = new ArrayList<>();
+    try (ServerPool pool = new ServerPool(servers, settings)) {
+      pool.askEach(
+              connection -> new ServerDiagnosis(connection.server()).examine(connection, settings))
+          .values()
+          .forEach(findings::addAll);
+      for (Unreachable down : pool.unreachable()) {
+        findings.add(new Finding(down.server(), Topic.CONNECTION, Level.PROBLEM, down.reason()));
+      }
+    }
+    findings.sort(Comparator.comparingInt(finding -> servers.indexOf(finding.server())));
+    return findings;
   }
 
-  private List<Finding> examine(ConnectionSettings settings) {
-    try (Connection connection = Connection.open(server, settings)) {
-      ServerStats stats = connection.opened();
-      version(stats.version());
-      options(stats.options());
-      watch(settings);
-      memory(stats, connection.memory());
-      clock(stats);
-    }
+  private List<Finding> examine(Connection connection, ConnectionSettings settings) {
+    ServerStats stats = connection.opened();
+    version(stats.version());
+    options(stats.options());
+    watch(settings);
+    memory(stats, connection.memory());
+    clock(stats);
     return findings;
   }
 
@@ -104,7 +104,7 @@ public final class Checkup {
     }
   }
 
-  private void memory(ServerStats stats, Memory memory) {
+  private void memory(ServerStats stats, SlabMemory memory) {
     String state =
         "%s free of %s, %d items, %d evictions"
             .formatted(
@@ -116,7 +116,7 @@ public final class Checkup {
         state
             + ": nearly full, so "
             + (stats.options().evicts() ? "items go before their deadline" : "writes fail (-M)"));
-    for (Memory.Slab slab : memory.troubled()) {
+    for (SlabMemory.Slab slab : memory.troubled()) {
       add(
           Topic.MEMORY,
           Level.WARNING,

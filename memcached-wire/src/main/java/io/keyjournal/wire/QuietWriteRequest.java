@@ -8,14 +8,15 @@ import java.io.IOException;
  * to half of its work. A refusal with a later number, or the end of the run, means that it was
  * done.
  */
-record QuietChange(Key key, long number, Outcome.Handler handler) implements Request {
-  private static final byte[] MS = Output.bytes("ms ");
-  private static final byte[] MD = Output.bytes("md ");
-  private static final byte[] QUIET = Output.bytes(" q\r\n");
-  private static final byte[] ADD = Output.bytes(" ME q\r\n");
+record QuietWriteRequest(Key key, long number, Outcome.Handler handler)
+    implements Pipeline.Request {
+  private static final byte[] MS = RequestBuffer.bytes("ms ");
+  private static final byte[] MD = RequestBuffer.bytes("md ");
+  private static final byte[] QUIET = RequestBuffer.bytes(" q\r\n");
+  private static final byte[] ADD = RequestBuffer.bytes(" ME q\r\n");
 
   /** For a {@link KeyForm#PLAIN} key. */
-  Request store(Output out, boolean overwrite, Item item, int ttl) {
+  Pipeline.Request store(RequestBuffer out, boolean overwrite, Item item, int ttl) {
     out.put(MS).put(key.bytes()).put(' ').number(item.size());
     if (item.flags() != 0) {
       out.put(' ').put('F').number(Integer.toUnsignedLong(item.flags()));
@@ -29,21 +30,21 @@ record QuietChange(Key key, long number, Outcome.Handler handler) implements Req
   }
 
   /** For a key that can be spelled. A CAS of 0 matches any. */
-  Request delete(Output out, KeyForm form, long cas) {
+  Pipeline.Request delete(RequestBuffer out, KeyForm form, long cas) {
     out.put(MD).put(form.spell(key));
     if (form == KeyForm.BASE64) {
       out.put(' ').put('b');
     }
     if (cas != 0) {
-      out.put(Output.bytes(" C" + Long.toUnsignedString(cas)));
+      out.put(RequestBuffer.bytes(" C" + Long.toUnsignedString(cas)));
     }
     out.put(' ').put('O').number(number).put(QUIET);
     return this;
   }
 
   @Override
-  public void complete(Wire wire) throws IOException {
-    Line next = wire.peekLine();
+  public void complete(BufferedSocket socket) throws IOException {
+    ReplyLine next = socket.peekLine();
     if (next.is("MN")) {
       handler.accept(key, Outcome.DONE);
       return;
@@ -54,7 +55,7 @@ record QuietChange(Key key, long number, Outcome.Handler handler) implements Req
       throw next.unexpected("a write");
     }
     if (next.number() == number) {
-      wire.readLine();
+      socket.readLine();
       handler.accept(key, absent ? Outcome.ABSENT : Outcome.PRESENT);
     } else {
       handler.accept(key, Outcome.DONE);

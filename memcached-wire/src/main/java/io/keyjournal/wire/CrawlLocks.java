@@ -10,15 +10,15 @@ import java.util.Set;
  * Lets this process crawl each server once at a time, and holds its exit until every crawl has been
  * read to its end: hanging up in mid-crawl can corrupt a server's memory.
  */
-final class Turns {
-  static final Turns OF_PROCESS = new Turns();
+final class CrawlLocks {
+  static final CrawlLocks OF_PROCESS = new CrawlLocks();
 
   private static final long CANCEL_CHECK_MILLIS = 100;
 
   private final Set<Server> taken = new HashSet<>();
   private boolean exiting;
 
-  private Turns() {
+  private CrawlLocks() {
     try {
       Runtime.getRuntime().addShutdownHook(new Thread(this::finish, "keyjournal-crawl-exit"));
     } catch (IllegalStateException alreadyExiting) {

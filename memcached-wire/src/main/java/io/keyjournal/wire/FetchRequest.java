@@ -10,22 +10,23 @@ import java.io.IOException;
  *
  * @param expected the deadline that a crawl or an event gave, or {@link Deadline#PAST}
  */
-record Fetch(Key key, boolean withValue, Deadline expected, long askedAt, Item.Handler handler)
-    implements Request {
-  private static final byte[] MG = Output.bytes("mg ");
-  private static final byte[] BASE64 = Output.bytes(" b");
-  private static final byte[] WITH_VALUE = Output.bytes(" v f t c u\r\n");
-  private static final byte[] WITHOUT_VALUE = Output.bytes(" s f t c u\r\n");
+record FetchRequest(
+    Key key, boolean withValue, Deadline expected, long askedAt, Item.Handler handler)
+    implements Pipeline.Request {
+  private static final byte[] MG = RequestBuffer.bytes("mg ");
+  private static final byte[] BASE64 = RequestBuffer.bytes(" b");
+  private static final byte[] WITH_VALUE = RequestBuffer.bytes(" v f t c u\r\n");
+  private static final byte[] WITHOUT_VALUE = RequestBuffer.bytes(" s f t c u\r\n");
   private static final byte[] NO_VALUE = {};
   private static final long UNSEEN = Long.MIN_VALUE;
 
   /** The largest item size limit that memcached accepts. */
   private static final int MAX_VALUE = 1 << 30;
 
-  Request writeTo(Output out) {
+  Pipeline.Request writeTo(RequestBuffer out) {
     KeyForm form = KeyForm.of(key);
     if (form == KeyForm.NONE) {
-      return wire -> handler.missed(key, Miss.UNADDRESSABLE);
+      return socket -> handler.missed(key, Miss.UNADDRESSABLE);
     }
     out.put(MG).put(form.spell(key));
     if (form == KeyForm.BASE64) {
@@ -36,10 +37,10 @@ record Fetch(Key key, boolean withValue, Deadline expected, long askedAt, Item.H
   }
 
   @Override
-  public void complete(Wire wire) throws IOException {
-    Line line = wire.readLine();
+  public void complete(BufferedSocket socket) throws IOException {
+    ReplyLine line = socket.readLine();
     if (line.skip(withValue ? "VA " : "HD")) {
-      readHit(wire, line);
+      readHit(socket, line);
     } else if (line.startsWith("EN")) {
       handler.missed(key, Miss.ABSENT);
     } else {
@@ -47,7 +48,7 @@ record Fetch(Key key, boolean withValue, Deadline expected, long askedAt, Item.H
     }
   }
 
-  private void readHit(Wire wire, Line line) throws IOException {
+  private void readHit(BufferedSocket socket, ReplyLine line) throws IOException {
     long size = withValue ? line.number() : UNSEEN;
     long flags = UNSEEN;
     long ttl = UNSEEN;
@@ -64,11 +65,11 @@ record Fetch(Key key, boolean withValue, Deadline expected, long askedAt, Item.H
       }
     }
     if (size < 0 || size > MAX_VALUE || flags >>> 32 != 0 || ttl < -1 || cas == UNSEEN) {
-      throw Line.malformed("an item");
+      throw ReplyLine.malformed("an item");
     }
-    Deadline deadline = deadline(ttl, wire.receivedAt());
-    int offset = withValue ? wire.readValue((int) size) : 0;
-    byte[] buffer = withValue ? wire.buffer() : NO_VALUE;
+    Deadline deadline = deadline(ttl, socket.receivedAt());
+    int offset = withValue ? socket.readValue((int) size) : 0;
+    byte[] buffer = withValue ? socket.buffer() : NO_VALUE;
     Item item = new Item(key, (int) flags, deadline, cas, (int) size, buffer, offset);
     if (stale || isLease(item)) {
       handler.missed(key, Miss.PLACEHOLDER);

@@ -11,7 +11,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A cursor over one line of a reply, read in place. */
-final class Line {
+final class ReplyLine {
   private static final int MAX_QUOTED = 100;
   private static final long ONES = 0x0101_0101_0101_0101L;
   private static final VarHandle WORDS =

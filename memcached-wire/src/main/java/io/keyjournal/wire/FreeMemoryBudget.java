@@ -6,7 +6,7 @@ import java.io.IOException;
  * Tells whether a server is far from running out of memory. Only then is {@code ms} safe: one that
  * finds no memory deletes the present value even in add mode, and can crash a watched server.
  */
-final class Room implements Request {
+final class FreeMemoryBudget implements Pipeline.Request {
   /** A page for every class of item size. */
   private static final long RESERVE = 64L << 20;
 
@@ -26,7 +26,7 @@ final class Room implements Request {
   private int storesSinceAsked;
   private boolean asking;
 
-  Room(Pipeline pipeline, long memoryLimit) {
+  FreeMemoryBudget(Pipeline pipeline, long memoryLimit) {
     this.pipeline = pipeline;
     this.memoryLimit = memoryLimit;
   }
@@ -48,8 +48,8 @@ final class Room implements Request {
   }
 
   @Override
-  public void complete(Wire wire) throws IOException {
-    long assigned = StatLines.read(wire, "stats slabs").required("total_malloced");
+  public void complete(BufferedSocket socket) throws IOException {
+    long assigned = StatLines.read(socket, "stats slabs").required("total_malloced");
     budget += (memoryLimit - assigned - RESERVE) / SHARE;
     storesSinceAsked = 0;
     asking = false;

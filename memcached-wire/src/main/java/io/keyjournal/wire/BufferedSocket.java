@@ -15,7 +15,7 @@ import java.util.concurrent.locks.LockSupport;
  * The buffered bytes of one connection. It waits only for input, and keeps sending meanwhile, so
  * neither side can block the other however large their messages are.
  */
-final class Wire implements AutoCloseable {
+final class BufferedSocket implements AutoCloseable {
   private static final int MAX_LINE = 8192;
   private static final int MAX_READ = 256 * 1024;
   private static final int MAX_IDLE_BUFFER = 32 * 1024;
@@ -24,15 +24,15 @@ final class Wire implements AutoCloseable {
   private final Server server;
   private Transport transport;
   private final long timeoutMillis;
-  private final Output out = new Output();
-  private final Line line = new Line();
+  private final RequestBuffer out = new RequestBuffer();
+  private final ReplyLine line = new ReplyLine();
   private byte[] in = new byte[2 * MAX_LINE];
   private int position;
   private int limit;
   private boolean streaming;
   private long receivedAt;
 
-  Wire(Server server, Transport transport, Duration timeout) {
+  BufferedSocket(Server server, Transport transport, Duration timeout) {
     this.server = server;
     this.transport = transport;
     timeoutMillis = timeout.toMillis();
@@ -43,12 +43,12 @@ final class Wire implements AutoCloseable {
   }
 
   /** Closes our socket, and goes on with another's. What is unsent stays. */
-  void takeSocketOf(Wire other) {
+  void takeSocketOf(BufferedSocket other) {
     close();
     transport = other.transport;
   }
 
-  Output out() {
+  RequestBuffer out() {
     return out;
   }
 
@@ -57,7 +57,7 @@ final class Wire implements AutoCloseable {
   }
 
   /** Sends a command, and returns the first line of its reply. */
-  Line ask(String command) throws IOException {
+  ReplyLine ask(String command) throws IOException {
     out.line(command);
     return readLine();
   }
@@ -76,13 +76,13 @@ final class Wire implements AutoCloseable {
   }
 
   /** The next line, which is valid until the next read. */
-  Line readLine() throws IOException {
+  ReplyLine readLine() throws IOException {
     position = pointAtLine() + 1;
     return line;
   }
 
   /** The next line, which is left to be read again. */
-  Line peekLine() throws IOException {
+  ReplyLine peekLine() throws IOException {
     pointAtLine();
     return line;
   }
@@ -108,7 +108,7 @@ final class Wire implements AutoCloseable {
   }
 
   private int lineEnd() throws ProtocolException {
-    int end = Line.endOf(in, position, limit);
+    int end = ReplyLine.endOf(in, position, limit);
     if (end - position > MAX_LINE) {
       throw new ProtocolException("its reply has a line of over " + MAX_LINE + " bytes");
     }
@@ -160,7 +160,7 @@ final class Wire implements AutoCloseable {
   }
 
   private boolean fill(long millis) throws IOException {
-    makeRoom();
+    makeSpace();
     long idleSince = System.nanoTime();
     boolean gather = streaming;
     while (true) {
@@ -186,18 +186,18 @@ final class Wire implements AutoCloseable {
   }
 
   private boolean receive() throws IOException {
-    ByteBuffer room = ByteBuffer.wrap(in, limit, Math.min(in.length - limit, MAX_READ));
-    transport.read(room);
-    if (room.position() == limit) {
+    ByteBuffer free = ByteBuffer.wrap(in, limit, Math.min(in.length - limit, MAX_READ));
+    transport.read(free);
+    if (free.position() == limit) {
       return false;
     }
-    limit = room.position();
+    limit = free.position();
     receivedAt = System.currentTimeMillis();
     return true;
   }
 
   /** Grows only as bytes really come, so a length that a reply merely claims costs nothing. */
-  private void makeRoom() {
+  private void makeSpace() {
     boolean wasFull = limit == in.length;
     if (position > 0) {
       System.arraycopy(in, position, in, 0, limit - position);

@@ -4,16 +4,16 @@ import io.keyjournal.core.Key;
 import java.io.IOException;
 
 /** One store or touch: a classic command where the key allows, else a meta command. */
-record Change(Key key, Outcome.Handler handler) implements Request {
-  private static final byte[] ADD = Output.bytes("add ");
-  private static final byte[] SET = Output.bytes("set ");
-  private static final byte[] TOUCH = Output.bytes("touch ");
+record WriteRequest(Key key, Outcome.Handler handler) implements Pipeline.Request {
+  private static final byte[] ADD = RequestBuffer.bytes("add ");
+  private static final byte[] SET = RequestBuffer.bytes("set ");
+  private static final byte[] TOUCH = RequestBuffer.bytes("touch ");
 
   /**
    * A store that the server cannot make room for costs the present value if it is {@code ms}, even
    * in add mode, and not if it is {@code add}.
    */
-  Request store(Output out, boolean overwrite, Item item, int ttl) {
+  Pipeline.Request store(RequestBuffer out, boolean overwrite, Item item, int ttl) {
     KeyForm form = KeyForm.of(key);
     long unsigned = Integer.toUnsignedLong(item.flags());
     if (form == KeyForm.NONE) {
@@ -30,7 +30,7 @@ record Change(Key key, Outcome.Handler handler) implements Request {
     return this;
   }
 
-  Request touch(Output out, int ttl) {
+  Pipeline.Request touch(RequestBuffer out, int ttl) {
     KeyForm form = KeyForm.of(key);
     if (form == KeyForm.NONE) {
       return refused(Outcome.UNADDRESSABLE);
@@ -44,27 +44,27 @@ record Change(Key key, Outcome.Handler handler) implements Request {
   }
 
   /** Asks at once whether the server has anything under a {@link KeyForm#BASE64} key. */
-  boolean isHeld(Wire wire) throws IOException {
-    meta(wire.out(), "mg ", " b u");
-    return outcome(wire.readLine()) == Outcome.DONE;
+  boolean isHeld(BufferedSocket socket) throws IOException {
+    meta(socket.out(), "mg ", " b u");
+    return outcome(socket.readLine()) == Outcome.DONE;
   }
 
-  private void meta(Output out, String command, String options) {
-    out.put(Output.bytes(command)).put(KeyForm.BASE64.spell(key));
+  private void meta(RequestBuffer out, String command, String options) {
+    out.put(RequestBuffer.bytes(command)).put(KeyForm.BASE64.spell(key));
     out.line(options);
   }
 
   /** Answers in its turn, without asking the server. */
-  Request refused(Outcome outcome) {
-    return wire -> handler.accept(key, outcome);
+  Pipeline.Request refused(Outcome outcome) {
+    return socket -> handler.accept(key, outcome);
   }
 
   @Override
-  public void complete(Wire wire) throws IOException {
-    handler.accept(key, outcome(wire.readLine()));
+  public void complete(BufferedSocket socket) throws IOException {
+    handler.accept(key, outcome(socket.readLine()));
   }
 
-  private static Outcome outcome(Line reply) throws IOException {
+  private static Outcome outcome(ReplyLine reply) throws IOException {
     if (reply.is("STORED") || reply.startsWith("HD") || reply.is("TOUCHED")) {
       return Outcome.DONE;
     }

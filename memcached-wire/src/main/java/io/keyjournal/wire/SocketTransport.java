@@ -22,7 +22,7 @@ import tlschannel.NeedsReadException;
 import tlschannel.NeedsWriteException;
 
 /** A TCP, Unix or TLS socket that never blocks, except to wait for a limited time. */
-final class Link implements Transport {
+final class SocketTransport implements Transport {
   private final SocketChannel socket;
   private final Selector selector;
   private ByteChannel channel;
@@ -30,13 +30,13 @@ final class Link implements Transport {
   /** Whether the last write left something unsent: its own bytes, or TLS's encrypted ones. */
   private boolean backedUp;
 
-  private Link(SocketChannel socket, Selector selector) {
+  private SocketTransport(SocketChannel socket, Selector selector) {
     this.socket = socket;
     this.selector = selector;
     channel = socket;
   }
 
-  static Link connect(Server server, ConnectionSettings settings) throws IOException {
+  static SocketTransport connect(Server server, ConnectionSettings settings) throws IOException {
     SocketAddress address = server.resolve();
     if (address instanceof InetSocketAddress inet && inet.isUnresolved()) {
       throw new UnknownHostException(server.host());
@@ -47,13 +47,13 @@ final class Link implements Transport {
             : SocketChannel.open();
     Closeable opened = socket;
     try {
-      Link link = new Link(socket, Selector.open());
-      opened = link;
-      link.reach(address, settings.connectTimeout());
+      SocketTransport transport = new SocketTransport(socket, Selector.open());
+      opened = transport;
+      transport.reach(address, settings.connectTimeout());
       if (settings.tls().isPresent()) {
-        link.encrypt(server, settings.tls().get());
+        transport.encrypt(server, settings.tls().get());
       }
-      return link;
+      return transport;
     } catch (IOException | RuntimeException e) {
       opened.close();
       throw e;
