@@ -10,11 +10,12 @@ import io.keyjournal.core.ServerList;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.wire.ConnectionSettings;
+import io.keyjournal.wire.Login;
+import io.keyjournal.wire.Tls;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -52,42 +53,74 @@ public record Config(
    */
   public static Config load(
       Optional<Path> file, Map<String, String> environment, List<Flag> flags) {
-    List<Layer> layers = new ArrayList<>();
-    String named = environment.getOrDefault(Variables.CONFIG, "");
-    if (file.isPresent() || !named.isEmpty()) {
-      layers.add(YamlFile.read(file.orElse(Path.of(named))));
-    }
-    layers.add(Variables.read(environment));
-    layers.add(Layer.ofFlags(flags));
-    return read(new Values(layers));
+    String named = environment.getOrDefault(SettingSource.CONFIG_VARIABLE, "");
+    SettingSource source =
+        file.isPresent() || !named.isEmpty()
+            ? YamlFile.read(file.orElse(Path.of(named)))
+            : new SettingSource();
+    source.overrideWith(SettingSource.ofVariables(environment));
+    source.overrideWith(SettingSource.ofFlags(flags));
+    return read(new SettingParser(source));
   }
 
-  private static Config read(Values values) {
-    Pool pool = values.parsed(Setting.POOL, Pool::new).orElseThrow();
-    List<Server> servers = values.parsed(Setting.SERVERS, ServerList::parse).orElse(List.of());
+  private static Config read(SettingParser values) {
     return new Config(
-        pool,
-        servers,
+        values.parsed(Setting.POOL, Pool::new).orElseThrow(),
+        values.parsed(Setting.SERVERS, ServerList::parse).orElse(List.of()),
         values.serverMap(Setting.ALIASES),
         journaledWriters(values),
         values.path(Setting.DATA).orElseThrow(),
         Store.read(values),
-        MemcachedSettings.read(values),
+        memcached(values),
         Kafka.read(values),
         Http.read(values),
         Tokens.read(values),
         Index.read(values),
         Guard.read(values),
         Schedules.read(values),
-        values.duration(Setting.JOBS_KEEP_FOR, Duration.ofSeconds(1), Duration.ofDays(365)));
+        values.duration(Setting.JOBS_KEEP_FOR, 365));
   }
 
-  private static boolean journaledWriters(Values values) {
+  private static boolean journaledWriters(SettingParser values) {
     return switch (values.text(Setting.WRITERS).toLowerCase(Locale.ROOT)) {
       case "journaled" -> true;
       case "mixed" -> false;
       default -> throw values.expected(Setting.WRITERS, "mixed or journaled");
     };
+  }
+
+  private static ConnectionSettings memcached(SettingParser values) {
+    Duration timeout = values.duration(Setting.MEMCACHED_TIMEOUT, 1);
+    Duration connect = ConnectionSettings.DEFAULT.connectTimeout();
+    return new ConnectionSettings(
+        timeout.compareTo(connect) < 0 ? timeout : connect, timeout, tls(values), login(values));
+  }
+
+  private static Optional<Tls> tls(SettingParser values) {
+    TlsFiles files =
+        TlsFiles.read(values, Setting.MEMCACHED_CERT, Setting.MEMCACHED_KEY, Setting.MEMCACHED_CA);
+    Optional<String> name = values.optional(Setting.MEMCACHED_SERVER_NAME);
+    // Whoever names a certificate means TLS, and must not get plain text by leaving a line out.
+    boolean on =
+        values.optional(Setting.MEMCACHED_TLS).isPresent()
+            ? values.bool(Setting.MEMCACHED_TLS)
+            : files.ca().isPresent() || files.cert().isPresent() || name.isPresent();
+    return on
+        ? Optional.of(new Tls(files.ca(), files.cert(), files.key(), name))
+        : Optional.empty();
+  }
+
+  private static Optional<Login> login(SettingParser values) {
+    Optional<String> username = values.optional(Setting.MEMCACHED_USERNAME);
+    Optional<String> password = values.optional(Setting.MEMCACHED_PASSWORD);
+    if (username.isPresent() != password.isPresent()) {
+      throw new BadInputException("memcached.username and memcached.password are given together");
+    }
+    if (username.isPresent()) {
+      return Optional.of(new Login(username.get(), password.orElseThrow()));
+    }
+    Optional<Path> file = values.path(Setting.MEMCACHED_LOGIN);
+    return file.isPresent() ? Optional.of(Login.read(file.get())) : Optional.empty();
   }
 
   public List<Server> requireServers() {
@@ -120,15 +153,15 @@ public record Config(
       Optional<String> s3Region,
       Optional<RetentionPolicy> retention) {
 
-    static Store read(Values values) {
+    static Store read(SettingParser values) {
       return new Store(
-          values.optional(Setting.STORE).map(Values::withHome).map(Secret::new),
-          Urls.read(values, Setting.S3_ENDPOINT),
+          values.optional(Setting.STORE).map(SettingSource::withHome).map(Secret::new),
+          values.url(Setting.S3_ENDPOINT),
           values.optional(Setting.S3_REGION),
           retention(values));
     }
 
-    private static Optional<RetentionPolicy> retention(Values values) {
+    private static Optional<RetentionPolicy> retention(SettingParser values) {
       boolean byCount = values.optional(Setting.RETENTION_KEEP_LAST).isPresent();
       boolean byAge = values.optional(Setting.RETENTION_KEEP_FOR).isPresent();
       if (!byCount && !byAge) {
@@ -137,10 +170,7 @@ public record Config(
       return Optional.of(
           new RetentionPolicy(
               byCount ? values.integer(Setting.RETENTION_KEEP_LAST, 1, 1_000_000) : 1,
-              byAge
-                  ? values.duration(
-                      Setting.RETENTION_KEEP_FOR, Duration.ofSeconds(1), Duration.ofDays(36_500))
-                  : Duration.ZERO));
+              byAge ? values.duration(Setting.RETENTION_KEEP_FOR, 36_500) : Duration.ZERO));
     }
   }
 
@@ -159,18 +189,18 @@ public record Config(
       Map<String, String> client,
       Optional<URI> schemaRegistry) {
 
-    static Kafka read(Values values) {
+    static Kafka read(SettingParser values) {
       return new Kafka(
           values.isGiven(Setting.KAFKA_BROKERS)
               ? values.parsed(
                   Setting.KAFKA_BROKERS, text -> JournalConfig.of(text, Pool.DEFAULT).kafka())
               : Optional.empty(),
           values.integer(Setting.KAFKA_PORT, 1, 65_535),
-          values.duration(Setting.KAFKA_TIMEOUT, Duration.ofSeconds(1), Duration.ofDays(1)),
+          values.duration(Setting.KAFKA_TIMEOUT, 1),
           values.integer(Setting.KAFKA_PARTITIONS, 1, 1000),
           values.duration(Setting.KAFKA_RETENTION, Duration.ofMinutes(1), Duration.ofDays(3650)),
           values.map(Setting.KAFKA_CLIENT),
-          Urls.read(values, Setting.SCHEMA_REGISTRY));
+          values.url(Setting.SCHEMA_REGISTRY));
     }
 
     /** A pool's journal on the given brokers, with these settings. */
@@ -194,7 +224,7 @@ public record Config(
    * @param tls HTTPS is on when this has a certificate
    */
   public record Http(String host, int port, Optional<String> advertisedHost, TlsFiles tls) {
-    static Http read(Values values) {
+    static Http read(SettingParser values) {
       return new Http(
           values.text(Setting.HTTP_HOST),
           values.integer(Setting.HTTP_PORT, 1, 65_535),
@@ -214,7 +244,7 @@ public record Config(
    * @param ca the authorities to trust, in place of the JDK's
    */
   public record TlsFiles(Optional<Path> cert, Optional<Path> key, Optional<Path> ca) {
-    static TlsFiles read(Values values, Setting cert, Setting key, Setting ca) {
+    static TlsFiles read(SettingParser values, Setting cert, Setting key, Setting ca) {
       TlsFiles files = new TlsFiles(values.path(cert), values.path(key), values.path(ca));
       if (files.cert.isPresent() != files.key.isPresent()) {
         throw new BadInputException(cert.path + " and " + key.path + " are given together");
@@ -233,16 +263,14 @@ public record Config(
    */
   public record Index(
       int standbys, long memoryBytes, Duration keepLost, Optional<Duration> reconcileEvery) {
-    static Index read(Values values) {
+    static Index read(SettingParser values) {
       return new Index(
           values.integer(Setting.INDEX_STANDBYS, 0, 10),
           values.bytes(Setting.INDEX_MEMORY, 32),
-          values.duration(Setting.INDEX_KEEP_LOST, Duration.ofSeconds(1), Duration.ofDays(3650)),
+          values.duration(Setting.INDEX_KEEP_LOST, 3650),
           values.text(Setting.RECONCILE_EVERY).equalsIgnoreCase("never")
               ? Optional.empty()
-              : Optional.of(
-                  values.duration(
-                      Setting.RECONCILE_EVERY, Duration.ofSeconds(1), Duration.ofDays(365))));
+              : Optional.of(values.duration(Setting.RECONCILE_EVERY, 365)));
     }
   }
 
@@ -252,10 +280,10 @@ public record Config(
    * @param vault a JDBC URL; if empty, SQLite in the data directory
    */
   public record Guard(KeyFilter keys, Optional<Secret> vault) {
-    static Guard read(Values values) {
+    static Guard read(SettingParser values) {
       return new Guard(
           new KeyFilter(values.globs(Setting.GUARD_MATCH), values.globs(Setting.GUARD_EXCLUDE)),
-          values.secret(Setting.GUARD_VAULT));
+          values.optional(Setting.GUARD_VAULT).map(Secret::new));
     }
 
     public boolean isOn() {
@@ -281,7 +309,7 @@ public record Config(
       Map<Server, Server> restoreMap,
       boolean refillOnRestart) {
 
-    static Schedules read(Values values) {
+    static Schedules read(SettingParser values) {
       List<Glob> match = values.globs(Setting.SCHEDULES_MATCH);
       return new Schedules(
           cron(values, Setting.SCHEDULES_SNAPSHOT),
@@ -295,7 +323,7 @@ public record Config(
           values.bool(Setting.REFILL));
     }
 
-    private static Optional<CronSchedule> cron(Values values, Setting setting) {
+    private static Optional<CronSchedule> cron(SettingParser values, Setting setting) {
       if (!values.isGiven(setting) && !values.isGiven(Setting.SCHEDULES_ZONE)) {
         return Optional.empty();
       }

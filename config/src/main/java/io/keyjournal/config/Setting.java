@@ -1,6 +1,18 @@
 package io.keyjournal.config;
 
-/** Every setting, with its default. The order decides which is suggested for a vague name. */
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/**
+ * Every setting, with its default and its spellings. The order decides which is suggested for a
+ * vague name.
+ */
 enum Setting {
   POOL("pool", Shape.TEXT, "default"),
   SERVERS("servers", Shape.LIST_OR_FILE, ""),
@@ -79,6 +91,12 @@ enum Setting {
     }
   }
 
+  static final String VARIABLE_PREFIX = "KEYJOURNAL_";
+  static final String FILE_SUFFIX = "-file";
+
+  /** Each path that can be given, with the setting that it fills. */
+  static final Map<String, Setting> PATHS = paths();
+
   final String path;
   final Shape shape;
   final String fallback;
@@ -87,5 +105,51 @@ enum Setting {
     this.path = path;
     this.shape = shape;
     this.fallback = fallback;
+  }
+
+  /** The entries of a text in which commas and spaces keep them apart. */
+  List<String> split(String text) {
+    // A server list has its own syntax, with comments.
+    return shape.isSingle() || this == SERVERS
+        ? List.of(text)
+        : Stream.of(text.split("[,\\s]+", 0)).filter(word -> !word.isEmpty()).toList();
+  }
+
+  private static Map<String, Setting> paths() {
+    Map<String, Setting> paths = new LinkedHashMap<>();
+    for (Setting setting : Setting.values()) {
+      paths.put(setting.path, setting);
+      if (setting.shape.hasFileTwin()) {
+        paths.put(setting.path.concat(FILE_SUFFIX), setting);
+      }
+    }
+    return Collections.unmodifiableMap(paths);
+  }
+
+  static String variable(String path) {
+    return VARIABLE_PREFIX.concat(
+        path.toUpperCase(Locale.ROOT).replace('.', '_').replace('-', '_'));
+  }
+
+  static boolean isSection(String path) {
+    return PATHS.keySet().stream().anyMatch(known -> known.startsWith(path + "."));
+  }
+
+  /** The path that a wrong one most likely stands for. */
+  static String nearest(String wrong) {
+    String typed = variable(wrong).substring(VARIABLE_PREFIX.length());
+    return Collections.min(PATHS.keySet(), Comparator.comparingInt(path -> distance(typed, path)));
+  }
+
+  /** A name without its section, or a section without a name, is nearly right. */
+  private static int distance(String typed, String path) {
+    String whole = variable(path).substring(VARIABLE_PREFIX.length());
+    LevenshteinDistance edits = LevenshteinDistance.getDefaultInstance();
+    int best = 2 * edits.apply(typed, whole);
+    for (int dot = path.indexOf('.'); dot > 0; dot = path.indexOf('.', dot + 1)) {
+      best = Math.min(best, 1 + 2 * edits.apply(typed, whole.substring(0, dot)));
+      best = Math.min(best, 1 + 2 * edits.apply(typed, whole.substring(dot + 1)));
+    }
+    return best;
   }
 }

@@ -17,7 +17,7 @@ public record Tokens(List<Token> admin, List<Token> app, List<Token> read) {
    */
   public record Token(String holder, Secret secret) {}
 
-  static Tokens read(Values values) {
+  static Tokens read(SettingParser values) {
     Set<Secret> seen = new HashSet<>();
     Tokens tokens =
         new Tokens(
@@ -30,7 +30,7 @@ public record Tokens(List<Token> admin, List<Token> app, List<Token> read) {
     return tokens;
   }
 
-  private static List<Token> role(Values values, Setting setting, Set<Secret> seen) {
+  private static List<Token> role(SettingParser values, Setting setting, Set<Secret> seen) {
     List<Token> tokens = new ArrayList<>();
     for (String entry : values.list(setting)) {
       if (!entry.matches("([\\w.@-]{1,64}:)?[\\w.~+/=-]{" + MIN_LENGTH + ",512}")) {

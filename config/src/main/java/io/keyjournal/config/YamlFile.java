@@ -32,21 +32,21 @@ final class YamlFile {
   private static final String QUOTE_IT = "put quotes around a value that starts with *, ! or &";
 
   private final Path file;
-  private final Layer layer = new Layer();
+  private final SettingSource source = new SettingSource();
   private final Set<String> seen = new HashSet<>();
 
   private YamlFile(Path file) {
     this.file = file;
   }
 
-  static Layer read(Path file) {
+  static SettingSource read(Path file) {
     YamlFile reader = new YamlFile(file);
     for (Node document : reader.documents()) {
       if (!document.getTag().equals(Tag.NULL)) {
         reader.section("", document);
       }
     }
-    return reader.layer;
+    return reader.source;
   }
 
   static String decode(byte[] bytes) throws IOException {
@@ -66,7 +66,7 @@ final class YamlFile {
     options.setMergeOnCompose(true);
     List<Node> documents = new ArrayList<>();
     // Text copied from a web page has non-breaking spaces, which YAML takes for letters.
-    String text = Layer.read(file).replace('\u00A0', ' ');
+    String text = SettingSource.read(file).replace('\u00A0', ' ');
     try {
       new Yaml(options).composeAll(new StringReader(text)).forEach(documents::add);
       return documents;
@@ -94,11 +94,11 @@ final class YamlFile {
   }
 
   private void setting(String path, String origin, Node value) {
-    Setting setting = Names.PATHS.get(path);
+    Setting setting = Setting.PATHS.get(path);
     boolean client = path.startsWith(Setting.KAFKA_CLIENT.path + ".");
-    boolean section = setting == null && Names.isSection(path);
+    boolean section = setting == null && Setting.isSection(path);
     if (setting == null && !section && !client) {
-      throw Layer.unknown(path, origin);
+      throw SettingSource.unknown(path, origin);
     }
     if (value.getTag().equals(Tag.NULL) && value.getAnchor() == null) {
       return;
@@ -115,11 +115,11 @@ final class YamlFile {
           map.getValue().stream()
               .map(pair -> text(pair.getKeyNode()) + "=" + text(pair.getValueNode()))
               .toList();
-      layer.add(path, new Given(origin, pairs, true));
+      source.add(path, origin, pairs);
     } else if (value instanceof SequenceNode list) {
-      layer.add(path, new Given(origin, list.getValue().stream().map(this::text).toList(), true));
+      source.add(path, origin, list.getValue().stream().map(this::text).toList());
     } else {
-      layer.add(path, new Given(origin, List.of(text(value)), false));
+      source.addText(path, origin, text(value));
     }
   }
 

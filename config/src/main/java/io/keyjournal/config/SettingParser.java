@@ -4,56 +4,49 @@ import io.keyjournal.core.Glob;
 import io.keyjournal.core.Printable;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.BadInputException;
-import io.keyjournal.core.operation.Causes;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
-/** Gives each setting its type, taking it from the strongest source that has it. */
-final class Values {
+/** Gives each setting its type, or fails with a message that names it and where it was given. */
+final class SettingParser {
   private static final String[] TIME_UNITS = {"ms", "s", "m", "h", "d"};
   private static final long[] MILLIS = {1, 1000, 60_000, 3_600_000, 86_400_000};
   private static final String[] SIZE_UNITS = {"mib", "mi", "mb", "m", "gib", "gi", "gb", "g"};
   private static final long[] MEBIBYTES = {1, 1, 1, 1, 1024, 1024, 1024, 1024};
 
-  private final List<Layer> weakestFirst;
+  private final SettingSource source;
 
-  Values(List<Layer> weakestFirst) {
-    this.weakestFirst = weakestFirst;
-  }
-
-  private @Nullable Given given(Setting setting) {
-    Given strongest = null;
-    for (Layer layer : weakestFirst) {
-      Given given = layer.get(setting);
-      strongest = given == null ? strongest : given;
-    }
-    return strongest;
+  SettingParser(SettingSource source) {
+    this.source = source;
   }
 
   boolean isGiven(Setting setting) {
-    return given(setting) != null;
+    return source.get(setting) != null;
   }
 
-  /** A failure that names the setting and where it was given. */
   BadInputException wrong(Setting setting, String why) {
-    Given given = given(setting);
+    SettingSource.Value value = source.get(setting);
     return new BadInputException(
-        setting.path + (given == null ? "" : " " + given.origin()) + ": " + Printable.of(why));
+        setting.path + (value == null ? "" : " " + value.origin()) + ": " + Printable.of(why));
+  }
+
+  List<String> list(Setting setting) {
+    SettingSource.Value value = source.get(setting);
+    return value == null ? List.of() : value.entries();
   }
 
   /** The text, with a line for each entry of a list. Blank stands for the default. */
   String text(Setting setting) {
-    Given given = given(setting);
-    String text = given == null ? "" : String.join("\n", given.entries()).strip();
+    String text = String.join("\n", list(setting)).strip();
     return text.isEmpty() ? setting.fallback : text;
   }
 
@@ -62,45 +55,31 @@ final class Values {
     return text.isEmpty() ? Optional.empty() : Optional.of(text);
   }
 
-  Optional<Secret> secret(Setting setting) {
-    return optional(setting).map(Secret::new);
-  }
-
   Optional<Path> path(Setting setting) {
-    return optional(setting).map(Values::withHome).map(Path::of);
-  }
-
-  /** No shell reads the file, so {@code ~/backups} would otherwise make a directory called ~. */
-  static String withHome(String path) {
-    return path.startsWith("~/") ? System.getProperty("user.home") + path.substring(1) : path;
+    return optional(setting).map(SettingSource::withHome).map(Path::of);
   }
 
   /** The setting as a parser reads it; empty if it has no value. */
   <T> Optional<T> parsed(Setting setting, Function<String, T> parser) {
+    return optional(setting).map(text -> parse(setting, text, parser));
+  }
+
+  private <T> T parse(Setting setting, String text, Function<String, T> parser) {
     try {
-      return optional(setting).map(parser);
+      return parser.apply(text);
     } catch (BadInputException | DateTimeException e) {
       throw wrong(setting, String.valueOf(e.getMessage()));
     }
   }
 
-  List<String> list(Setting setting) {
-    Given given = given(setting);
-    return given == null ? List.of() : given.entries();
-  }
-
-  /** The entries of every source, so that a variable can add a password to the file's settings. */
   Map<String, String> map(Setting setting) {
     Map<String, String> map = new LinkedHashMap<>();
-    for (Layer layer : weakestFirst) {
-      Given given = layer.get(setting);
-      for (String entry : given == null ? List.<String>of() : given.entries()) {
-        int equals = entry.indexOf('=');
-        if (equals < 1) {
-          throw wrong(setting, "each entry is written NAME=VALUE");
-        }
-        map.put(entry.substring(0, equals).strip(), entry.substring(equals + 1).strip());
+    for (String entry : list(setting)) {
+      int equals = entry.indexOf('=');
+      if (equals < 1) {
+        throw wrong(setting, "each entry is written NAME=VALUE");
       }
+      map.put(entry.substring(0, equals).strip(), entry.substring(equals + 1).strip());
     }
     return map;
   }
@@ -108,25 +87,31 @@ final class Values {
   Map<Server, Server> serverMap(Setting setting) {
     Map<Server, Server> servers = new LinkedHashMap<>();
     for (Map.Entry<String, String> entry : map(setting).entrySet()) {
-      try {
-        servers.put(Server.parse(entry.getKey()), Server.parse(entry.getValue()));
-      } catch (BadInputException e) {
-        throw wrong(setting, Causes.describe(e));
-      }
+      servers.put(
+          parse(setting, entry.getKey(), Server::parse),
+          parse(setting, entry.getValue(), Server::parse));
     }
     return servers;
   }
 
   List<Glob> globs(Setting setting) {
-    List<Glob> globs = new ArrayList<>();
-    for (String entry : list(setting)) {
-      try {
-        globs.add(Glob.parse(entry));
-      } catch (BadInputException e) {
-        throw wrong(setting, Causes.describe(e));
-      }
+    return list(setting).stream().map(entry -> parse(setting, entry, Glob::parse)).toList();
+  }
+
+  /** A failure never quotes the address, since it may hold a password. */
+  Optional<URI> url(Setting setting) {
+    if (text(setting).isEmpty()) {
+      return Optional.empty();
     }
-    return globs;
+    try {
+      URI url = new URI(text(setting));
+      if (url.getHost() != null && text(setting).matches("https?://.*")) {
+        return Optional.of(url);
+      }
+    } catch (URISyntaxException quotesIt) {
+      // Refused below.
+    }
+    throw wrong(setting, "write http[s]://HOST[:PORT], with any user and password percent-encoded");
   }
 
   boolean bool(Setting setting) {
@@ -143,6 +128,11 @@ final class Values {
       throw expected(setting, "a whole number from " + min + " to " + max);
     }
     return (int) number;
+  }
+
+  /** From a second to so many days. */
+  Duration duration(Setting setting, int maxDays) {
+    return duration(setting, Duration.ofSeconds(1), Duration.ofDays(maxDays));
   }
 
   Duration duration(Setting setting, Duration min, Duration max) {
