@@ -2,7 +2,6 @@ package io.keyjournal.cli;
 
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.terminal.ClosedPipeException;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Causes;
@@ -28,7 +27,7 @@ public final class Cli {
       return fail(terminal, Exit.USAGE, explain(e));
     } catch (BadInputException e) {
       return fail(terminal, Exit.USAGE, Causes.describe(e));
-    } catch (ClosedPipeException e) {
+    } catch (Terminal.ClosedPipeException e) {
       return Exit.FAILED.status();
     } catch (KeyJournalException e) {
       return fail(terminal, Exit.FAILED, Causes.describe(e));

@@ -42,19 +42,19 @@ final class Shop implements AutoCloseable {
   private final KeyJournal journal;
   private final MemcachedClient cache;
 
-  Shop(Stage stage) {
+  Shop(DemoServers servers) {
     journal =
         KeyJournal.builder()
-            .kafka(stage.service().kafka())
+            .kafka(servers.service().kafka())
             .source("shop")
-            .guard(Stage.GUARDED, stage.service().url())
+            .guard(DemoServers.GUARDED, servers.service().url())
             .guardTimeout(Duration.ofSeconds(20))
             .build();
     try {
       cache =
           journal.attach(
               new XMemcachedClientBuilder(
-                  stage.servers().stream().map(Server::name).collect(Collectors.joining(" "))));
+                  servers.pool().stream().map(Server::name).collect(Collectors.joining(" "))));
       cache.setOpTimeout(30_000);
     } catch (IOException e) {
       journal.close();

@@ -1,4 +1,4 @@
-/** The whole story on real servers of its own, with every result checked. */
+/** A tour of the product on real servers of its own, with every result checked. */
 @NullMarked
 package io.keyjournal.cli.demo;
 

@@ -26,6 +26,15 @@ import org.jline.utils.Signals;
 
 /** A command's streams and environment. Results go to standard output, and all else to error. */
 public final class Terminal {
+  /** Whoever read our output has gone, as {@code head} does, so there is nobody left to tell. */
+  public static final class ClosedPipeException extends KeyJournalException {
+    private static final long serialVersionUID = 1;
+
+    ClosedPipeException(IOException cause) {
+      super("the output was closed", cause);
+    }
+  }
+
   private record Failure(String error) {}
 
   private final InputStream in;

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class AuditTest {
+class DemoChecksTest {
   private static final Key KEY = Key.of("k");
   private static final Deadline DEADLINE = new Deadline(100_000);
   private static final Item WRITTEN = Item.of(KEY, 9, DEADLINE, new byte[] {1});
@@ -32,13 +32,13 @@ class AuditTest {
   @ParameterizedTest
   @MethodSource("wrongCaches")
   void findsEveryKindOfDifference(List<Item> held) {
-    assertThatThrownBy(() -> Audit.sameItems(Map.of(KEY, WRITTEN), held))
+    assertThatThrownBy(() -> DemoChecks.sameItems(Map.of(KEY, WRITTEN), held))
         .hasMessageContaining("found a difference");
   }
 
   @Test
   void measuresHowFarADeadlineMoved() {
     List<Item> held = List.of(Item.of(KEY, 9, new Deadline(99_000), new byte[] {1}));
-    assertThat(Audit.sameItems(Map.of(KEY, WRITTEN), held)).isEqualTo(1000);
+    assertThat(DemoChecks.sameItems(Map.of(KEY, WRITTEN), held)).isEqualTo(1000);
   }
 }

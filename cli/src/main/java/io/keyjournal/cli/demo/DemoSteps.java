@@ -32,31 +32,46 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import net.rubyeye.xmemcached.exception.MemcachedException;
 
-/** What happens in the demo. Each scene checks its own result, and then says what it did. */
-final class Scenes {
+/** What happens in the demo. Each step checks its own result, and then says what it did. */
+final class DemoSteps {
   private static final int LOGINS = 1000;
   private static final String BAD_PAGES = "Shop.9*";
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  private final Stage stage;
+  private final DemoServers servers;
   private final Shop shop;
   private final int items;
   private final ApiClient api;
   private final Set<Key> overwritten = ConcurrentHashMap.newKeySet();
   private Set<Key> lost = Set.of();
 
-  Scenes(Stage stage, Shop shop, int items) {
-    this.stage = stage;
+  DemoSteps(DemoServers servers, Shop shop, int items) {
+    this.servers = servers;
     this.shop = shop;
     this.items = items;
-    api = new ApiClient(stage.service().url().toString(), ApiClient.Options.DEFAULT);
+    api = new ApiClient(servers.service().url().toString(), ApiClient.Options.DEFAULT);
   }
 
-  String write() {
+  List<Supplier<String>> inOrder() {
+    return List.of(
+        this::write,
+        this::list,
+        this::snapshot,
+        this::change,
+        this::purge,
+        this::logIn,
+        this::crash,
+        this::stayLoggedIn,
+        this::restore,
+        this::compare);
+  }
+
+  private String write() {
     shop.forEach(IntStream.range(0, items), item -> store(item, 0));
     return "Wrote " + Humanize.count(items) + " sessions and pages through the library";
   }
@@ -71,25 +86,25 @@ final class Scenes {
         ShopData.isSession(item) ? new String(value, UTF_8) : value);
   }
 
-  String list() {
+  private String list() {
     await(() -> api.call(new ApiRequest(Route.COUNT), Count.class).count() >= items);
     Set<Key> sessions = expectedMatches("session:*");
-    Audit.sameKeys("the index", sessions, listed("session:*", "live"));
-    Audit.sameKeys("the index", expectedMatches("Shop.*"), listed("Shop.*", "live"));
+    DemoChecks.sameKeys("the index", sessions, listed("session:*", "live"));
+    DemoChecks.sameKeys("the index", expectedMatches("Shop.*"), listed("Shop.*", "live"));
     return "Listed %s sessions and %s pages by prefix over HTTP"
         .formatted(Humanize.count(sessions.size()), Humanize.count(items - sessions.size()));
   }
 
-  String snapshot() {
+  private String snapshot() {
     Taken taken = job(new JobRequest.Snapshot(List.of(), List.of(), false, 0), Taken.class);
-    Audit.sameCount("items in the snapshot", items, taken.items());
+    DemoChecks.sameCount("items in the snapshot", items, taken.items());
     return "Took a snapshot of "
         + Humanize.count(taken.items(), "item")
         + " in "
         + Humanize.bytes(taken.bytes());
   }
 
-  String change() {
+  private String change() {
     int deleted = shop.forEach(everyTwentieth(0), item -> shop.delete(ShopData.key(item)));
     shop.forEach(
         everyTwentieth(10),
@@ -107,23 +122,23 @@ final class Scenes {
     return IntStream.iterate(first, item -> item < items, item -> item + 20);
   }
 
-  String purge() {
+  private String purge() {
     Set<Key> bad = expectedMatches(BAD_PAGES);
     Purged purged =
         job(
             new JobRequest.Purge(List.of(BAD_PAGES), List.of(), null, null, null, 0, false),
             Purged.class);
-    Audit.sameCount("pages purged", bad.size(), purged.deleted());
+    DemoChecks.sameCount("pages purged", bad.size(), purged.deleted());
     shop.expected().keySet().removeAll(bad);
     return "Purged the " + Humanize.count(bad.size()) + " pages that match " + BAD_PAGES;
   }
 
-  String logIn() {
+  private String logIn() {
     shop.forEach(
         IntStream.range(0, LOGINS), user -> shop.set("login:" + user, 86_400, "user " + user));
     int out =
         shop.forEach(
-            IntStream.range(0, LOGINS).filter(Scenes::logsOut),
+            IntStream.range(0, LOGINS).filter(DemoSteps::logsOut),
             user -> shop.delete("login:" + user));
     await(
         () -> {
@@ -137,32 +152,32 @@ final class Scenes {
     return user % 10 == 0;
   }
 
-  String crash() {
-    lost = Audit.contents(stage.victim().server()).keySet();
-    stage.victim().restart();
+  private String crash() {
+    lost = DemoChecks.contents(servers.first().server()).keySet();
+    servers.first().restart();
     job(new JobRequest.Reconcile(List.of()), Reconciled.class);
-    Audit.sameKeys("the list of lost keys", lost, listed("*", "lost"));
+    DemoChecks.sameKeys("the list of lost keys", lost, listed("*", "lost"));
     return "Killed and restarted a server: the index names exactly its "
         + Humanize.count(lost.size())
         + " lost keys";
   }
 
-  String stayLoggedIn() {
+  private String stayLoggedIn() {
     await(shop::seesEveryServer);
     shop.forEach(
         IntStream.range(0, LOGINS),
         user -> {
           if (!Objects.equals(shop.get("login:" + user), logsOut(user) ? null : "user " + user)) {
-            throw Audit.difference("login:" + user + " does not read as it was left");
+            throw DemoChecks.difference("login:" + user + " does not read as it was left");
           }
         });
-    long repaired = expectedMatches(Stage.GUARDED).stream().filter(lost::contains).count();
+    long repaired = expectedMatches(DemoServers.GUARDED).stream().filter(lost::contains).count();
     return "Read every login back, "
         + Humanize.count(repaired)
         + " of them from the vault; no logout was undone";
   }
 
-  String restore() {
+  private String restore() {
     // What overwrote these died with the server, and the older value must not stand in for it.
     overwritten.stream().filter(lost::contains).forEach(shop.expected()::remove);
     Restored restored =
@@ -176,12 +191,12 @@ final class Scenes {
             Humanize.count(restored.restored(), "item"), Humanize.count(restored.superseded()));
   }
 
-  String compare() {
+  private String compare() {
     List<Item> held =
-        stage.servers().stream()
-            .flatMap(server -> Audit.contents(server).values().stream())
+        servers.pool().stream()
+            .flatMap(server -> DemoChecks.contents(server).values().stream())
             .toList();
-    long moved = Audit.sameItems(shop.expected(), held);
+    long moved = DemoChecks.sameItems(shop.expected(), held);
     return "Compared %s: every byte and flag is right, and no deadline is off by more than %.1f s"
         .formatted(Humanize.count(held.size(), "item"), moved / 1000.0);
   }
@@ -206,7 +221,7 @@ final class Scenes {
   private <T extends JobResult> T job(JobRequest request, Class<T> type) {
     T result = new JobWatch(api, Progress.NONE).run(request, type);
     if (result.partial()) {
-      throw Audit.difference(String.join("; ", Reports.lines(result)));
+      throw DemoChecks.difference(String.join("; ", Reports.lines(result)));
     }
     return result;
   }

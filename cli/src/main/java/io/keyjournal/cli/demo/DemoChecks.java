@@ -20,11 +20,11 @@ import java.util.Map;
 import java.util.Set;
 
 /** Compares what is with what should be. Any difference ends the demo. */
-final class Audit {
+final class DemoChecks {
   /** Deadlines hold to 2 s, and memcached tells them in whole seconds. */
   private static final long TOLERANCE_MILLIS = 3000;
 
-  private Audit() {}
+  private DemoChecks() {}
 
   /** Every item of a server, read straight from it. */
   static Map<Key, Item> contents(Server server) {

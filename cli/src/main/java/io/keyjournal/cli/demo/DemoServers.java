@@ -20,15 +20,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** The demo's own site: two memcached servers and a service, on free ports in a scratch folder. */
-final class Stage implements AutoCloseable {
+/** The demo's own two memcached servers and a service, on free ports in a scratch folder. */
+final class DemoServers implements AutoCloseable {
   static final String GUARDED = "login:*";
 
   private final Deque<Runnable> teardown = new ArrayDeque<>();
   private final List<LocalMemcached> memcacheds = new ArrayList<>();
   private final Service service;
 
-  Stage() {
+  DemoServers() {
     try {
       Path folder = Files.createTempDirectory("keyjournal-demo");
       teardown.push(() -> PrivateFiles.deleteTree(folder));
@@ -37,7 +37,7 @@ final class Stage implements AutoCloseable {
         teardown.push(memcached::close);
         memcacheds.add(memcached);
       }
-      service = Service.up(configuration(folder, servers()));
+      service = Service.up(configuration(folder, pool()));
       teardown.push(service::close);
       service.awaitReady();
     } catch (IOException | RuntimeException e) {
@@ -61,12 +61,12 @@ final class Stage implements AutoCloseable {
             new Flag("kafka.port", Integer.toString(Ports.free()))));
   }
 
-  List<Server> servers() {
+  List<Server> pool() {
     return memcacheds.stream().map(LocalMemcached::server).toList();
   }
 
-  /** The server that the story kills. */
-  LocalMemcached victim() {
+  /** The server that the demo kills. */
+  LocalMemcached first() {
     return memcacheds.get(0);
   }
 
