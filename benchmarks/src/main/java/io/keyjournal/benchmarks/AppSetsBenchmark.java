@@ -28,7 +28,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** An app's sets through the library, beside bare Xmemcached and three other ways to log keys. */
-final class AppSetsBenchmark implements Benchmark {
+final class AppSetsBenchmark implements Benchmarks.Row {
   private static final int MANY_THREADS = 16;
   private static final String PLAIN_TOPIC = "plain";
   private static final List<String> PEERS =
@@ -44,7 +44,7 @@ final class AppSetsBenchmark implements Benchmark {
             new KafkaProducer<>(
                 config.clientProperties(Map.of()), new StringSerializer(), new StringSerializer());
         PostgresLog postgres = new PostgresLog();
-        Callers callers = new Callers(IntStream.range(0, 100_000))) {
+        Callers callers = new Callers(Shape.REFERENCE, IntStream.range(0, 100_000))) {
       topic.ensureTopic();
       topic.topics().ensure(TopicSpec.retained(PLAIN_TOPIC, 4, Journal.DEFAULT_RETENTION));
       MemcachedClient bare = new XMemcachedClientBuilder(memcached.address()).build();

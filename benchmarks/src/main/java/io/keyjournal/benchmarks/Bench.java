@@ -1,7 +1,6 @@
 package io.keyjournal.benchmarks;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.keyjournal.cli.demo.ShopData;
 import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.testkit.Scratch;
@@ -10,6 +9,9 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.DoubleSupplier;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /** What a row needs: its sizes, a scratch folder, the reference load, and a place for figures. */
 final class Bench implements AutoCloseable {
@@ -26,7 +28,7 @@ final class Bench implements AutoCloseable {
   }
 
   int items() {
-    return size("items", 1_000_000);
+    return size("items", Shape.REFERENCE.items());
   }
 
   /** How often to repeat a measurement, of which the median counts. */
@@ -47,18 +49,18 @@ final class Bench implements AutoCloseable {
   /** A server that holds the reference load. */
   LocalMemcached loadedServer() {
     LocalMemcached memcached = emptyServer();
-    load(memcached, items());
+    Shape.REFERENCE.load(memcached, IntStream.range(0, items()));
     return memcached;
   }
 
-  /** Writes the reference load without the library. */
-  static void load(LocalMemcached memcached, int items) {
+  static long itemsIn(LocalMemcached memcached) {
     try (TextClient client = new TextClient(memcached.server())) {
-      for (int i = 0; i < items; i++) {
-        client.setQuietly(ShopData.key(i), 0, ShopData.ttl(i), ShopData.value(i));
-      }
-      client.sync();
+      return client.stat("curr_items");
     }
+  }
+
+  double medianOfRounds(DoubleSupplier measurement) {
+    return median(DoubleStream.generate(measurement).limit(rounds()).toArray());
   }
 
   static double seconds(Runnable work) {
@@ -90,9 +92,9 @@ final class Bench implements AutoCloseable {
 
   /** Times a command of ours in a small heap, and returns its JSON. */
   JsonNode command(String label, String... arguments) {
-    ProcessBuilder command = Commands.inSmallHeap(arguments);
+    ProcessBuilder command = Processes.inSmallHeap(arguments);
     command.command().add("--json");
-    Commands.Finished finished = Commands.run(command);
+    Processes.Finished finished = Processes.run(command);
     figure(label, finished.seconds(), "s");
     return finished.json();
   }

@@ -13,10 +13,15 @@ import java.util.Map;
  * argument such as {@code items=1000} sets a size.
  */
 public final class Benchmarks {
+  /** One row of figures. */
+  interface Row {
+    void run(Bench bench) throws Exception;
+  }
+
   private Benchmarks() {}
 
   public static void main(String[] arguments) throws Exception {
-    Map<String, Benchmark> known = rowsWithTargets();
+    Map<String, Row> known = rowsWithTargets();
     List<String> usual = List.copyOf(known.keySet());
     Shape.ALL.forEach(shape -> known.put(shape.name(), new ShapeBenchmark(shape)));
     List<String> rows = new ArrayList<>();
@@ -45,8 +50,8 @@ public final class Benchmarks {
     System.exit(0);
   }
 
-  private static Map<String, Benchmark> rowsWithTargets() {
-    Map<String, Benchmark> rows = new LinkedHashMap<>();
+  private static Map<String, Row> rowsWithTargets() {
+    Map<String, Row> rows = new LinkedHashMap<>();
     rows.put("snapshot", new SnapshotBenchmark());
     rows.put("restore", new RestoreBenchmark());
     rows.put("mirror", new MirrorBenchmark());

@@ -11,15 +11,11 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 
-/** An app's threads, each making one call after another on items of the reference load. */
+/** An app's threads, each making one call after another on items of a shape. */
 final class Callers implements AutoCloseable {
 
   @SuppressWarnings("ArrayRecordComponent")
-  record Item(String key, int ttl, byte[] value) {
-    static Item of(int number) {
-      return new Item(ShopData.key(number), ShopData.ttl(number), ShopData.value(number));
-    }
-  }
+  record Item(String key, int ttl, byte[] value) {}
 
   /** One way of making the call. */
   @FunctionalInterface
@@ -32,10 +28,6 @@ final class Callers implements AutoCloseable {
 
   private final List<Item> items;
   private final ExecutorService pool = Executors.newCachedThreadPool();
-
-  Callers(IntStream numbers) {
-    items = numbers.mapToObj(Item::of).toList();
-  }
 
   Callers(Shape shape, IntStream numbers) {
     items =

@@ -6,7 +6,6 @@ import io.keyjournal.cli.demo.ShopData;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.producer.KeyJournal;
 import io.keyjournal.producer.send.RawTranscoder;
-import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -14,7 +13,7 @@ import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.XMemcachedClientBuilder;
 
 /** What the guard costs an app: nothing on a hit, and how much on a write and on a miss. */
-final class GuardBenchmark implements Benchmark {
+final class GuardBenchmark implements Benchmarks.Row {
   private static final int ITEMS = 10_000;
   private static final double SAME_AS_BARE = 0.97;
 
@@ -27,16 +26,13 @@ final class GuardBenchmark implements Benchmark {
         RunningService service =
             new RunningService(bench.scratch("data"), memcached.address(), "--guard=session:*");
         KeyJournal plain = KeyJournal.builder().kafka(service.kafka()).build();
-        KeyJournal guard =
-            KeyJournal.builder()
-                .kafka(service.kafka())
-                .guard("session:*", URI.create(service.url()))
-                .build();
-        Callers callers = new Callers(IntStream.range(0, ITEMS).filter(ShopData::isSession))) {
+        KeyJournal guard = service.guardSessions();
+        Callers callers =
+            new Callers(Shape.REFERENCE, IntStream.range(0, ITEMS).filter(ShopData::isSession))) {
       MemcachedClient bare = new XMemcachedClientBuilder(memcached.address()).build();
       MemcachedClient unguarded = plain.attach(new XMemcachedClientBuilder(memcached.address()));
       MemcachedClient guarded = guard.attach(new XMemcachedClientBuilder(memcached.address()));
-      Bench.load(memcached, ITEMS);
+      Shape.REFERENCE.load(memcached, IntStream.range(0, ITEMS));
       MemcachedClient control = new XMemcachedClientBuilder(memcached.address()).build();
       hits(bench, callers, List.of(hit(bare), hit(unguarded), hit(guarded), hit(control)));
       control.shutdown();

@@ -5,7 +5,6 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Pool;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.embedded.Ports;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
@@ -19,7 +18,7 @@ import java.nio.file.Path;
  * An increment after 1% of the items have changed, beside a full snapshot: both as jobs of a
  * running service, from the request to the answer that the job is done.
  */
-final class IncrementBenchmark implements Benchmark {
+final class IncrementBenchmark implements Benchmarks.Row {
   @Override
   public void run(Bench bench) throws IOException {
     measure(bench, "journaled", 10);
@@ -47,9 +46,8 @@ final class IncrementBenchmark implements Benchmark {
       bench.figure(writers + ": full snapshot", Bench.median(full), "s");
       bench.figure(writers + ": increment", Bench.median(increment), "s");
       if (writers.equals("mixed")) {
-        String port = Integer.toString(memcached.server().port());
-        ProcessBuilder crawl = Commands.shell(Commands.BARE_CRAWL, Ports.LOOPBACK, port);
-        bench.figure("the server alone: a crawl", Commands.run(crawl).seconds(), "s");
+        ProcessBuilder crawl = Processes.shell(Processes.BARE_CRAWL, memcached);
+        bench.figure("the server alone: a crawl", Processes.seconds(crawl), "s");
       }
       bench.ratioAtLeast(
           writers + ": speed, against the full one",

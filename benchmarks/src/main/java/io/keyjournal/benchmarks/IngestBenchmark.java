@@ -29,7 +29,7 @@ import org.apache.kafka.streams.kstream.Consumed;
  * changelog. Each is timed from its start to its last event, in turns, after a short warm-up. Both
  * run on their defaults: one stream thread for the reduce, and one a core for the index.
  */
-final class IngestBenchmark implements Benchmark {
+final class IngestBenchmark implements Benchmarks.Row {
   private static final Server SERVER = Server.parse("127.0.0.1:11211");
   private static final int WARM_UP_EVENTS = 200_000;
 

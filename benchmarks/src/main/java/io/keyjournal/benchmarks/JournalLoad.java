@@ -14,7 +14,6 @@ import java.time.Duration;
 /** The reference load as the events that the library would journal for it. */
 final class JournalLoad {
   private static final int VALUE_BYTES = 290;
-  private static final Duration PATIENCE = Duration.ofMinutes(10);
 
   private JournalLoad() {}
 
@@ -31,17 +30,5 @@ final class JournalLoad {
       batch.add(Command.set(Key.of(ShopData.key(i)), name, deadline, VALUE_BYTES, now, "shop"));
     }
     batch.await();
-  }
-
-  /** Returns once a service's index lists this many keys. */
-  static void awaitKeys(RunningService service, long count) throws InterruptedException {
-    long start = System.nanoTime();
-    while (!service.get("/v1/count").body().matches("(?s).*\\b" + count + "\\b.*")) {
-      if (System.nanoTime() - start > PATIENCE.toNanos()) {
-        throw new IllegalStateException("the index never listed " + count + " keys");
-      }
-      // Counting reads the whole index.
-      Thread.sleep(Math.max(500, count / 1000));
-    }
   }
 }

@@ -1,16 +1,14 @@
 package io.keyjournal.benchmarks;
 
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.testkit.TextClient;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /**
  * {@code mirror --once} beside {@code memcached-tool dump} piped to {@code nc}. With {@code
  * mcdumpload=1} it also runs beside that program, which must be on the path with a memcached of
  * 1.6.19 to 1.6.42; {@code pipe=0} leaves the slow peer out.
  */
-final class MirrorBenchmark implements Benchmark {
+final class MirrorBenchmark implements Benchmarks.Row {
   // The server hangs up at "quit", once it has stored everything before it.
   private static final String PIPE =
       "{ memcached-tool \"$1\" dump; printf 'quit\\r\\n'; } | nc 127.0.0.1 \"$2\" >/dev/null";
@@ -19,18 +17,18 @@ final class MirrorBenchmark implements Benchmark {
   public void run(Bench bench) {
     try (LocalMemcached source = bench.loadedServer();
         LocalMemcached empty = Bench.emptyServer()) {
-      double ours = time(bench.rounds(), bench.items(), to -> mirror(source, to));
-      double start = time(bench.rounds(), 0, to -> mirror(empty, to));
+      double ours = bench.medianOfRounds(() -> time(bench.items(), to -> mirror(source, to)));
+      double start = bench.medianOfRounds(() -> time(0, to -> mirror(empty, to)));
       bench.figure("keyjournal mirror --once", ours, "s");
       bench.figure("the same with nothing to copy", start, "s");
       if (bench.size("pipe", 1) > 0) {
         double pipe =
-            time(1, bench.items(), to -> Commands.shell(PIPE, source.address(), port(to)));
+            time(bench.items(), to -> Processes.shell(PIPE, source.address(), Processes.port(to)));
         bench.figure("memcached-tool dump | nc", pipe, "s");
         bench.ratioAtLeast("speed against the pipe", pipe / ours, 1);
       }
       if (bench.size("mcdumpload", 0) > 0) {
-        double peer = time(bench.rounds(), bench.items(), to -> mcdumpload(source, to));
+        double peer = bench.medianOfRounds(() -> time(bench.items(), to -> mcdumpload(source, to)));
         bench.figure("mcdumpload", peer, "s");
         bench.ratioAtMost("time against mcdumpload, JVM start aside", (ours - start) / peer, 1.25);
       }
@@ -38,28 +36,22 @@ final class MirrorBenchmark implements Benchmark {
   }
 
   private static ProcessBuilder mirror(LocalMemcached from, LocalMemcached to) {
-    return Commands.keyjournal("mirror", "--once", "--map", from.address() + "=" + to.address());
+    return Processes.keyjournal("mirror", "--once", "--map", from.address() + "=" + to.address());
   }
 
   private static ProcessBuilder mcdumpload(LocalMemcached from, LocalMemcached to) {
     return new ProcessBuilder(
-        "mcdumpload", "--srcport=" + port(from), "--dstip=127.0.0.1", "--dstport=" + port(to));
+        "mcdumpload",
+        "--srcport=" + Processes.port(from),
+        "--dstip=127.0.0.1",
+        "--dstport=" + Processes.port(to));
   }
 
-  private static String port(LocalMemcached memcached) {
-    return Integer.toString(memcached.server().port());
-  }
-
-  /** The median time of copies, each to a new server that must then hold so many items. */
-  private static double time(int rounds, int items, Function<LocalMemcached, ProcessBuilder> copy) {
-    return Bench.median(IntStream.range(0, rounds).mapToDouble(i -> once(items, copy)).toArray());
-  }
-
-  private static double once(int items, Function<LocalMemcached, ProcessBuilder> copy) {
-    try (LocalMemcached target = Bench.emptyServer();
-        TextClient client = new TextClient(target.server())) {
-      double seconds = Commands.run(copy.apply(target)).seconds();
-      Bench.require("items copied", items, client.stat("curr_items"));
+  /** Times a copy to a new server, which must then hold so many items. */
+  private static double time(int items, Function<LocalMemcached, ProcessBuilder> copy) {
+    try (LocalMemcached target = Bench.emptyServer()) {
+      double seconds = Processes.seconds(copy.apply(target));
+      Bench.require("items copied", items, Bench.itemsIn(target));
       return seconds;
     }
   }

@@ -6,7 +6,7 @@ import io.keyjournal.testkit.LocalPostgres;
 import java.util.UUID;
 
 /** A whole snapshot into PostgreSQL, beside {@code psql \copy} of its rows into the same table. */
-final class PostgresStoreBenchmark implements Benchmark {
+final class PostgresStoreBenchmark implements Benchmarks.Row {
   private final String password = UUID.randomUUID().toString();
 
   @Override
@@ -16,10 +16,10 @@ final class PostgresStoreBenchmark implements Benchmark {
       Server server = postgres.server();
       String url = "jdbc:postgresql://" + server + "/postgres?user=bench&password=" + password;
       ProcessBuilder snapshot =
-          Commands.keyjournal("snapshot", "--servers=" + memcached.address(), "--to=" + url);
+          Processes.keyjournal("snapshot", "--servers=" + memcached.address(), "--to=" + url);
       String asText = "'" + bench.scratch("rows.txt") + "'";
       String asBinary = "'" + bench.scratch("rows.bin") + "' binary";
-      bench.figure("first snapshot, which makes the tables", Commands.run(snapshot).seconds(), "s");
+      bench.figure("first snapshot, which makes the tables", Processes.seconds(snapshot), "s");
       psql(server, "\\copy keyjournal_entries to " + asText);
       psql(server, "\\copy keyjournal_entries to " + asBinary);
 
@@ -42,7 +42,7 @@ final class PostgresStoreBenchmark implements Benchmark {
   private double load(Bench bench, Server server, ProcessBuilder loader) {
     psql(server, "TRUNCATE keyjournal_snapshots, keyjournal_parts, keyjournal_entries");
     psql(server, "CHECKPOINT");
-    double seconds = Commands.run(loader).seconds();
+    double seconds = Processes.seconds(loader);
     String count = psql(server, "SELECT count(*) FROM keyjournal_entries");
     Bench.require("rows", bench.items(), Long.parseLong(count));
     return seconds;
@@ -53,7 +53,7 @@ final class PostgresStoreBenchmark implements Benchmark {
   }
 
   private String psql(Server server, String command) {
-    return Commands.run(psqlCommand(server, command)).output().strip();
+    return Processes.run(psqlCommand(server, command)).output().strip();
   }
 
   private ProcessBuilder psqlCommand(Server server, String command) {

@@ -3,6 +3,7 @@ package io.keyjournal.benchmarks;
 import io.keyjournal.core.Pool;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.journal.Journal;
+import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.regex.Pattern;
 
@@ -10,10 +11,13 @@ import java.util.regex.Pattern;
  * A page of 100 keys under a random prefix, over HTTP, beside {@code memcached-tool keys} and grep.
  * Then the index grows to {@code large} keys, through the journal alone, and is asked again.
  */
-final class PrefixPageBenchmark implements Benchmark {
+final class PrefixPageBenchmark implements Benchmarks.Row {
   private static final int PAGE = 100;
   private static final int WARM_UP_REQUESTS = 10_000;
   private static final int REQUESTS = 3000;
+  private static final Duration PATIENCE = Duration.ofMinutes(10);
+  private static final String GREP =
+      "memcached-tool $1 keys 2>/dev/null | grep -c '^key=session%3Aab'";
   private static final Pattern KEY = Pattern.compile("\"key\"");
 
   @Override
@@ -22,27 +26,31 @@ final class PrefixPageBenchmark implements Benchmark {
     try (LocalMemcached memcached = bench.loadedServer();
         RunningService service = new RunningService(bench.scratch("data"), memcached.address());
         Journal journal = JournalLoad.open(service.kafka(), Pool.DEFAULT)) {
-      JournalLoad.awaitKeys(service, bench.items());
+      awaitKeys(service, bench.items());
       double[] small = pages(bench, service, bench.items());
-      double peer = peerMillis(bench, memcached);
+      ProcessBuilder grep = Processes.shell(GREP, memcached.address());
+      double peer = 1000 * bench.medianOfRounds(() -> Processes.seconds(grep));
       bench.figure("memcached-tool keys and grep", peer, "ms");
       bench.ratioAtLeast("grep / our p99", peer / Bench.percentile(99, small), 100);
 
       JournalLoad.publish(journal, memcached.server(), bench.items(), large);
-      JournalLoad.awaitKeys(service, large);
+      awaitKeys(service, large);
       double[] grown = pages(bench, service, large);
       bench.ratioAtLeast("the same grep / our p99 then", peer / Bench.percentile(99, grown), 100);
       bench.ratioAtMost("median, large / small", Bench.median(grown) / Bench.median(small), 1.5);
     }
   }
 
-  private static double peerMillis(Bench bench, LocalMemcached memcached) {
-    String script = "memcached-tool $1 keys 2>/dev/null | grep -c '^key=session%3Aab'";
-    double[] seconds = new double[bench.rounds()];
-    for (int round = 0; round < seconds.length; round++) {
-      seconds[round] = Commands.run(Commands.shell(script, memcached.address())).seconds();
+  /** Returns once the index lists this many keys. */
+  private static void awaitKeys(RunningService service, long count) throws InterruptedException {
+    long start = System.nanoTime();
+    while (!service.get("/v1/count").body().matches("(?s).*\\b" + count + "\\b.*")) {
+      if (System.nanoTime() - start > PATIENCE.toNanos()) {
+        throw new IllegalStateException("the index never listed " + count + " keys");
+      }
+      // Counting reads the whole index.
+      Thread.sleep(Math.max(500, count / 1000));
     }
-    return 1000 * Bench.median(seconds);
   }
 
   private static double[] pages(Bench bench, RunningService service, int keys) {

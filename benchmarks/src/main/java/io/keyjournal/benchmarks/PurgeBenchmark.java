@@ -2,8 +2,6 @@ package io.keyjournal.benchmarks;
 
 import io.keyjournal.cli.demo.ShopData;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.embedded.Ports;
-import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +12,7 @@ import java.util.stream.IntStream;
  * Deletes the shop pages, half of the reference load: by a shell pipeline, and by a service, timed
  * until its journal and its index show it too.
  */
-final class PurgeBenchmark implements Benchmark {
+final class PurgeBenchmark implements Benchmarks.Row {
   private static final String PIPELINE =
       """
       memcached-tool "$1:$2" keys 2>/dev/null |
@@ -30,7 +28,7 @@ final class PurgeBenchmark implements Benchmark {
       """
       nc "$1" "$2" < "$3" >/dev/null
       """
-          + Commands.BARE_CRAWL;
+          + Processes.BARE_CRAWL;
 
   private static final String RECONCILE = "{\"type\":\"reconcile\"}";
   private static final String PURGE = "{\"type\":\"purge\",\"match\":\"Shop.*\"}";
@@ -45,10 +43,9 @@ final class PurgeBenchmark implements Benchmark {
     long missed = 0;
     try (LocalMemcached memcached = bench.loadedServer();
         RunningService service = new RunningService(bench.scratch("data"), memcached.address())) {
-      String port = Integer.toString(memcached.server().port());
-      ProcessBuilder bare = Commands.shell(FLOOR, Ports.LOOPBACK, port, deletes(bench).toString());
+      ProcessBuilder bare = Processes.shell(FLOOR, memcached, deletes(bench).toString());
       ProcessBuilder purge =
-          Commands.keyjournal("purge", "Shop.*", "--yes", "--url=" + service.url());
+          Processes.keyjournal("purge", "Shop.*", "--yes", "--url=" + service.url());
       for (int round = 0; round < bench.rounds(); round++) {
         service.job(RECONCILE);
         reconciles[round] = Bench.seconds(() -> service.job(RECONCILE));
@@ -56,11 +53,11 @@ final class PurgeBenchmark implements Benchmark {
         checkAndReload(bench, memcached, service);
         service.job(RECONCILE);
         service.job(RECONCILE);
-        command[round] = Commands.run(purge).seconds();
+        command[round] = Processes.seconds(purge);
         checkAndReload(bench, memcached, service);
-        shell[round] = Commands.run(Commands.shell(PIPELINE, Ports.LOOPBACK, port)).seconds();
+        shell[round] = Processes.seconds(Processes.shell(PIPELINE, memcached));
         missed = Math.max(missed, pagesLeftThenReload(bench, memcached));
-        floor[round] = Commands.run(bare).seconds();
+        floor[round] = Processes.seconds(bare);
         Bench.require("pages left", 0, pagesLeftThenReload(bench, memcached));
       }
     }
@@ -75,8 +72,7 @@ final class PurgeBenchmark implements Benchmark {
 
   private static Path deletes(Bench bench) throws IOException {
     String lines =
-        IntStream.range(0, bench.items())
-            .filter(item -> !ShopData.isSession(item))
+        pages(bench)
             .mapToObj(item -> "delete " + ShopData.key(item) + " noreply\r\n")
             .collect(Collectors.joining("", "", "quit\r\n"));
     return Files.writeString(bench.scratch("deletes"), lines);
@@ -90,13 +86,12 @@ final class PurgeBenchmark implements Benchmark {
   }
 
   private static long pagesLeftThenReload(Bench bench, LocalMemcached memcached) {
-    try (TextClient client = new TextClient(memcached.server())) {
-      long left = client.stat("curr_items") - (bench.items() + 1) / 2;
-      for (int i = 1; i < bench.items(); i += 2) {
-        client.setQuietly(ShopData.key(i), 0, ShopData.ttl(i), ShopData.value(i));
-      }
-      client.sync();
-      return left;
-    }
+    long left = Bench.itemsIn(memcached) - (bench.items() + 1) / 2;
+    Shape.REFERENCE.load(memcached, pages(bench));
+    return left;
+  }
+
+  private static IntStream pages(Bench bench) {
+    return IntStream.range(0, bench.items()).filter(item -> !ShopData.isSession(item));
   }
 }

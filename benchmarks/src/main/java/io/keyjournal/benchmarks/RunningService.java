@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.Ports;
+import io.keyjournal.producer.KeyJournal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -27,7 +28,7 @@ final class RunningService implements AutoCloseable {
 
   RunningService(Path data, String servers, String... options) {
     ProcessBuilder up =
-        Commands.keyjournal(
+        Processes.keyjournal(
             "up",
             "--servers=" + servers,
             "--data=" + data,
@@ -53,6 +54,11 @@ final class RunningService implements AutoCloseable {
 
   String kafka() {
     return Ports.LOOPBACK + ":" + kafkaPort;
+  }
+
+  /** The library of an app that has this service guard its sessions. */
+  KeyJournal guardSessions() {
+    return KeyJournal.builder().kafka(kafka()).guard("session:*", URI.create(url())).build();
   }
 
   ChildProcess child() {

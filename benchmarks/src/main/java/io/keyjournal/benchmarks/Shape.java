@@ -2,16 +2,22 @@ package io.keyjournal.benchmarks;
 
 import io.keyjournal.cli.demo.ShopData;
 import io.keyjournal.core.Key;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.testkit.TextClient;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
-/** A cache that is unlike the reference load in some way, but has its sessions and shop pages. */
+/** A cache of sessions and shop pages: the reference load, or one that is unlike it in some way. */
 record Shape(
     String name, int items, int servers, IntFunction<String> key, IntFunction<byte[]> value) {
   /** With its key and header, nearly all that an item of 1 MiB holds. */
   private static final int LARGEST_VALUE = (1 << 20) - 512;
+
+  static final Shape REFERENCE =
+      new Shape("reference", 1_000_000, 1, ShopData::key, ShopData::value);
 
   static final List<Shape> ALL =
       List.of(
@@ -31,6 +37,14 @@ record Shape(
   private static String longKey(int item) {
     String padding = HexFormat.of().formatHex(noise(-item, Key.MAX_LENGTH / 2));
     return (ShopData.key(item) + ":" + padding).substring(0, Key.MAX_LENGTH);
+  }
+
+  /** Writes these items without the library. */
+  void load(LocalMemcached memcached, IntStream numbers) {
+    try (TextClient client = new TextClient(memcached.server())) {
+      numbers.forEach(i -> client.setQuietly(key.apply(i), 0, ShopData.ttl(i), value.apply(i)));
+      client.sync();
+    }
   }
 
   Shape withItems(int count) {

@@ -4,7 +4,7 @@ package io.keyjournal.benchmarks;
  * Every feature on one shape of cache, timed once. {@code backups=0}, {@code service=0} and {@code
  * library=0} leave a part out.
  */
-record ShapeBenchmark(Shape usual) implements Benchmark {
+record ShapeBenchmark(Shape usual) implements Benchmarks.Row {
   @Override
   public void run(Bench bench) throws Exception {
     Shape shape = usual.withItems(bench.size("items", usual.items()));

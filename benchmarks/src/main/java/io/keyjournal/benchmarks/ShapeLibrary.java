@@ -8,7 +8,6 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.producer.KeyJournal;
 import io.keyjournal.producer.send.RawTranscoder;
 import io.keyjournal.testkit.TestKafka;
-import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -36,11 +35,7 @@ record ShapeLibrary(Bench bench, Shape shape, ShapedPool pool) {
     try (RunningService service =
             new RunningService(bench.scratch("guard"), pool.list(), "--guard=session:*");
         KeyJournal plain = KeyJournal.builder().kafka(TestKafka.address()).build();
-        KeyJournal guard =
-            KeyJournal.builder()
-                .kafka(service.kafka())
-                .guard("session:*", URI.create(service.url()))
-                .build();
+        KeyJournal guard = service.guardSessions();
         Callers pages = new Callers(shape, IntStream.range(0, items).filter(i -> i % 2 == 1));
         Callers callers = new Callers(shape, sessions)) {
       MemcachedClient bare = new XMemcachedClientBuilder(servers).build();

@@ -8,23 +8,13 @@ import java.util.stream.IntStream;
 import org.openqa.selenium.remote.RemoteWebDriver;
 
 /** A new service on a full pool, through HTTP, the console and the commands that ask it. */
-final class ShapeService {
+record ShapeService(Bench bench, Shape shape, ShapedPool pool) {
   private static final int EVENTS = 10_000;
   private static final String LOADED =
       """
       const text = document.querySelector('main')?.textContent ?? '';
       return text.includes(arguments[0]) && !/Loading…|counting…/.test(text);
       """;
-
-  private final Bench bench;
-  private final Shape shape;
-  private final ShapedPool pool;
-
-  ShapeService(Bench bench, Shape shape, ShapedPool pool) {
-    this.bench = bench;
-    this.shape = shape;
-    this.pool = pool;
-  }
 
   void run() throws IOException {
     long start = System.nanoTime();
@@ -65,7 +55,7 @@ final class ShapeService {
     String tail = shape.globWithoutPrefix().substring(1, 33);
     bench.figure(
         "  peer: memcached-tool keys and grep",
-        Commands.run(Commands.shell(grep, tail, String.join(" ", pool.addresses()))).seconds(),
+        Processes.seconds(Processes.shell(grep, tail, String.join(" ", pool.addresses()))),
         "s");
   }
 
@@ -120,10 +110,10 @@ final class ShapeService {
 
   private void commands(RunningService service) {
     String url = "--url=" + service.url();
-    Commands.Finished listed =
-        Commands.run(
-            Commands.shell(
-                "\"$1\" keys --names \"$2\" 2>/dev/null | wc -l", Commands.launcher(), url));
+    Processes.Finished listed =
+        Processes.run(
+            Processes.shell(
+                "\"$1\" keys --names \"$2\" 2>/dev/null | wc -l", Processes.launcher(), url));
     Bench.require("keys listed", shape.items(), Long.parseLong(listed.output().strip()));
     bench.figure("keys --names, all of them", listed.seconds(), "s");
     bench.command("keys, by a glob that starts with *", "keys", shape.globWithoutPrefix(), url);

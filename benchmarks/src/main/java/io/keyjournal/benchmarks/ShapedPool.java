@@ -1,9 +1,8 @@
 package io.keyjournal.benchmarks;
 
-import io.keyjournal.cli.demo.ShopData;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.testkit.TextClient;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The servers of a shape. Items go to them two by two, so each has sessions and pages. */
@@ -20,14 +19,9 @@ final class ShapedPool implements AutoCloseable {
   /** Writes every nth item, without the library. */
   void load(int every) {
     for (int place = 0; place < servers.size(); place++) {
-      try (TextClient client = new TextClient(servers.get(place).server())) {
-        for (int i = 0; i < shape.items(); i += every) {
-          if (i / 2 % servers.size() == place) {
-            client.setQuietly(shape.key().apply(i), 0, ShopData.ttl(i), shape.value().apply(i));
-          }
-        }
-        client.sync();
-      }
+      int server = place;
+      IntStream numbers = IntStream.iterate(0, i -> i < shape.items(), i -> i + every);
+      shape.load(servers.get(server), numbers.filter(i -> i / 2 % servers.size() == server));
     }
   }
 
@@ -40,13 +34,7 @@ final class ShapedPool implements AutoCloseable {
   }
 
   long items() {
-    long items = 0;
-    for (LocalMemcached server : servers) {
-      try (TextClient client = new TextClient(server.server())) {
-        items += client.stat("curr_items");
-      }
-    }
-    return items;
+    return servers.stream().mapToLong(Bench::itemsIn).sum();
   }
 
   void restart() {

@@ -10,14 +10,13 @@ import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.DoubleStream;
 
 /** A snapshot beside {@code memcached-tool dump}, and what it costs an app that reads meanwhile. */
-final class SnapshotBenchmark implements Benchmark {
+final class SnapshotBenchmark implements Benchmarks.Row {
   private static final long PAUSE_BETWEEN_GETS_NANOS = 500_000;
 
   @Override
@@ -26,14 +25,13 @@ final class SnapshotBenchmark implements Benchmark {
       Path dump = bench.scratch("dump");
       Path store = bench.scratch("store");
       double peer = dump(memcached, dump);
-      double[] seconds = new double[bench.rounds()];
-      Arrays.setAll(seconds, round -> snapshot(memcached, store));
+      double seconds = bench.medianOfRounds(() -> snapshot(memcached, store));
       Manifest taken = new FileSnapshotStore(new DirectoryBlobs(store)).list().snapshots().get(0);
       Bench.require("items in the snapshot", bench.items(), taken.items());
 
       bench.figure("memcached-tool dump", peer, "s");
-      bench.figure("keyjournal snapshot", Bench.median(seconds), "s");
-      bench.ratioAtLeast("speed, against the dump", peer / Bench.median(seconds), 10);
+      bench.figure("keyjournal snapshot", seconds, "s");
+      bench.ratioAtLeast("speed, against the dump", peer / seconds, 10);
       bench.figure("size of the dump", Files.size(dump) / 1e6, "MB");
       bench.figure("size of the snapshot", taken.bytes() / 1e6, "MB");
       bench.ratioAtMost("size, against the dump", (double) taken.bytes() / Files.size(dump), 0.5);
@@ -49,18 +47,16 @@ final class SnapshotBenchmark implements Benchmark {
   }
 
   static double dump(LocalMemcached memcached, Path file) {
-    return Commands.run(
-            Commands.shell(
-                "memcached-tool \"$1\" dump > \"$2\"", memcached.address(), file.toString()))
-        .seconds();
+    return Processes.seconds(
+        Processes.shell(
+            "memcached-tool \"$1\" dump > \"$2\"", memcached.address(), file.toString()));
   }
 
   static double snapshot(LocalMemcached memcached, Path store) {
     PrivateFiles.deleteTree(store);
-    return Commands.run(
-            Commands.inSmallHeap(
-                "snapshot", "--servers", memcached.address(), "--to", store.toString()))
-        .seconds();
+    return Processes.seconds(
+        Processes.inSmallHeap(
+            "snapshot", "--servers", memcached.address(), "--to", store.toString()));
   }
 
   /** In milliseconds, of one client that reads random keys for as long as the work lasts. */

@@ -38,7 +38,7 @@ import java.util.stream.IntStream;
  * How long a guarded write takes to reach the vault, at a steady rate. The writes are journaled as
  * the library does it, but a tick's worth at a time, since each of its calls waits for Kafka.
  */
-final class VaultBenchmark implements Benchmark {
+final class VaultBenchmark implements Benchmarks.Row {
   private static final int TICKS_PER_SECOND = 20;
   private static final int WARM_UP_SECONDS = 10;
 

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Runs keyjournal and its peers as whole processes, as an operator would. */
-final class Commands {
+final class Processes {
 
   /** A command that ended well, with all that it printed. */
   record Finished(double seconds, String output) {
@@ -28,7 +28,7 @@ final class Commands {
       grep -q ^END <&3
       """;
 
-  private Commands() {}
+  private Processes() {}
 
   /** The built distribution's launcher. */
   static String launcher() {
@@ -61,6 +61,21 @@ final class Commands {
     String path = tools + File.pathSeparator + netcat.executable().getParent();
     builder.environment().merge("PATH", path, (old, added) -> old + File.pathSeparator + added);
     return builder;
+  }
+
+  /** A pipeline with a server's host as $1 and its port as $2. */
+  static ProcessBuilder shell(String script, LocalMemcached memcached, String... more) {
+    ProcessBuilder shell = shell(script, memcached.server().host(), port(memcached));
+    shell.command().addAll(List.of(more));
+    return shell;
+  }
+
+  static String port(LocalMemcached memcached) {
+    return Integer.toString(memcached.server().port());
+  }
+
+  static double seconds(ProcessBuilder command) {
+    return run(command).seconds();
   }
 
   static Finished run(ProcessBuilder command) {
