@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>memcached-wire</artifactId>
-  <description>A byte-level, pipelined memcached client for the services</description>
+  <description>A byte-level, pipelined memcached client for the services, and key placement</description>
 
   <dependencies>
     <dependency>
@@ -39,6 +39,11 @@
       <groupId>com.code-intelligence</groupId>
       <artifactId>jazzer-junit</artifactId>
       <version>0.30.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.googlecode.xmemcached</groupId>
+      <artifactId>xmemcached</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

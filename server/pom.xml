@@ -60,10 +60,6 @@
       <artifactId>failsafe</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.googlecode.xmemcached</groupId>
-      <artifactId>xmemcached</artifactId>
-    </dependency>
-    <dependency>
       <groupId>io.keyjournal</groupId>
       <artifactId>testkit</artifactId>
       <scope>test</scope>

@@ -4,6 +4,7 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.wire.placement.Placement;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

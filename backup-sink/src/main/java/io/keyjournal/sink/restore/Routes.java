@@ -7,6 +7,7 @@ import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
+import io.keyjournal.wire.placement.Placement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -21,6 +21,7 @@ import io.keyjournal.sink.store.Part;
 import io.keyjournal.testkit.Php;
 import io.keyjournal.testkit.TextClient;
 import io.keyjournal.wire.Outcome;
+import io.keyjournal.wire.placement.Placement;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

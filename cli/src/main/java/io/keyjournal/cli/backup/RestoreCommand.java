@@ -11,7 +11,7 @@ import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerList;
 import io.keyjournal.core.operation.BadInputException;
-import io.keyjournal.server.operations.Locators;
+import io.keyjournal.wire.placement.Locator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -52,7 +52,7 @@ public final class RestoreCommand extends StoreAction {
   @Option(
       names = "--locator",
       paramLabel = "NAME",
-      description = "Rehash as this Xmemcached locator does: " + Locators.NAMES + ".")
+      description = "Rehash as this Xmemcached locator does: " + Locator.NAMES + ".")
   @Nullable String locator;
 
   @Option(
@@ -111,7 +111,7 @@ public final class RestoreCommand extends StoreAction {
   private JobRequest.@Nullable Rehash rehash() {
     if (locator == null) {
       if (onto != null) {
-        throw new BadInputException("--onto needs --locator, one of " + Locators.NAMES);
+        throw new BadInputException("--onto needs --locator, one of " + Locator.NAMES);
       }
       return null;
     }

@@ -4,10 +4,11 @@ import io.keyjournal.api.JobRequest;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
-import io.keyjournal.sink.restore.Placement;
 import io.keyjournal.sink.restore.RestoreRequest;
 import io.keyjournal.sink.snapshot.SnapshotRequest;
 import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.wire.placement.Locator;
+import io.keyjournal.wire.placement.Placement;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,9 +49,8 @@ public final class Requests {
   }
 
   private static Placement placement(JobRequest.Rehash rehash, Config config) {
-    return Locators.placement(
-        rehash.locator(),
-        rehash.servers().isEmpty() ? config.requireServers() : servers(rehash.servers()));
+    return Locator.named(rehash.locator())
+        .on(rehash.servers().isEmpty() ? config.requireServers() : servers(rehash.servers()));
   }
 
   public static Optional<SnapshotId> id(@Nullable String text) {

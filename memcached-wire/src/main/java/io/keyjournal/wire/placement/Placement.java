@@ -1,10 +1,10 @@
-package io.keyjournal.sink.restore;
+package io.keyjournal.wire.placement;
 
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import java.util.List;
 
-/** Where a pool's clients look for each key, so that a restore can rehash onto that pool. */
+/** Where a pool's clients look for each key. {@link Locator#on} makes one. */
 public interface Placement {
   List<Server> servers();
 
