@@ -20,7 +20,6 @@ import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
 import io.keyjournal.vault.IndexedKeys;
 import io.keyjournal.vault.Vault;
-import io.keyjournal.vault.VaultConfig;
 import io.keyjournal.wire.ConnectionSettings;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -59,8 +58,9 @@ final class VaultBenchmark implements Benchmarks.Row {
         Journal journal = new Journal(JournalConfig.of(TestKafka.address(), TestKafka.newPool()))) {
       journal.ensureTopic();
       ServerDirectory servers = new ServerDirectory(List.of(memcached.server()));
-      VaultConfig config =
-          new VaultConfig(database, KeyFilter.of("session:*"), servers, ConnectionSettings.DEFAULT);
+      Vault.Config config =
+          new Vault.Config(
+              database, KeyFilter.of("session:*"), servers, ConnectionSettings.DEFAULT);
       try (Vault vault = Vault.start(journal, config, IndexedKeys.NONE, Clock.systemUTC());
           Load load = new Load(memcached.server(), journal, vault)) {
         load.run(WARM_UP_SECONDS * TICKS_PER_SECOND, perTick);

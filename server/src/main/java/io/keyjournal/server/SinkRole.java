@@ -19,7 +19,6 @@ import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.sink.store.Stores;
 import io.keyjournal.vault.IndexedKeys;
 import io.keyjournal.vault.Vault;
-import io.keyjournal.vault.VaultConfig;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -73,8 +72,8 @@ final class SinkRole {
     if (database instanceof JdbcUrl.Sqlite) {
       NativeLibraries.loadSqlite();
     }
-    VaultConfig settings =
-        new VaultConfig(database, config.guard().keys(), config.directory(), config.memcached());
+    Vault.Config settings =
+        new Vault.Config(database, config.guard().keys(), config.directory(), config.memcached());
     IndexedKeys keys =
         (filter, action) ->
             index.get().forEach(filter, Optional.empty(), entry -> action.accept(indexed(entry)));

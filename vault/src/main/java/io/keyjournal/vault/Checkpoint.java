@@ -5,8 +5,8 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
-import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What the vault's rows stand for.
@@ -46,8 +46,14 @@ record Checkpoint(
     return globs.stream().map(Glob::toString).toList();
   }
 
-  Checkpoint expecting(Collection<DelayedFlush> awaited) {
-    return new Checkpoint(position, match, exclude, List.copyOf(awaited));
+  Checkpoint expecting(DelayedFlush flush) {
+    Stream<DelayedFlush> all = Stream.concat(flushes.stream(), Stream.of(flush));
+    return new Checkpoint(position, match, exclude, all.distinct().toList());
+  }
+
+  Checkpoint without(DelayedFlush flush) {
+    Stream<DelayedFlush> others = flushes.stream().filter(other -> !other.equals(flush));
+    return new Checkpoint(position, match, exclude, others.toList());
   }
 
   /** Whether the offsets of a fence and of this checkpoint can be compared. */

@@ -1,7 +1,9 @@
 package io.keyjournal.vault;
 
 import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Glob;
 import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Pool;
 import io.keyjournal.database.Sql;
 import io.keyjournal.wire.Item;
@@ -16,20 +18,31 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One pool's rows of {@code keyjournal_vault}. Values are written here, but never loaded. */
 final class KeyRows {
-  /** Narrows a scan to keys with a prefix, on a server (empty for any), or without a value. */
-  @SuppressWarnings("ArrayRecordComponent")
-  record Range(byte[] prefix, String server, boolean onlyWithoutValue) {
-    static final Range ALL = on("");
-
+  /**
+   * Narrows a scan to some keys, on a server (empty for any), and perhaps those without a value.
+   */
+  record Range(KeyFilter keys, String server, boolean onlyWithoutValue) {
     static Range on(String server) {
-      return new Range(new byte[0], server, false);
+      return new Range(KeyFilter.ALL, server, false);
+    }
+
+    boolean mayHold(KeyState state) {
+      return keys.matches(state.key) && (server.isEmpty() || server.equals(state.server));
     }
   }
+
+  @FunctionalInterface
+  interface PageWork {
+    void accept(List<Key> keys) throws SQLException;
+  }
+
+  static final int PAGE = 2000;
 
   /** Every key sorts before its prefix followed by this. */
   private static final byte[] PADDING = HexFormat.of().parseHex("ff".repeat(Key.MAX_LENGTH + 1));
@@ -73,28 +86,36 @@ final class KeyRows {
     return states;
   }
 
-  List<KeyState> due(long moment, int limit) throws SQLException {
+  List<KeyState> due(long moment) throws SQLException {
     return sql.list(
-        SELECT + "due_ms <= ? ORDER BY due_ms LIMIT ?", KeyRows::read, pool, moment, limit);
+        SELECT + "due_ms <= ? ORDER BY due_ms LIMIT ?", KeyRows::read, pool, moment, PAGE);
   }
 
   /** Makes every key that is waiting for a server due at once. */
-  void hasten(long latestRetry) throws SQLException {
+  void retryNow(long latestRetry) throws SQLException {
     sql.update(
         "UPDATE keyjournal_vault SET due_ms = 0 WHERE pool = ? AND due_ms <= ? AND retries > 0",
         pool,
         latestRetry);
   }
 
-  /** The next keys of a range, in order; from its start if {@code after} is null. */
-  List<Key> scan(Range range, @Nullable Key after, int limit) throws SQLException {
+  /** Hands over the wanted keys of a range. One that matches several of its globs comes again. */
+  void forPages(Range range, Predicate<Key> wanted, PageWork work) throws SQLException {
+    for (Glob glob : range.keys.match()) {
+      for (List<Key> page = scan(range, glob.prefix(), null);
+          !page.isEmpty();
+          page = scan(range, glob.prefix(), page.get(page.size() - 1))) {
+        work.accept(page.stream().filter(wanted.and(range.keys::matches)).toList());
+      }
+    }
+  }
+
+  /** The next keys with a prefix, in order; from the first if {@code after} is null. */
+  private List<Key> scan(Range range, byte[] prefix, @Nullable Key after) throws SQLException {
     byte[] end =
-        ByteBuffer.allocate(range.prefix.length + PADDING.length)
-            .put(range.prefix)
-            .put(PADDING)
-            .array();
+        ByteBuffer.allocate(prefix.length + PADDING.length).put(prefix).put(PADDING).array();
     List<Object> arguments =
-        new ArrayList<>(List.of(pool, after == null ? range.prefix : after.bytes(), end));
+        new ArrayList<>(List.of(pool, after == null ? prefix : after.bytes(), end));
     StringBuilder query = new StringBuilder("SELECT key FROM keyjournal_vault WHERE pool = ?");
     query.append(after == null ? " AND key >= ?" : " AND key > ?").append(" AND key < ?");
     if (range.onlyWithoutValue) {
@@ -105,7 +126,7 @@ final class KeyRows {
       arguments.add(range.server);
     }
     return sql.list(
-        query + " ORDER BY key LIMIT " + limit,
+        query + " ORDER BY key LIMIT " + PAGE,
         row -> Key.wrap(row.getBytes(1)),
         arguments.toArray());
   }
@@ -114,8 +135,8 @@ final class KeyRows {
     KeyState state =
         new KeyState(
             Key.wrap(row.getBytes(1)),
-            List.of(Json.read(row.getString(7), Intents.Intent[].class)),
-            List.of(Json.read(row.getString(8), Copies.Copy[].class)));
+            List.of(JsonColumn.read(row.getString(7), OpenIntents.Call[].class)),
+            List.of(JsonColumn.read(row.getString(8), ServerCopies.Copy[].class)));
     state.state = KeyState.State.valueOf(row.getString(2).toUpperCase(Locale.ROOT));
     state.server = row.getString(3);
     state.deadline = deadline(row, 4);
@@ -159,8 +180,8 @@ final class KeyRows {
     bindOrNull(upsert, 6, state.dueAt(now));
     upsert.setInt(7, state.retries);
     upsert.setLong(8, state.digest);
-    upsert.setString(9, Json.write(state.intents.all()));
-    upsert.setString(10, Json.write(state.copies.all()));
+    upsert.setString(9, JsonColumn.write(state.intents.all()));
+    upsert.setString(10, JsonColumn.write(state.copies.all()));
     bindOrNull(upsert, 11, item == null ? Long.MAX_VALUE : Integer.toUnsignedLong(item.flags()));
     upsert.setBytes(12, item == null ? null : item.value());
   }
@@ -175,13 +196,13 @@ final class KeyRows {
   }
 
   /** Counts by the indexes alone, without reading a value. */
-  VaultCounts counts() throws SQLException {
+  Vault.Counts counts() throws SQLException {
     return sql.first(
             "SELECT (SELECT count(*) FROM keyjournal_vault WHERE pool = ?) - count(*),"
                 + " count(*) FILTER (WHERE state = 'pending'),"
                 + " count(*) FILTER (WHERE state = 'unprotected')"
                 + " FROM keyjournal_vault WHERE pool = ? AND state <> 'protected'",
-            row -> new VaultCounts(row.getLong(1), row.getLong(2), row.getLong(3)),
+            row -> new Vault.Counts(row.getLong(1), row.getLong(2), row.getLong(3)),
             pool,
             pool)
         .orElseThrow();

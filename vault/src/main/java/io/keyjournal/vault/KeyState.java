@@ -3,9 +3,12 @@ package io.keyjournal.vault;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Run;
+import io.keyjournal.journal.Effect;
 import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Intent;
-import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.wire.Item;
 import java.util.List;
@@ -34,8 +37,8 @@ final class KeyState {
   static final long LONGEST_RETRY_MILLIS = FIRST_RETRY_MILLIS << MAX_RETRY_DOUBLINGS;
 
   final Key key;
-  final Intents intents;
-  final Copies copies;
+  final OpenIntents intents;
+  final ServerCopies copies;
   State state = State.GONE;
   String server = "";
   Deadline deadline = Deadline.NEVER;
@@ -48,27 +51,32 @@ final class KeyState {
   /** A crawl saw a later write, so the stored value counts only if the server still shows it. */
   private boolean suspect;
 
-  KeyState(Key key, List<Intents.Intent> intents, List<Copies.Copy> copies) {
+  KeyState(Key key, List<OpenIntents.Call> intents, List<ServerCopies.Copy> copies) {
     this.key = key;
-    this.intents = new Intents(intents);
-    this.copies = new Copies(copies);
+    this.intents = new OpenIntents(intents);
+    this.copies = new ServerCopies(copies);
   }
 
-  /** Applies an event about this key. {@code on} is its server, by our name for it. */
-  void apply(KeyEvent event, String on, long now) {
-    if (event instanceof Observation seen) {
-      observe(seen, on, now);
-    } else if (event instanceof Intent.Announced intent) {
-      intents.begin(intent.id(), now);
-      copies.expect(on, now);
-    } else if (event instanceof Intent intent) {
-      intents.withdraw(intent.id());
-    } else if (event instanceof Command.Touch touch) {
-      touch(touch);
-    } else if (event instanceof Command.Set || event instanceof Command.Update) {
-      write((Command) event, on, now);
-    } else {
-      delete((Command) event, on);
+  /** Applies an event that concerns this key. {@code on} is its server, by our name for it. */
+  void apply(Event event, String on, long now) {
+    switch (Effect.of(event)) {
+      case SUSPENDS -> {
+        intents.begin(((Intent) event).id(), now);
+        copies.expect(on, now);
+      }
+      case RESUMES -> intents.withdraw(((Intent) event).id());
+      case OVERWRITES -> write((Command) event, on, now);
+      case RETIMES -> {
+        deadline = Effect.deadlineAfter((Command) event, deadline);
+        // Touches and writes of two apps may be journaled out of order, so the server is asked too.
+        questioned = true;
+      }
+      // A delayed flush gets here only if it has struck by now.
+      case DELETES, WILL_DELETE -> delete(event, on);
+      case CONFIRMS -> observe((Observation) event, on, now);
+      // An eviction that nobody saw has no known cause either, and the guard is there for those.
+      case LOSES, MAY_DELETE -> lose(event, on);
+      case UNKNOWN -> readAgain();
     }
   }
 
@@ -79,16 +87,14 @@ final class KeyState {
     if (!decides) {
       if (command.certain()) {
         // If the later call did not reach this server, what this one wrote there is stale too.
-        boolean stale = wasAnnounced && copies.on(on).filter(Copies.Copy::stale).isPresent();
+        boolean stale = wasAnnounced && copies.on(on).filter(ServerCopies.Copy::stale).isPresent();
         copies.written(on, command.deadline(), command.size(), stale, now);
       }
       readAgain();
     } else if (command.certain()) {
       copies.outdateAll();
       copies.written(on, command.deadline(), command.size(), false, now);
-      if (command instanceof Command.Set || state == State.GONE) {
-        deadline = command.deadline();
-      }
+      deadline = Effect.deadlineAfter(command, state == State.GONE ? null : deadline);
       state = State.PENDING;
       server = on;
       retries = 0;
@@ -97,7 +103,20 @@ final class KeyState {
     }
   }
 
-  private void delete(Command command, String on) {
+  private void delete(Event event, String on) {
+    if (event instanceof Command command) {
+      deleteByCommand(command, on);
+      return;
+    }
+    if (event instanceof Marker.Purge) {
+      // A write that is under way could be read before the purge gets to it.
+      intents.outrankAll();
+    }
+    // What a repair has put back since must not count, so the server is not asked.
+    state = State.GONE;
+  }
+
+  private void deleteByCommand(Command command, String on) {
     if (command.certain()) {
       copies.forget(on);
     }
@@ -111,18 +130,8 @@ final class KeyState {
     }
   }
 
-  /** Touches and writes of two apps may be journaled out of order, so the server is asked too. */
-  private void touch(Command command) {
-    if (command.certain() || command.deadline().compareTo(deadline) < 0) {
-      deadline = command.deadline();
-    }
-    questioned = true;
-  }
-
   private void observe(Observation seen, String on, long now) {
-    if (seen instanceof Observation.Lost) {
-      lose(on);
-    } else if (state == State.GONE || state == State.UNPROTECTED) {
+    if (state == State.GONE || state == State.UNPROTECTED) {
       state = State.UNPROTECTED;
       server = on;
       deadline = seen.deadline();
@@ -137,9 +146,13 @@ final class KeyState {
   }
 
   /** The server no longer holds the key, which is just what a protected value is kept for. */
-  void lose(String on) {
+  private void lose(Event event, String on) {
     if (state == State.UNPROTECTED && on.equals(server)) {
       state = State.GONE;
+    }
+    // Whoever flushes a server by hand means to end its sessions.
+    if (event instanceof Marker.Wipe wipe && wipe.cause() == LossCause.FLUSH) {
+      readAgain();
     }
   }
 
@@ -155,10 +168,6 @@ final class KeyState {
     if (state != State.GONE) {
       state = State.UNPROTECTED;
     }
-  }
-
-  void drop() {
-    state = State.GONE;
   }
 
   boolean needsReading() {
@@ -205,7 +214,7 @@ final class KeyState {
 
   /** Lets time pass. Every event that was journaled before this moment has been applied. */
   void age(long moment) {
-    for (Intents.Intent unanswered : intents.lapse(moment)) {
+    for (OpenIntents.Call unanswered : intents.lapse(moment)) {
       if (unanswered.outranked()) {
         readAgain();
       } else {

@@ -6,10 +6,9 @@ import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.database.Sql;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Which node writes a pool's vault. Every write checks it in its own transaction, so a node that
@@ -21,11 +20,16 @@ final class Ownership {
     private static final long serialVersionUID = 1;
   }
 
-  /** The beat goes up with every transaction of the owner. */
-  record Status(String owner, long beat, Checkpoint checkpoint) {}
+  /**
+   * The pool's row of {@code keyjournal_vault_progress}. The beat goes up with every transaction of
+   * the owner.
+   */
+  record Row(String owner, long beat, Checkpoint checkpoint) {}
 
   /** After a failover of the database, the old connection may never answer or close. */
   private static final Duration SILENCE = Duration.ofSeconds(30);
+
+  private static final long TAKEOVER_NANOS = TimeUnit.SECONDS.toNanos(3);
 
   private final Database database;
   private final String pool;
@@ -34,62 +38,75 @@ final class Ownership {
   /** The beat that our last transaction left. Any other means that the rows are not as we think. */
   private long beat;
 
+  /** The last beat that was read, and since when it has stood. */
+  private long seenBeat = -1;
+
+  private long seenAt;
+
+  /** A node that starts is most often the owner's own restart, so it does not wait. */
+  private boolean isNewcomer = true;
+
   Ownership(Database database, Pool pool) {
     this.database = database;
     this.pool = pool.name();
   }
 
-  Status status() {
+  Row read() {
     return database.query(
         sql -> {
-          Optional<Status> status = read(sql.within(SILENCE));
-          if (status.isEmpty()) {
+          Optional<Row> row = read(sql.within(SILENCE));
+          if (row.isEmpty()) {
             sql.update(
                 "INSERT INTO keyjournal_vault_progress (pool, owner, beat, checkpoint)"
                     + " VALUES (?, '', 0, ?) ON CONFLICT (pool) DO NOTHING",
                 pool,
-                Json.write(Checkpoint.empty()));
-            status = read(sql);
+                JsonColumn.write(Checkpoint.empty()));
+            row = read(sql);
           }
-          return status.orElseThrow();
+          return row.orElseThrow();
         });
   }
 
-  private Optional<Status> read(Sql sql) throws SQLException {
+  private Optional<Row> read(Sql sql) throws SQLException {
     return sql.first(
         "SELECT owner, beat, checkpoint FROM keyjournal_vault_progress WHERE pool = ?",
         row ->
-            new Status(
-                row.getString(1), row.getLong(2), Json.read(row.getString(3), Checkpoint.class)),
+            new Row(
+                row.getString(1),
+                row.getLong(2),
+                JsonColumn.read(row.getString(3), Checkpoint.class)),
         pool);
   }
 
-  boolean isOurs(Status status) {
-    return status.owner.equals(self);
-  }
-
-  /** Takes over, unless someone has written since the status was read. */
-  boolean take(Status seen) {
-    String statement =
+  /** Takes over from an owner that has gone quiet, unless it has written since the row was read. */
+  boolean takeIfVacant(Row seen) {
+    if (seen.beat != seenBeat) {
+      seenBeat = seen.beat;
+      seenAt = System.nanoTime();
+    }
+    boolean isVacant =
+        isNewcomer || seen.owner.equals(self) || System.nanoTime() - seenAt > TAKEOVER_NANOS;
+    String take =
         "UPDATE keyjournal_vault_progress SET owner = ?, beat = beat + 1"
             + " WHERE pool = ? AND beat = ?";
     beat = seen.beat + 1;
-    return database.query(sql -> sql.within(SILENCE).update(statement, self, pool, seen.beat)) == 1;
+    boolean taken =
+        isVacant
+            && database.query(sql -> sql.within(SILENCE).update(take, self, pool, seen.beat)) == 1;
+    isNewcomer &= !taken;
+    return taken;
   }
 
   /** Runs work in one transaction with the checkpoint that it returns. */
   Checkpoint commit(Database.Query<Checkpoint> work) {
-    AtomicReference<Checkpoint> reached = new AtomicReference<>();
-    database.transaction(
+    String update = "UPDATE keyjournal_vault_progress SET checkpoint = ? WHERE pool = ?";
+    return database.commit(
         sql -> {
           lock(sql.within(SILENCE));
-          reached.set(work.run(sql));
-          sql.update(
-              "UPDATE keyjournal_vault_progress SET checkpoint = ? WHERE pool = ?",
-              Json.write(Objects.requireNonNull(reached.get())),
-              pool);
+          Checkpoint reached = work.run(sql);
+          sql.update(update, JsonColumn.write(reached), pool);
+          return reached;
         });
-    return Objects.requireNonNull(reached.get());
   }
 
   private void lock(Sql sql) throws SQLException {

@@ -1,14 +1,17 @@
 package io.keyjournal.vault;
 
 import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.core.thread.Threads;
+import io.keyjournal.core.thread.BackgroundTask;
 import io.keyjournal.database.Database;
 import io.keyjournal.database.Durability;
+import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.database.Schema;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.journal.JournalEnd;
+import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.Item;
 import java.time.Clock;
 import java.time.Duration;
@@ -20,31 +23,59 @@ import java.util.concurrent.atomic.LongAdder;
  * share one PostgreSQL database: one of them writes, and all of them answer. Thread-safe.
  */
 public final class Vault implements AutoCloseable {
+
+  /** Where the vault is, which keys it guards, and the servers that it copies them from. */
+  public record Config(
+      JdbcUrl database,
+      KeyFilter guarded,
+      ServerDirectory servers,
+      ConnectionSettings connection) {}
+
+  /**
+   * The keys that match the guard.
+   *
+   * @param protectedKeys their value is in the vault
+   * @param pendingKeys their value is yet to be read from its server
+   * @param unprotectedKeys a server holds them, but no journaled write accounts for their value
+   */
+  public record Counts(long protectedKeys, long pendingKeys, long unprotectedKeys) {}
+
+  /**
+   * What this node has done since it started.
+   *
+   * @param doubts requests that were refused because the vault could not vouch for an answer
+   * @param copied values read from memcached into the vault
+   * @param lagEvents events in the journal that the vault had not applied when last measured
+   * @param leading whether this node is the one that writes; every node answers
+   */
+  public record Metrics(
+      long hits, long misses, long doubts, long copied, long lagEvents, boolean leading) {}
+
   private static final Schema SCHEMA = new Schema("vault", 1);
-  private static final Duration STOP_PATIENCE = Duration.ofSeconds(10);
 
   private final Database database;
-  private final Wiring wiring;
-  private final Keeper keeper;
-  private final Thread thread;
+  private final Journal journal;
+  private final KeyFilter guarded;
+  private final Clock clock;
+  private final WriterStatus status;
+  private final BackgroundTask task;
   private final LongAdder hits = new LongAdder();
   private final LongAdder misses = new LongAdder();
   private final LongAdder doubts = new LongAdder();
 
-  private Vault(Journal journal, VaultConfig config, IndexedKeys index, Clock clock) {
+  private Vault(Journal journal, Config config, IndexedKeys index, Clock clock) {
     database = new Database(config.database(), SCHEMA, Durability.QUICK);
-    Ownership ownership = new Ownership(database, journal.config().pool());
-    wiring =
-        new Wiring(journal, config, index, clock, ownership, new JournalEnd(journal), new Pulse());
-    keeper = new Keeper(wiring);
-    thread = Threads.daemons("vault").newThread(keeper);
+    this.journal = journal;
+    this.clock = clock;
+    guarded = config.guarded();
+    VaultWriter writer = new VaultWriter(journal, config, index, clock, database);
+    status = writer.status;
+    task = BackgroundTask.start("vault", Duration.ZERO, writer::step, writer::close);
   }
 
   /** Returns at once. The vault outlasts outages of Kafka, memcached and its database. */
-  public static Vault start(Journal journal, VaultConfig config, IndexedKeys index, Clock clock) {
-    Vault vault = new Vault(journal, config, index, clock);
-    vault.thread.start();
-    return vault;
+  public static Vault start(Journal journal, Config config, IndexedKeys index, Clock clock) {
+    return new Vault(journal, config, index, clock);
   }
 
   /**
@@ -55,8 +86,8 @@ public final class Vault implements AutoCloseable {
   public Optional<Item> find(Key key) {
     try {
       Optional<Item> item =
-          wiring.config().guarded().matches(key)
-              ? new Lookup(wiring, database, key).run()
+          guarded.matches(key)
+              ? new VaultLookup(journal, status, clock, database, key).run()
               : Optional.empty();
       (item.isPresent() ? hits : misses).increment();
       return item;
@@ -70,31 +101,29 @@ public final class Vault implements AutoCloseable {
 
   /** Whether the vault has lately heard from both its database and Kafka. */
   public boolean isReady() {
-    return wiring.pulse().isFresh();
+    return status.isFresh();
   }
 
-  public VaultMetrics metrics() {
-    Pulse pulse = wiring.pulse();
-    return new VaultMetrics(
+  public Metrics metrics() {
+
+    return new Metrics(
         hits.sum(),
         misses.sum(),
         doubts.sum(),
-        pulse.copied.sum(),
-        pulse.lagEvents(),
-        pulse.leading);
+        status.copied.sum(),
+        status.lagEvents(),
+        status.leading);
   }
 
   /** Asks the database, at a cost that grows with the number of keys. */
-  public VaultCounts counts() {
-    return database.query(sql -> new KeyRows(sql, wiring.journal().config().pool()).counts());
+  public Counts counts() {
+    return database.query(sql -> new KeyRows(sql, journal.config().pool()).counts());
   }
 
   @Override
   public void close() {
-    keeper.stop();
-    thread.interrupt();
-    Threads.await(thread, STOP_PATIENCE);
-    wiring.end().close();
+    task.stop();
+    task.close();
     database.close();
   }
 }

@@ -54,8 +54,8 @@ final class GuardedPool implements AutoCloseable {
     journal.ensureTopic(2, Journal.DEFAULT_RETENTION);
   }
 
-  static VaultConfig config(String database, KeyFilter guarded, Server server) {
-    return new VaultConfig(
+  static Vault.Config config(String database, KeyFilter guarded, Server server) {
+    return new Vault.Config(
         JdbcUrl.parse(database),
         guarded,
         new ServerDirectory(List.of(server)),

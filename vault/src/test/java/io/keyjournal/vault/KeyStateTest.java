@@ -118,7 +118,7 @@ class KeyStateTest {
         default -> {
           if (world.calls.isEmpty()) {
             world.answer();
-            world.state.age(Intents.LIFETIME_MILLIS);
+            world.state.age(OpenIntents.LIFETIME_MILLIS);
           } else {
             world.advance(random.nextInt(world.calls.size()));
           }

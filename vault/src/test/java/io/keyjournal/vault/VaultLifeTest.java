@@ -36,6 +36,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
@@ -99,7 +100,7 @@ class VaultLifeTest {
     pool.publish(
         new Marker.Purge("job", KeyFilter.parse(List.of("s*"), List.of("*y")), 0, "index"));
     catchUp(vault);
-    assertThat(vault.counts()).isEqualTo(new VaultCounts(1, 0, 0));
+    assertThat(vault.counts()).isEqualTo(new Vault.Counts(1, 0, 0));
   }
 
   private void setMany(int count) {
@@ -116,7 +117,7 @@ class VaultLifeTest {
   static final class Sink {
     public static void main(String[] arguments) throws InterruptedException {
       Journal journal = new Journal(JournalConfig.of(arguments[0], new Pool(arguments[1])));
-      VaultConfig config =
+      Vault.Config config =
           GuardedPool.config(arguments[2], GuardedPool.SESSIONS, Server.parse(arguments[3]));
       Vault vault = Vault.start(journal, config, IndexedKeys.NONE, Clock.systemUTC());
       for (int round = 0; round < 1000; round++) {
@@ -145,7 +146,7 @@ class VaultLifeTest {
     }
 
     Vault narrower = pool.vault(sqlite());
-    eventually(() -> assertThat(narrower.counts()).isEqualTo(new VaultCounts(1, 0, 0)));
+    eventually(() -> assertThat(narrower.counts()).isEqualTo(new Vault.Counts(1, 0, 0)));
   }
 
   private void dropAllEvents() throws Exception {
@@ -174,7 +175,7 @@ class VaultLifeTest {
     Vault vault = pool.vault(sqlite(), GuardedPool.SESSIONS, index);
 
     assertThat(value(vault, "session:old")).contains("v");
-    assertThat(vault.counts()).isEqualTo(new VaultCounts(1, 0, 1));
+    assertThat(vault.counts()).isEqualTo(new Vault.Counts(1, 0, 1));
   }
 
   @Test
@@ -218,6 +219,27 @@ class VaultLifeTest {
     pool.journal.ensureTopic(2, Journal.DEFAULT_RETENTION);
     assertThat(value(vault, "session:ended")).isEmpty();
     eventually(() -> assertThat(value(vault, "session:live")).contains("v"));
+  }
+
+  @Test
+  void aJournalThatGainsPartitionsWhileTheVaultIsAwayIsAGapForEveryKey() throws Exception {
+    setMany(30);
+    try (Vault first = pool.vault(sqlite())) {
+      catchUp(first);
+    }
+    for (int i = 1; i < 30; i++) {
+      pool.client.delete("session:" + i);
+    }
+    String topic = pool.journal.config().topic();
+    pool.journal.admin().createPartitions(Map.of(topic, NewPartitions.increaseTo(3))).all().get();
+    eventually(() -> assertThat(pool.journal.end().partitions()).isEqualTo(3));
+
+    Vault vault = pool.vault(sqlite());
+
+    for (int i = 1; i < 30; i++) {
+      assertThat(value(vault, "session:" + i)).isEmpty();
+    }
+    eventually(() -> assertThat(value(vault, "session:0")).contains("0"));
   }
 
   @Test

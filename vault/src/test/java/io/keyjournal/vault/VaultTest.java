@@ -65,7 +65,7 @@ class VaultTest {
 
     pool.publish(pool.command(Op.DELETE, "session:1", -1, true, logout));
     assertThat(value(vault, "session:1")).isEmpty();
-    assertThat(vault.counts()).isEqualTo(new VaultCounts(0, 0, 0));
+    assertThat(vault.counts()).isEqualTo(new Vault.Counts(0, 0, 0));
   }
 
   @Test
@@ -80,7 +80,7 @@ class VaultTest {
 
     catchUp(vault);
     pool.clock.advance(Duration.ofMinutes(2));
-    eventually(() -> assertThat(vault.counts()).isEqualTo(new VaultCounts(1, 0, 1)));
+    eventually(() -> assertThat(vault.counts()).isEqualTo(new Vault.Counts(1, 0, 1)));
     assertThat(value(vault, "session:killed")).isEmpty();
   }
 
@@ -125,7 +125,7 @@ class VaultTest {
     eventually(() -> assertThat(pool.client.get("session:unread")).isEmpty());
     eventually(() -> assertThat(pool.client.get("session:late")).isEmpty());
     pool.publish(pool.command(Op.SET, "session:again", 0, true, again));
-    eventually(() -> assertThat(vault.counts()).isEqualTo(new VaultCounts(1, 0, 0)));
+    eventually(() -> assertThat(vault.counts()).isEqualTo(new Vault.Counts(1, 0, 0)));
     assertThat(pool.client.get("session:again")).isPresent();
     assertThat(pool.client.get("session:foreign")).isPresent();
   }
@@ -136,7 +136,7 @@ class VaultTest {
     pool.network.cut();
     pool.set("session:1", 0, "new");
     assertThat(value(vault, "session:1")).isEmpty();
-    assertThat(vault.counts()).isEqualTo(new VaultCounts(0, 1, 0));
+    assertThat(vault.counts()).isEqualTo(new Vault.Counts(0, 1, 0));
 
     pool.network.heal();
     eventually(() -> assertThat(value(vault, "session:1")).contains("new"));
@@ -146,7 +146,7 @@ class VaultTest {
   void aServerThatReturnsIsNotKeptWaitingForTheNextRetry() {
     vault.close();
     TestClock stopped = TestClock.stoppedAt(Instant.now());
-    VaultConfig config =
+    Vault.Config config =
         GuardedPool.config(
             "jdbc:sqlite:" + scratch.resolve("other.db"),
             GuardedPool.SESSIONS,
@@ -159,7 +159,7 @@ class VaultTest {
       catchUp(slow);
       // Once the marker has expired the key has had one retry, and no time passes for another.
       stopped.advance(Duration.ofMinutes(10));
-      eventually(() -> assertThat(slow.counts()).isEqualTo(new VaultCounts(0, 1, 0)));
+      eventually(() -> assertThat(slow.counts()).isEqualTo(new Vault.Counts(0, 1, 0)));
 
       pool.network.heal();
       eventually(() -> assertThat(value(slow, "session:1")).contains("v"));
@@ -180,7 +180,7 @@ class VaultTest {
     assertThat(value(vault, "session:evicted")).contains("v");
     assertThat(value(vault, "session:overruled")).isEmpty();
     assertThat(value(vault, "session:untouched")).isEmpty();
-    eventually(() -> assertThat(vault.counts()).isEqualTo(new VaultCounts(1, 0, 0)));
+    eventually(() -> assertThat(vault.counts()).isEqualTo(new Vault.Counts(1, 0, 0)));
   }
 
   @Test
@@ -199,13 +199,13 @@ class VaultTest {
         pool.seen("session:overwritten"));
     catchUp(vault);
     assertThat(value(vault, "session:same")).contains("v");
-    assertThat(vault.counts()).isEqualTo(new VaultCounts(1, 0, 2));
+    assertThat(vault.counts()).isEqualTo(new Vault.Counts(1, 0, 2));
 
     pool.restartMemcached();
     pool.publish(new Marker.Wipe(pool.server, LossCause.RESTART, new Run(2, 2), 0, "index"));
     catchUp(vault);
     assertThat(value(vault, "session:same")).contains("v");
-    assertThat(vault.counts()).isEqualTo(new VaultCounts(1, 0, 0));
+    assertThat(vault.counts()).isEqualTo(new Vault.Counts(1, 0, 0));
   }
 
   @Test
@@ -239,7 +239,7 @@ class VaultTest {
     assertThat(value(vault, "session:2")).isEmpty();
     pool.clock.advance(Duration.ofSeconds(5));
     assertThat(value(vault, "session:2")).isEmpty();
-    eventually(() -> assertThat(vault.counts()).isEqualTo(new VaultCounts(0, 0, 0)));
+    eventually(() -> assertThat(vault.counts()).isEqualTo(new Vault.Counts(0, 0, 0)));
   }
 
   @ParameterizedTest
@@ -260,7 +260,7 @@ class VaultTest {
 
     assertThat(value(vault, "session:missing")).isEmpty();
     assertThat(value(vault, "session:changed")).isNotEqualTo(Optional.of("v"));
-    eventually(() -> assertThat(vault.counts()).isEqualTo(new VaultCounts(2, 0, 0)));
+    eventually(() -> assertThat(vault.counts()).isEqualTo(new Vault.Counts(2, 0, 0)));
     assertThat(value(vault, "session:changed")).contains("new");
   }
 
@@ -271,6 +271,6 @@ class VaultTest {
     pool.set("page:1", 0, "v");
     catchUp(vault);
     assertThat(value(vault, "page:1")).isEmpty();
-    assertThat(vault.counts()).isEqualTo(new VaultCounts(0, 0, 0));
+    assertThat(vault.counts()).isEqualTo(new Vault.Counts(0, 0, 0));
   }
 }

@@ -3,8 +3,6 @@ package io.keyjournal.server.metrics;
 import io.keyjournal.api.Guard;
 import io.keyjournal.server.cluster.Loop;
 import io.keyjournal.vault.Vault;
-import io.keyjournal.vault.VaultCounts;
-import io.keyjournal.vault.VaultMetrics;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +29,7 @@ public final class VaultWatch implements AutoCloseable {
     if (!vault.isReady()) {
       counts = null;
     } else if (start - dueAt >= 0) {
-      VaultCounts now = vault.counts();
+      Vault.Counts now = vault.counts();
       counts = new Guard.Keys(now.protectedKeys(), now.pendingKeys(), now.unprotectedKeys());
       dueAt = start + (System.nanoTime() - start) * IDLE_FOR_EACH_BUSY;
     }
@@ -42,7 +40,7 @@ public final class VaultWatch implements AutoCloseable {
   }
 
   public void report(Samples samples) {
-    VaultMetrics now = vault.metrics();
+    Vault.Metrics now = vault.metrics();
     samples.gauge(
         "vault_up", "Whether the vault hears from its database and Kafka", vault.isReady());
     samples.gauge("vault_lag_events", "Events that the vault has yet to apply", now.lagEvents());

@@ -1,30 +1,31 @@
 package io.keyjournal.vault;
 
 import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.journal.Effect;
+import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.vault.Checkpoint.DelayedFlush;
 import io.keyjournal.wire.Item;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The work of one transaction: events or the passing of time, applied to the rows. */
-final class Step {
+final class VaultTransaction {
   /** An event with the partition that it came from. */
   record Delivery(int partition, Event event) {}
-
-  static final int PAGE = 2000;
 
   /** Few enough that their values fit in memory whatever their size. */
   private static final int KEYS_PER_READ = 32;
@@ -32,22 +33,29 @@ final class Step {
   private static final int BYTES_PER_WRITE = 4 << 20;
 
   private final KeyRows rows;
-  private final Copier copier;
-  private final Checkpoint from;
+  private final CacheServers servers;
   private final long now;
-  private final Set<Checkpoint.DelayedFlush> flushes;
+  private Checkpoint checkpoint;
 
-  Step(KeyRows rows, Copier copier, Checkpoint from, long now) {
+  VaultTransaction(KeyRows rows, CacheServers servers, Checkpoint from, long now) {
     this.rows = rows;
-    this.copier = copier;
-    this.from = from;
+    this.servers = servers;
+    checkpoint = from;
     this.now = now;
-    flushes = new LinkedHashSet<>(from.flushes());
   }
 
-  /** The checkpoint that the step began with, and the flushes that are awaited now. */
+  /** What is stored with the rows. */
   Checkpoint checkpoint() {
-    return from.expecting(flushes);
+    return checkpoint;
+  }
+
+  VaultTransaction moveTo(Fence position) {
+    checkpoint = checkpoint.at(position);
+    return this;
+  }
+
+  void cover(KeyFilter keys) {
+    checkpoint = checkpoint.covering(keys);
   }
 
   /** Applies events, of which those about one key are all in scope, to the keys in scope. */
@@ -62,71 +70,58 @@ final class Step {
     for (Delivery delivery : deliveries) {
       if (delivery.event instanceof KeyEvent event) {
         Objects.requireNonNull(states.get(event.key()))
-            .apply(event, copier.nameOf(event.server()), now);
+            .apply(event, servers.nameOf(event.server()), now);
       } else {
-        int partitions = from.position().partitions();
+        int partitions = checkpoint.position().partitions();
         Predicate<Key> inPartition =
             key -> Journal.partitionOf(key, partitions) == delivery.partition;
-        Optional<Effect> effect = effectOf((Marker) delivery.event);
-        if (effect.isPresent()) {
-          spread(effect.get().onlyFor(inPartition.and(scope)), states);
-        }
+        apply((Marker) delivery.event, inPartition.and(scope), states);
       }
     }
     settle(states.values());
   }
 
-  private Optional<Effect> effectOf(Marker marker) {
-    if (marker instanceof Marker.Purge purge) {
-      return Optional.of(Effect.purge(purge.filter()));
-    }
-    if (marker instanceof Marker.Wipe wipe) {
-      return Optional.of(Effect.wipe(copier.nameOf(wipe.server()), wipe.cause()));
-    }
-    if (marker instanceof Marker.Flush flush) {
-      var delayed = new Checkpoint.DelayedFlush(copier.nameOf(flush.server()), flush.due());
-      if (flush.due() > flush.time() && !delayed.isOver(now)) {
-        flushes.add(delayed);
-        return Optional.empty();
+  /** Applies a marker to the states in hand, and to every other row that it concerns. */
+  private void apply(Marker marker, Predicate<Key> keys, Map<Key, KeyState> inHand)
+      throws SQLException {
+    Effect.Scope scope = Effect.Scope.of(marker);
+    String server = scope.server().map(servers::nameOf).orElse("");
+    if (marker instanceof Marker.Flush flush && Effect.of(flush) == Effect.WILL_DELETE) {
+      DelayedFlush delayed = new DelayedFlush(server, flush.due());
+      if (!delayed.isOver(now)) {
+        checkpoint = checkpoint.expecting(delayed);
+        return;
       }
-      return Optional.of(Effect.flush(delayed.server()));
     }
-    return Optional.of(Effect.gap(((Marker.Gap) marker).keys()));
+    // After a restart the values are needed at once, so their rows are not even looked at.
+    boolean sparesValues = marker instanceof Marker.Wipe wipe && wipe.cause() != LossCause.FLUSH;
+    KeyRows.Range range = new KeyRows.Range(scope.keys(), server, sparesValues);
+    Consumer<KeyState> change = state -> state.apply(marker, server, now);
+    inHand.values().stream()
+        .filter(state -> keys.test(state.key) && range.mayHold(state))
+        .forEach(change);
+    update(range, keys.and(key -> !inHand.containsKey(key)), change);
   }
 
-  /** Applies an effect to the states in hand, and to every other row that it reaches. */
-  void spread(Effect effect, Map<Key, KeyState> inHand) throws SQLException {
-    inHand.values().stream()
-        .filter(state -> effect.reaches().test(state.key))
-        .forEach(effect.change());
-    for (KeyRows.Range range : effect.ranges()) {
-      forPages(
-          range,
-          effect.reaches().and(key -> !inHand.containsKey(key)),
-          keys -> {
-            Collection<KeyState> states = rows.load(keys).values();
-            states.forEach(effect.change());
-            rows.store(states.stream().map(state -> new KeyRows.Change(state, null)).toList(), now);
-          });
-    }
+  private void update(KeyRows.Range range, Predicate<Key> keys, Consumer<KeyState> change)
+      throws SQLException {
+    rows.forPages(
+        range,
+        keys,
+        page -> {
+          Collection<KeyState> states = rows.load(page).values();
+          states.forEach(change);
+          rows.store(states.stream().map(state -> new KeyRows.Change(state, null)).toList(), now);
+        });
+  }
+
+  /** Keeps only what the server (every server, if empty) still holds. */
+  void readAgain(String server) throws SQLException {
+    update(KeyRows.Range.on(server), key -> true, KeyState::readAgain);
   }
 
   void forget(Predicate<Key> unwanted) throws SQLException {
-    forPages(KeyRows.Range.ALL, unwanted, rows::delete);
-  }
-
-  @FunctionalInterface
-  private interface PageWork {
-    void accept(List<Key> keys) throws SQLException;
-  }
-
-  private void forPages(KeyRows.Range range, Predicate<Key> wanted, PageWork work)
-      throws SQLException {
-    for (List<Key> page = rows.scan(range, null, PAGE);
-        !page.isEmpty();
-        page = rows.scan(range, page.get(page.size() - 1), PAGE)) {
-      work.accept(page.stream().filter(wanted).toList());
-    }
+    rows.forPages(KeyRows.Range.on(""), unwanted, rows::delete);
   }
 
   /**
@@ -135,28 +130,27 @@ final class Step {
    * @return whether more may be due
    */
   boolean age(long moment) throws SQLException {
-    for (Checkpoint.DelayedFlush flush : from.flushes()) {
+    for (DelayedFlush flush : checkpoint.flushes()) {
       if (flush.isOver(moment)) {
-        spread(Effect.confirm(flush.server()), Map.of());
-        flushes.remove(flush);
+        readAgain(flush.server());
+        checkpoint = checkpoint.without(flush);
       }
     }
-    List<KeyState> due = rows.due(moment, PAGE);
+    List<KeyState> due = rows.due(moment);
     for (KeyState state : due) {
       state.age(moment);
       // A copy may have been read ahead of its own write, whose outcome would then vouch for it.
       if (state.intents.areAllAnswered()) {
-        copier.removeStale(state);
+        servers.removeStale(state);
       }
     }
     settle(due);
-    return due.size() == PAGE;
+    return due.size() == KeyRows.PAGE;
   }
 
   /** Ends the wait of the keys whose server did not answer. */
-  Checkpoint hasten() throws SQLException {
-    rows.hasten(now + KeyState.LONGEST_RETRY_MILLIS);
-    return checkpoint();
+  void retryNow() throws SQLException {
+    rows.retryNow(now + KeyState.LONGEST_RETRY_MILLIS);
   }
 
   /** Reads what needs reading, and stores every state. */
@@ -181,7 +175,7 @@ final class Step {
     long bytes = 0;
     for (int at = 0; at < states.size(); at += KEYS_PER_READ) {
       List<KeyState> some = states.subList(at, Math.min(states.size(), at + KEYS_PER_READ));
-      Map<Key, Item> values = copier.read(server, some);
+      Map<Key, Item> values = servers.read(server, some);
       some.forEach(state -> changes.add(new KeyRows.Change(state, values.get(state.key))));
       bytes += values.values().stream().mapToLong(Item::size).sum();
       if (bytes >= BYTES_PER_WRITE) {

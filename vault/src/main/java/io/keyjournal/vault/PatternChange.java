@@ -7,59 +7,54 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Run;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.journal.Fence;
+import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalReader;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Observation;
+import io.keyjournal.vault.VaultTransaction.Delivery;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes the rows stand for the journal and the patterns of today. Keys that were covered already
- * are left alone, since the vault may hold their only copy.
+ * Makes the rows stand for the patterns of today. Keys that were covered already are left alone,
+ * since the vault may hold their only copy.
  */
-final class Coverage {
+final class PatternChange {
   private static final Logger LOG = LoggerFactory.getLogger(Vault.class);
   private static final Duration INDEX_PATIENCE = Duration.ofMinutes(1);
-  private static final Duration POLL = Duration.ofMillis(100);
 
-  private final Wiring wiring;
-  private final Writer writer;
+  private final VaultWriter writer;
   private final KeyFilter wanted;
   private final KeyFilter covered;
+  private final Journal journal;
+  private final IndexedKeys index;
+  private final Clock clock;
 
-  Coverage(Wiring wiring, Writer writer) {
-    this.wiring = wiring;
+  PatternChange(
+      VaultWriter writer, KeyFilter wanted, Journal journal, IndexedKeys index, Clock clock) {
     this.writer = writer;
-    wanted = wiring.config().guarded();
+    this.wanted = wanted;
+    this.journal = journal;
+    this.index = index;
+    this.clock = clock;
     covered = writer.checkpoint().covered();
   }
 
-  void establish() {
-    Fence start = wiring.journal().start();
-    if (!writer.checkpoint().isInTopicOf(start)) {
-      // Nothing is known of the time between the old journal and this one.
-      writer.commit(
-          step -> {
-            step.spread(Effect.confirm(""), Map.of());
-            return step.checkpoint().at(start);
-          });
-    }
-    if (!wanted.equals(covered)) {
-      changePatterns(start);
-    }
-  }
-
   /** If this is cut short, the old patterns still stand and it starts over. */
-  private void changePatterns(Fence start) {
+  void run() {
+    Fence start = journal.start();
     writer.commit(
-        step -> {
-          step.forget(key -> !covered.matches(key) || !wanted.matches(key));
-          return step.checkpoint();
+        transaction -> {
+          transaction.forget(key -> !covered.matches(key) || !wanted.matches(key));
+          // The reader would report this too, but only after the new keys had been read once.
+          if (!transaction.checkpoint().isInTopicOf(start)) {
+            transaction.moveTo(start).readAgain("");
+          }
         });
     boolean onlyNarrows =
         covered.match().containsAll(wanted.match())
@@ -70,7 +65,7 @@ final class Coverage {
       }
       replay(start);
     }
-    writer.commit(step -> step.checkpoint().covering(wanted));
+    writer.commit(transaction -> transaction.cover(wanted));
   }
 
   private boolean isNew(Key key) {
@@ -79,13 +74,13 @@ final class Coverage {
 
   /** No key is answered for meanwhile, so an absent index is not awaited for ever. */
   private void takeFromIndexIfItAnswers() {
-    long giveUpAt = wiring.clock().millis() + INDEX_PATIENCE.toMillis();
+    long giveUpAt = clock.millis() + INDEX_PATIENCE.toMillis();
     RetryPolicy<Object> whileItStarts =
         RetryPolicy.builder()
             .handle(UnavailableException.class)
             .withDelay(Duration.ofMillis(500))
             .withMaxRetries(-1)
-            .abortIf((nothing, failure) -> wiring.clock().millis() >= giveUpAt)
+            .abortIf((nothing, failure) -> clock.millis() >= giveUpAt)
             .build();
     try {
       Failsafe.with(whileItStarts).run(this::takeFromIndex);
@@ -99,21 +94,19 @@ final class Coverage {
   /** Comes first, so that whatever the journal still has overrules it. */
   private void takeFromIndex() {
     // Shows other nodes that the owner lives.
-    writer.commit(Step::checkpoint);
-    List<Step.Delivery> page = new ArrayList<>();
-    wiring
-        .index()
-        .forEach(
-            wanted,
-            entry -> {
-              if (isNew(entry.key())) {
-                page.add(new Step.Delivery(0, eventOf(entry)));
-              }
-              if (page.size() == Step.PAGE) {
-                apply(page);
-                page.clear();
-              }
-            });
+    writer.commit(transaction -> {});
+    List<Delivery> page = new ArrayList<>();
+    index.forEach(
+        wanted,
+        entry -> {
+          if (isNew(entry.key())) {
+            page.add(new Delivery(0, eventOf(entry)));
+          }
+          if (page.size() == KeyRows.PAGE) {
+            apply(page);
+            page.clear();
+          }
+        });
     apply(page);
   }
 
@@ -132,14 +125,15 @@ final class Coverage {
       return;
     }
     LOG.info("the guard's patterns have changed: reading {} events again", start.distanceTo(until));
-    try (JournalReader reader = wiring.journal().read(start)) {
-      while (reader.position().distanceTo(until) > 0) {
-        apply(Writer.poll(reader, POLL, this::isNew));
+    try (JournalReader reader = journal.read(start)) {
+      while (writer.checkpoint().isInTopicOf(reader.position())
+          && reader.position().distanceTo(until) > 0) {
+        apply(VaultWriter.poll(reader, VaultWriter.POLL, this::isNew));
       }
     }
   }
 
-  private void apply(List<Step.Delivery> deliveries) {
-    writer.apply(deliveries, this::isNew, writer.checkpoint().position());
+  private void apply(List<Delivery> deliveries) {
+    writer.commit(transaction -> transaction.apply(deliveries, this::isNew));
   }
 }

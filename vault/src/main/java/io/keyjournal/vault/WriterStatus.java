@@ -4,8 +4,8 @@ import io.keyjournal.journal.Fence;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 
-/** What the keeper's thread tells those who answer requests. */
-final class Pulse {
+/** What the writer's thread tells those who answer requests. */
+final class WriterStatus {
   /** Without news for this long, the database or Kafka is out of reach. */
   private static final long STALE_NANOS = TimeUnit.SECONDS.toNanos(10);
 

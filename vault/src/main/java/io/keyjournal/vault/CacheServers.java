@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The vault's dealings with memcached. A server that does not answer only postpones its keys. */
-final class Copier implements AutoCloseable {
+final class CacheServers implements AutoCloseable {
   /** While one server keeps the vault waiting, no key of any server is answered for. */
   private static final Duration TIMEOUT = Duration.ofSeconds(1);
 
@@ -29,7 +29,7 @@ final class Copier implements AutoCloseable {
   private final Set<String> silent = new HashSet<>();
   private final LongAdder copied;
 
-  Copier(VaultConfig config, LongAdder copied) {
+  CacheServers(Vault.Config config, LongAdder copied) {
     directory = config.servers();
     this.copied = copied;
     servers = new ServerPool(directory.servers(), config.connection().withTimeout(TIMEOUT));
@@ -79,7 +79,7 @@ final class Copier implements AutoCloseable {
 
   /** Removes the key's stale copies from the servers that answer. */
   void removeStale(KeyState state) {
-    for (Copies.Copy copy : state.copies.stale()) {
+    for (ServerCopies.Copy copy : state.copies.stale()) {
       try {
         Connection connection = connection(copy.server());
         if (copy.wasRead()) {
@@ -94,7 +94,7 @@ final class Copier implements AutoCloseable {
     }
   }
 
-  private static void remove(Connection connection, KeyState state, Copies.Copy copy) {
+  private static void remove(Connection connection, KeyState state, ServerCopies.Copy copy) {
     if (connection.opened().run().equals(copy.run())) {
       connection.delete(state.key, copy.cas(), (key, outcome) -> {});
       connection.await();
@@ -106,7 +106,7 @@ final class Copier implements AutoCloseable {
    * Learns a copy's CAS. It is removed only in a later round, by when the journal has shown whether
    * it is in fact a newer write. One of another size than was written is some other client's.
    */
-  private static void identify(Connection connection, KeyState state, Copies.Copy copy) {
+  private static void identify(Connection connection, KeyState state, ServerCopies.Copy copy) {
     List<Item> found = new ArrayList<>();
     connection.inspect(state.key, Item.Handler.ofHits(found::add));
     connection.await();
@@ -126,7 +126,7 @@ final class Copier implements AutoCloseable {
   /**
    * Whether a server that work is waiting for answers again. Does not wait for one that is down.
    */
-  boolean hasServerReturned() {
+  boolean hasAnyReturned() {
     return silent.removeIf(this::answers);
   }
 

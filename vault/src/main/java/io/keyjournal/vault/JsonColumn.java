@@ -5,10 +5,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.keyjournal.core.operation.KeyJournalException;
 
 /** The vault's small structures as text columns. The tables' version is their version too. */
-final class Json {
+final class JsonColumn {
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
-  private Json() {}
+  private JsonColumn() {}
 
   static String write(Object value) {
     try {

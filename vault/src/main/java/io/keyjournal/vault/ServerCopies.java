@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
  * Where a key's value may lie, at most once for each server. A call that a failover sent elsewhere,
  * or that got no answer, leaves that copy stale: it would be served again when its server returns.
  */
-final class Copies {
+final class ServerCopies {
   /** How long a copy is remembered whose deadline is unknown. */
   private static final long UNKNOWN_LIFE_MILLIS = TimeUnit.DAYS.toMillis(30);
 
@@ -43,7 +43,7 @@ final class Copies {
 
   private final List<Copy> known;
 
-  Copies(List<Copy> known) {
+  ServerCopies(List<Copy> known) {
     this.known = new ArrayList<>(known);
   }
 

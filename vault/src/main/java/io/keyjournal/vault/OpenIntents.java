@@ -9,7 +9,7 @@ import java.util.List;
  * <p>A call is journaled before it starts, but its outcome may come at any time after. So the order
  * of the intents tells which call was later, and the order of the outcomes tells nothing.
  */
-final class Intents {
+final class OpenIntents {
   /** How long a call may take before its app is presumed dead. */
   static final long LIFETIME_MILLIS = 60_000;
 
@@ -19,19 +19,19 @@ final class Intents {
    * @param outranked a later call or a purge has settled what the key should be
    * @param answered an outcome came, but an uncertain one
    */
-  record Intent(String id, long lapsesAt, boolean outranked, boolean answered) {
-    Intent outrank() {
-      return new Intent(id, lapsesAt, true, answered);
+  record Call(String id, long lapsesAt, boolean outranked, boolean answered) {
+    Call outrank() {
+      return new Call(id, lapsesAt, true, answered);
     }
   }
 
-  private final List<Intent> open;
+  private final List<Call> open;
 
-  Intents(List<Intent> open) {
+  OpenIntents(List<Call> open) {
     this.open = new ArrayList<>(open);
   }
 
-  List<Intent> all() {
+  List<Call> all() {
     return open;
   }
 
@@ -40,7 +40,7 @@ final class Intents {
   }
 
   boolean areAllAnswered() {
-    return open.stream().allMatch(Intent::answered);
+    return open.stream().allMatch(Call::answered);
   }
 
   boolean has(String id) {
@@ -49,7 +49,7 @@ final class Intents {
 
   void begin(String id, long now) {
     if (!has(id)) {
-      open.add(new Intent(id, now + LIFETIME_MILLIS, false, false));
+      open.add(new Call(id, now + LIFETIME_MILLIS, false, false));
     }
   }
 
@@ -60,13 +60,13 @@ final class Intents {
   /** Takes a call's outcome, and tells whether that call has the last word so far. */
   boolean answer(String id, boolean certain) {
     for (int at = 0; at < open.size(); at++) {
-      Intent intent = open.get(at);
+      Call intent = open.get(at);
       if (intent.id.equals(id)) {
-        open.subList(0, at).replaceAll(Intent::outrank);
+        open.subList(0, at).replaceAll(Call::outrank);
         if (certain) {
           open.remove(at);
         } else {
-          open.set(at, new Intent(id, intent.lapsesAt, intent.outranked, true));
+          open.set(at, new Call(id, intent.lapsesAt, intent.outranked, true));
         }
         return !intent.outranked;
       }
@@ -75,16 +75,16 @@ final class Intents {
   }
 
   void outrankAll() {
-    open.replaceAll(Intent::outrank);
+    open.replaceAll(Call::outrank);
   }
 
   long firstLapse() {
-    return open.stream().mapToLong(Intent::lapsesAt).min().orElse(Long.MAX_VALUE);
+    return open.stream().mapToLong(Call::lapsesAt).min().orElse(Long.MAX_VALUE);
   }
 
   /** Gives up on the calls that are overdue, and returns them. */
-  List<Intent> lapse(long now) {
-    List<Intent> overdue = open.stream().filter(intent -> intent.lapsesAt <= now).toList();
+  List<Call> lapse(long now) {
+    List<Call> overdue = open.stream().filter(intent -> intent.lapsesAt <= now).toList();
     overdue.forEach(intent -> answer(intent.id, true));
     return overdue;
   }
