@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Compares the keys that are held, as by a snapshot, with those that are wanted, by their globs
@@ -14,8 +16,14 @@ public final class FilterCoverage {
 
   /** False only if no wanted key can be held. */
   public static boolean mayOverlap(KeyFilter held, KeyFilter wanted) {
+    List<Glob> excluded =
+        Stream.concat(held.exclude().stream(), wanted.exclude().stream()).toList();
+    Predicate<Glob> counts = glob -> excluded.stream().noneMatch(wide -> includes(wide, glob));
     return held.match().stream()
-        .anyMatch(one -> wanted.match().stream().anyMatch(other -> mayOverlap(one, other)));
+        .filter(counts)
+        .anyMatch(
+            one ->
+                wanted.match().stream().filter(counts).anyMatch(other -> mayOverlap(one, other)));
   }
 
   /** True only if every wanted key is held. */

@@ -1,6 +1,7 @@
 package io.keyjournal.journal;
 
 import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -122,6 +123,15 @@ public final class Journal implements AutoCloseable {
   /** The clock dates the reader's {@link JournalReader.Status}. */
   public JournalReader read(Fence from, InstantSource clock) {
     return new JournalReader(this, from, clock);
+  }
+
+  /** Delivers every event that Kafka keeps. */
+  public void readAll(JournalReader.Handler handler, Progress progress) {
+    Fence start = start();
+    progress.phase("searching the journal", start.distanceTo(end()));
+    try (JournalReader reader = read(start)) {
+      reader.catchUp(handler, progress);
+    }
   }
 
   private TopicDescription topic() {

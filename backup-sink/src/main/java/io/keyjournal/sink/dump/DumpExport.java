@@ -8,7 +8,7 @@ import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
-import io.keyjournal.sink.restore.Selection;
+import io.keyjournal.sink.restore.SnapshotSelection;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotStore;
@@ -27,7 +27,7 @@ public final class DumpExport {
   private static final byte[] CRLF = "\r\n".getBytes(US_ASCII);
 
   /** Which snapshot, and which of its keys. */
-  public record Request(Selection selection, KeyFilter filter) {}
+  public record Request(SnapshotSelection selection, KeyFilter filter) {}
 
   /**
    * What was written, and what was left out.
@@ -57,7 +57,7 @@ public final class DumpExport {
   /** Writes nothing of a damaged snapshot. Flushes the stream, and leaves it open. */
   public static Result run(
       SnapshotStore store, Request request, OutputStream out, Clock clock, Progress progress) {
-    Selection.Chosen chosen = request.selection.choose(store, request.filter);
+    SnapshotSelection.Chosen chosen = request.selection.choose(store, request.filter);
     List<Chain> chains = chosen.chains();
     progress.phase("verifying bytes", chosen.bytes());
     chains.forEach(chain -> chain.verify(store, progress));

@@ -3,7 +3,7 @@ package io.keyjournal.sink.lookup;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.sink.restore.Selection;
+import io.keyjournal.sink.restore.SnapshotSelection;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotId;
@@ -24,8 +24,9 @@ public final class KeyLookup {
 
   private KeyLookup() {}
 
-  public static Result run(SnapshotStore store, Selection selection, Key key, Progress progress) {
-    Selection.Chosen chosen = selection.choose(store, key);
+  public static Result run(
+      SnapshotStore store, SnapshotSelection selection, Key key, Progress progress) {
+    SnapshotSelection.Chosen chosen = selection.choose(store, key);
     progress.phase("searching bytes", chosen.bytes());
     Map<Server, Found> found = new TreeMap<>();
     for (Chain chain : chosen.chains()) {

@@ -1,5 +1,6 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.core.Printable;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.BadInputException;
@@ -7,6 +8,8 @@ import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
@@ -22,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -53,10 +57,10 @@ public final class Restorer {
    */
   public RestoreResult run(RestoreRequest request, Progress progress) {
     RateLimit rate = RateLimit.perSecond(request.rate());
-    Choice choice = select(request, progress);
+    SnapshotChoice choice = select(request, progress);
     List<Chain> chains = choice.chains();
     List<RestoreResult.Source> sources = chains.stream().map(this::source).toList();
-    Map<Server, List<Server>> routing = Routes.targets(choice, request, site);
+    Map<Server, List<Server>> routing = Destinations.targets(choice, request, site);
     Map<SnapshotId, String> doubts = new LinkedHashMap<>();
     if (!request.asTaken()) {
       chains.stream()
@@ -65,21 +69,20 @@ public final class Restorer {
           .forEach(s -> requireVouched(s, request, doubts));
     }
     progress.phase("checking bytes", chains.stream().mapToLong(Chain::bytes).sum());
-    Parallel.forEach(chains, progress, (chain, lane) -> chain.verify(store, lane));
+    Parallel.forEach(chains, progress, (chain, each) -> chain.verify(store, each));
 
-    ServerPool survey =
+    ServerPool targets =
         ServerPool.probe(
-            routing.values().stream().flatMap(List::stream).distinct().toList(),
-            site.connections());
-    ServerPool targets = survey.fork(rate);
-    Tally tally = new Tally();
-    try (Conflicts conflicts = new Conflicts();
-        Restoration restoration =
-            new Restoration(
-                new Job(siteAsItIs(), store, request, targets, conflicts, tally),
+                routing.values().stream().flatMap(List::stream).distinct().toList(),
+                site.connections())
+            .fork(rate);
+    RestoreCounts counts = new RestoreCounts();
+    try (ConflictingKeys conflicts = new ConflictingKeys();
+        RestoreRun restoration =
+            new RestoreRun(
+                new RestoreContext(siteAsItIs(), store, request, targets, conflicts, counts),
                 chains,
-                routing,
-                survey)) {
+                routing)) {
       if (!request.asTaken()) {
         findConflicts(chains, routing, conflicts, progress);
       }
@@ -92,10 +95,10 @@ public final class Restorer {
     doubts.forEach(
         (id, why) ->
             notes.add("snapshot " + id + " may hold values that were deleted since: " + why));
-    return tally.result(request.dryRun(), sources, unreachable, notes);
+    return counts.result(request.dryRun(), sources, unreachable, notes);
   }
 
-  private Choice select(RestoreRequest request, Progress progress) {
+  private SnapshotChoice select(RestoreRequest request, Progress progress) {
     Listing listing = Listing.require(store, site.pool());
     if (request.ignorePurge().isEmpty()) {
       Optional<Instant> before =
@@ -105,14 +108,31 @@ public final class Restorer {
                   time ->
                       listing.snapshots().stream()
                           .anyMatch(one -> !one.finishedAt().isAfter(time)));
-      return Choice.of(listing, request, site, before, pool);
+      return SnapshotChoice.of(listing, request, site, before, pool);
     }
     if (site.journal().isEmpty()) {
       throw new BadInputException("--ignore-purge needs the journal: give --kafka");
     }
-    Instant began =
-        Witness.startOfPurge(site.journal().get(), request.ignorePurge().get(), progress);
-    return Choice.of(listing, request, site, Optional.of(began), pool);
+    Instant began = startOfPurge(site.journal().get(), request.ignorePurge().get(), progress);
+    return SnapshotChoice.of(listing, request, site, Optional.of(began), pool);
+  }
+
+  /** The time of a purge's first event. */
+  private static Instant startOfPurge(Journal journal, String job, Progress progress) {
+    AtomicLong first = new AtomicLong(Long.MAX_VALUE);
+    journal.readAll(
+        (partition, event) -> {
+          if ((event instanceof Marker.Purge purge && purge.job().equals(job))
+              || (event instanceof Command.PurgeDelete delete && delete.job().equals(job))) {
+            first.accumulateAndGet(event.time(), Math::min);
+          }
+        },
+        progress);
+    if (first.get() == Long.MAX_VALUE) {
+      throw new BadInputException(
+          "the journal knows no purge with the job id '" + Printable.of(job) + "'");
+    }
+    return Instant.ofEpochMilli(first.get());
   }
 
   private RestoreResult.Source source(Chain chain) {
@@ -157,7 +177,7 @@ public final class Restorer {
   private void findConflicts(
       List<Chain> chains,
       Map<Server, List<Server>> routing,
-      Conflicts conflicts,
+      ConflictingKeys conflicts,
       Progress progress) {
     Map<List<Server>, List<Chain>> byTargets =
         chains.stream()

@@ -17,9 +17,9 @@ record Differences(
     implements Selector {
 
   @Override
-  public Census select(Server server, Copier copier, ProgressCounter steps, Progress progress) {
+  public Census select(Server server, PartCopier copier, ProgressCounter steps, Progress progress) {
     try (Crawl crawl = Crawl.start(server, site.connections(), progress);
-        Comparison comparison = new Comparison(crawl, parent.filter(), steps)) {
+        CrawlComparison comparison = new CrawlComparison(crawl, parent.filter(), steps)) {
       survey.requireSameRun(server, crawl.stats());
       comparison.run(handler -> Chain.of(listing, parent, server).readKeys(store, handler));
       comparison.copyChanges(copier, progress);

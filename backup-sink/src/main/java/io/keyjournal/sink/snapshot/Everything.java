@@ -18,7 +18,7 @@ record Everything(Site site, ServerPool survey, KeyFilter filter, Optional<KeyLi
     implements Selector {
 
   @Override
-  public Census select(Server server, Copier copier, ProgressCounter steps, Progress progress) {
+  public Census select(Server server, PartCopier copier, ProgressCounter steps, Progress progress) {
     long held = 0;
     try (Crawl crawl = Crawl.start(server, site.connections(), progress)) {
       survey.requireSameRun(server, crawl.stats());
@@ -34,7 +34,8 @@ record Everything(Site site, ServerPool survey, KeyFilter filter, Optional<KeyLi
     }
   }
 
-  private Census fromIndex(KeyLister lister, Server server, Copier copier, ProgressCounter steps) {
+  private Census fromIndex(
+      KeyLister lister, Server server, PartCopier copier, ProgressCounter steps) {
     AtomicLong held = new AtomicLong();
     lister.forEach(
         server,

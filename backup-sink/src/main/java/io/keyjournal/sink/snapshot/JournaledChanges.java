@@ -1,44 +1,51 @@
 package io.keyjournal.sink.snapshot;
 
+import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
-import io.keyjournal.replication.follow.Changes;
+import io.keyjournal.journal.Changes;
+import io.keyjournal.replication.copy.Replicator;
 import io.keyjournal.schemas.Command;
-import io.keyjournal.schemas.Marker;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
+import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotStore;
-import java.util.List;
 
 /** Selects the keys that the journal has named since the parent snapshot, and no others. */
 record JournaledChanges(Changes changes, Manifest parent) implements Selector {
-  /** A purge also outdates items that were evicted before it, which have no event of their own. */
-  static void expandPurges(Changes changes, SnapshotStore store, Listing listing, Manifest parent) {
-    List<Marker.Purge> purges = changes.purges();
-    if (purges.isEmpty()) {
+  /**
+   * Spells out what only the parent's keys can tell. A purge also outdates items that were evicted
+   * before it, which have no event of their own; and a doubtful touch can only shorten a deadline.
+   */
+  static void resolve(Changes changes, SnapshotStore store, Listing listing, Manifest parent) {
+    if (changes.purges().isEmpty() && !changes.hasDoubtfulTouches()) {
       return;
     }
     for (Part part : parent.parts()) {
       Chain.of(listing, parent, part.server())
-          .readKeys(
-              store,
-              entry -> {
-                Key key = entry.copyKey();
-                if (purges.stream().anyMatch(purge -> purge.filter().matches(key))) {
-                  changes.accept(0, Command.delete(key, part.server().name(), 0, ""));
-                }
-              });
+          .readKeys(store, entry -> resolve(changes, part.server().name(), entry));
+    }
+  }
+
+  private static void resolve(Changes changes, String server, SnapshotEntry stored) {
+    Key key = stored.copyKey();
+    if (changes.wasPurged(key)) {
+      changes.accept(0, Command.delete(key, server, 0, ""));
+    } else if (changes.of(key).wasTouched()) {
+      Deadline deadline = changes.of(key).deadline(stored.deadline(), Long.MIN_VALUE);
+      changes.accept(0, Command.touch(key, server, deadline, 0, ""));
     }
   }
 
   @Override
-  public Census select(Server server, Copier copier, ProgressCounter steps, Progress progress) {
-    changes.reread(copier.connection(), Changes.Scope.EVERY_SERVER, copier, progress);
+  public Census select(Server server, PartCopier copier, ProgressCounter steps, Progress progress) {
+    new Replicator(changes, copier)
+        .reread(copier.connection(), Replicator.Scope.EVERY_SERVER, progress);
     progress.advance(changes.size());
     // Counting the matching items would cost what this way of working saves.
     long held =

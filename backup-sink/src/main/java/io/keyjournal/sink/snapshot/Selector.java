@@ -14,5 +14,5 @@ interface Selector {
    */
   record Census(long held, boolean complete) {}
 
-  Census select(Server server, Copier copier, ProgressCounter steps, Progress progress);
+  Census select(Server server, PartCopier copier, ProgressCounter steps, Progress progress);
 }

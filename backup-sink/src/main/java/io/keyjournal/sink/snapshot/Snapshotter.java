@@ -47,7 +47,7 @@ public final class Snapshotter {
     Listing earlier = listing.of(site.pool());
     try {
       return take(id, request, earlier, progress);
-    } catch (DamagedSnapshotException | Plan.UnfitParentException e) {
+    } catch (DamagedSnapshotException | SnapshotPlan.UnfitParentException e) {
       if (!request.incremental()) {
         throw e;
       }
@@ -68,15 +68,16 @@ public final class Snapshotter {
     ServerPool survey = ServerPool.probe(request.servers(), site.connections());
     List<String> notes = new ArrayList<>();
     Everything everything = new Everything(site, survey, request.filter(), index);
-    try (Plan plan = new Plan(site, store, earlier, survey, everything);
+    try (SnapshotPlan plan = new SnapshotPlan(site, store, earlier, survey, everything);
         SnapshotWriter draft = store.begin(id)) {
       if (request.incremental()) {
         plan.makeIncrement(request, fence, progress).ifPresent(why -> notes.add(whyFull(why)));
       }
-      Capture capture = new Capture(survey, new ColdRule(earlier, request.filter()), rate);
+      SnapshotRun capture = new SnapshotRun(survey, new ColdRule(earlier, request.filter()), rate);
       progress.phase("reading items", plan.steps());
       Consumer<Progress> reading = lane -> capture.run(draft, plan.selector(), lane);
-      Parallel.forEach(List.of(reading, plan::checkJournal), progress, Consumer::accept);
+      Consumer<Progress> checking = its -> plan.checkJournal(request.filter(), its);
+      Parallel.forEach(List.of(reading, checking), progress, Consumer::accept);
       Manifest manifest =
           new Manifest(
               id,

@@ -17,7 +17,7 @@ import io.keyjournal.core.Pool;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.Program;
-import io.keyjournal.sink.restore.Selection;
+import io.keyjournal.sink.restore.SnapshotSelection;
 import io.keyjournal.sink.store.Samples.Row;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.sink.store.Stores;
@@ -65,7 +65,7 @@ class DumpTest {
   private DumpExport.Result export(OutputStream out, KeyFilter filter, Clock clock) {
     DumpExport.Request request =
         new DumpExport.Request(
-            new Selection(Pool.DEFAULT, Optional.empty(), Optional.empty()), filter);
+            new SnapshotSelection(Pool.DEFAULT, Optional.empty(), Optional.empty()), filter);
     return DumpExport.run(store, request, out, clock, Progress.NONE);
   }
 

@@ -10,7 +10,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.sink.restore.Selection;
+import io.keyjournal.sink.restore.SnapshotSelection;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.Samples;
 import io.keyjournal.sink.store.Samples.Row;
@@ -31,7 +31,7 @@ class KeyLookupTest {
 
   private List<String> find(Optional<SnapshotId> snapshot, String key) {
     try (SnapshotStore store = Stores.open(directory.toString())) {
-      Selection selection = new Selection(Pool.DEFAULT, snapshot, Optional.empty());
+      SnapshotSelection selection = new SnapshotSelection(Pool.DEFAULT, snapshot, Optional.empty());
       return KeyLookup.run(store, selection, Key.of(key), Progress.NONE).found().stream()
           .map(found -> found.server() + " " + new String(found.item().value(), UTF_8))
           .toList();

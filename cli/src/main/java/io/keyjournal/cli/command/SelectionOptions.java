@@ -3,7 +3,7 @@ package io.keyjournal.cli.command;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.Server;
 import io.keyjournal.server.operations.Requests;
-import io.keyjournal.sink.restore.Selection;
+import io.keyjournal.sink.restore.SnapshotSelection;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -23,8 +23,8 @@ public final class SelectionOptions {
     return snapshot != null || server != null;
   }
 
-  public Selection in(Pool pool) {
-    return new Selection(
+  public SnapshotSelection in(Pool pool) {
+    return new SnapshotSelection(
         pool, Requests.id(snapshot), Optional.ofNullable(server).map(Server::parse));
   }
 }

@@ -12,7 +12,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.sink.lookup.KeyLookup;
-import io.keyjournal.sink.restore.Selection;
+import io.keyjournal.sink.restore.SnapshotSelection;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.wire.Item;
 import java.time.Instant;
@@ -44,7 +44,7 @@ final class BackupLookup {
     this.withValue = withValue;
   }
 
-  Exit run(Config config, Selection selection) {
+  Exit run(Config config, SnapshotSelection selection) {
     try (SnapshotStore store = FromOption.open(config, "--from")) {
       KeyLookup.Result result =
           terminal.withProgress(progress -> KeyLookup.run(store, selection, key, progress));

@@ -5,24 +5,25 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.NamespaceVersion;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.thread.Threads;
-import io.keyjournal.replication.follow.Target;
+import io.keyjournal.replication.copy.Replica;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Outcome;
 import io.keyjournal.wire.ServerStats;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes to a standby over one connection, for as long as nobody else does. It knows by the
  * server's own counters, so clients without the library are noticed too.
  */
-final class Standby implements Target {
+final class Standby implements Replica {
   private static final long CHECK_MILLIS = 100;
   private static final long QUIET_MILLIS = 1000;
 
   private final Connection connection;
   private final boolean shared;
-  private final Tally tally;
+  private final MirrorCounts counts;
   private final Progress progress;
   private final Outcome.Handler onStore = this::stored;
   private ServerStats checked;
@@ -35,10 +36,10 @@ final class Standby implements Target {
   private long ownUpToCas;
 
   /** A shared standby may be in use: nothing on it is overwritten. */
-  Standby(Connection connection, boolean shared, Tally tally, Progress progress) {
+  Standby(Connection connection, boolean shared, MirrorCounts counts, Progress progress) {
     this.connection = connection;
     this.shared = shared;
-    this.tally = tally;
+    this.counts = counts;
     this.progress = progress;
     checked = connection.stats();
   }
@@ -141,11 +142,11 @@ final class Standby implements Target {
     if (outcome == Outcome.DONE) {
       ownWrites++;
       lastStored = key;
-      tally.copied.increment();
+      counts.copied.increment();
     } else if (outcome == Outcome.PRESENT) {
-      tally.present.increment();
+      counts.present.increment();
     } else {
-      tally.reject(key, outcome);
+      counts.reject(key, outcome);
       if (outcome == Outcome.NO_MEMORY && !shared) {
         // If memory ran out partway through the value, the outdated one is still there.
         ownWrites++;
@@ -177,21 +178,27 @@ final class Standby implements Target {
   private void deleted(Key key, Outcome outcome) {
     if (outcome == Outcome.DONE) {
       ownWrites++;
-      tally.deleted.increment();
+      counts.deleted.increment();
     }
   }
 
   @Override
-  public void retime(Key key, Deadline deadline) {
+  public void retime(Key key, UnaryOperator<Deadline> change) {
     checkIfDue();
     if (!taken) {
-      connection.touch(
-          key, deadline, (touched, outcome) -> ownWrites += outcome == Outcome.DONE ? 1 : 0);
+      connection.inspect(
+          key,
+          Item.Handler.ofHits(
+              held -> connection.touch(key, change.apply(held.deadline()), this::touched)));
     }
+  }
+
+  private void touched(Key key, Outcome outcome) {
+    ownWrites += outcome == Outcome.DONE ? 1 : 0;
   }
 
   @Override
   public void unaddressable(Key key) {
-    tally.reject(key, Outcome.UNADDRESSABLE);
+    counts.reject(key, Outcome.UNADDRESSABLE);
   }
 }

@@ -1,0 +1,215 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Run;
+import io.keyjournal.core.table.KeyTable;
+import io.keyjournal.schemas.Observation;
+import io.keyjournal.sink.store.SnapshotEntry;
+import io.keyjournal.wire.Connection;
+import io.keyjournal.wire.Item;
+import io.keyjournal.wire.Outcome;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * The items of one server that this restore has added, so that an event that comes late can still
+ * take one back. It shares its history's monitor: an item is either judged with an event, or is
+ * here when the event comes.
+ */
+final class AddedItems implements AutoCloseable {
+  /**
+   * An item that was added.
+   *
+   * @param stored its deadline in the snapshot
+   * @param given the deadline that it was added with
+   */
+  private record Added(
+      long digest, int size, long snapshotCas, long stored, long given, long time) {}
+
+  private static final int DIGEST = 0;
+  private static final int SIZE = 1;
+  private static final int SNAPSHOT_CAS = 2;
+  private static final int STORED = 3;
+  private static final int GIVEN = 4;
+  private static final int CAS = 5;
+  private static final int TIME = 6;
+
+  /** In place of a size: the item has been found superseded, and needs no second look. */
+  private static final int SETTLED = -1;
+
+  private final KeyTable table = new KeyTable(7);
+  private final SnapshotHistory history;
+  private final Destinations destinations;
+  private final RestoreCounts counts;
+
+  AddedItems(SnapshotHistory history, Destinations destinations, RestoreCounts counts) {
+    this.history = history;
+    this.destinations = destinations;
+    this.counts = counts;
+  }
+
+  /**
+   * Sends an add, and a look at the item right behind it. That gives the CAS, which tells our copy
+   * from an app's later write of the same bytes. A miss leaves nothing to take back, or to journal.
+   */
+  void add(SnapshotEntry entry, Item item, long now, RestoreRules rules, Connection to) {
+    Added sent =
+        new Added(
+            ValueDigest.of(entry),
+            item.size(),
+            entry.cas(),
+            entry.expiresAt(),
+            item.deadline().epochMillis(),
+            now);
+    boolean[] stored = {false};
+    to.add(
+        item,
+        (key, outcome) -> {
+          stored[0] = outcome == Outcome.DONE;
+          counts.count(key, rules.target(), outcome);
+        });
+    to.inspect(
+        item.key(),
+        Item.Handler.ofHits(
+            held -> {
+              if (stored[0]) {
+                note(held.key(), sent, held.cas(), rules, to);
+              }
+            }));
+  }
+
+  /** Notes an item once its add has been answered, and judges it again. */
+  private void note(Key key, Added item, long cas, RestoreRules rules, Connection connection) {
+    synchronized (history) {
+      long row = table.findOrAdd(key);
+      table.set(row, DIGEST, item.digest);
+      table.set(row, SIZE, item.size);
+      table.set(row, SNAPSHOT_CAS, item.snapshotCas);
+      table.set(row, STORED, item.stored);
+      table.set(row, GIVEN, item.given);
+      table.set(row, CAS, cas);
+      table.set(row, TIME, item.time);
+    }
+    correction(key, rules).ifPresent(correction -> correction.accept(connection));
+  }
+
+  /** Judges a key's item again, after an event about it. */
+  void review(Key key, TargetConnections connections) {
+    RestoreRules rules = destinations.of(key);
+    if (rules != null) {
+      correction(key, rules).ifPresent(correction -> connections.use(rules.target(), correction));
+    }
+  }
+
+  /** Judges every item again, after an event about many keys. */
+  void reviewAll(TargetConnections connections) {
+    synchronized (history) {
+      table.forEach(row -> review(table.key(row), connections));
+    }
+  }
+
+  private Optional<Consumer<Connection>> correction(Key key, RestoreRules rules) {
+    synchronized (history) {
+      long row = table.find(key);
+      if (row == KeyTable.NONE || table.get(row, SIZE) == SETTLED) {
+        return Optional.empty();
+      }
+      Added item = read(row);
+      long cas = table.get(row, CAS);
+      if (rules.isSuperseded(key, item.snapshotCas, cas)) {
+        table.set(row, SIZE, SETTLED);
+        return Optional.of(
+            to -> takeBack(to, rules, key, item.digest, item.snapshotCas, cas, this::countLate));
+      }
+      Deadline deadline = rules.deadline(key, item.snapshotCas, new Deadline(item.stored));
+      if (deadline.epochMillis() == item.given) {
+        return Optional.empty();
+      }
+      table.set(row, GIVEN, deadline.epochMillis());
+      return Optional.of(to -> retouch(to, key, cas, new Deadline(item.given), deadline));
+    }
+  }
+
+  private void countLate() {
+    counts.restored.decrement();
+    counts.superseded.increment();
+    counts.takenBack.increment();
+  }
+
+  /** Deletes a superseded item if the target holds its very bytes, and no app can have put them. */
+  static void takeBack(
+      Connection to,
+      RestoreRules rules,
+      Key key,
+      long digest,
+      long snapshotCas,
+      long addedCas,
+      Runnable done) {
+    to.fetch(
+        key,
+        Item.Handler.ofHits(
+            held -> {
+              if (ValueDigest.of(held) == digest && rules.mayBeGhost(held, snapshotCas, addedCas)) {
+                to.delete(
+                    key,
+                    held.cas(),
+                    (deleted, outcome) -> {
+                      if (outcome == Outcome.DONE) {
+                        done.run();
+                      }
+                    });
+              }
+            }));
+  }
+
+  /** Repeats a touch that reached the item before its loss, and the journal after the add. */
+  private static void retouch(Connection to, Key key, long cas, Deadline given, Deadline deadline) {
+    to.inspect(
+        key,
+        Item.Handler.ofHits(
+            held -> {
+              if (held.cas() == cas
+                  && held.deadline().isCloseTo(given)
+                  && !held.deadline().isCloseTo(deadline)) {
+                to.touch(key, deadline, (touched, outcome) -> {});
+              }
+            }));
+  }
+
+  /** Describes the items that still stand, for the journal. */
+  void describe(boolean undoesPurge, Consumer<Observation> journal) {
+    table.forEach(
+        row -> {
+          Key key = table.key(row);
+          Added item = read(row);
+          RestoreRules rules = destinations.of(key);
+          if (rules != null && item.size != SETTLED) {
+            String server = rules.target().name();
+            Deadline given = new Deadline(item.given);
+            Run run = rules.stats().run();
+            long cas = table.get(row, CAS);
+            journal.accept(
+                undoesPurge
+                    ? new Observation.Unpurged(key, server, given, item.size, run, cas, item.time)
+                    : new Observation.Restored(
+                        key, server, given, item.size, run, cas, item.time, "restore"));
+          }
+        });
+  }
+
+  private Added read(long row) {
+    return new Added(
+        table.get(row, DIGEST),
+        (int) table.get(row, SIZE),
+        table.get(row, SNAPSHOT_CAS),
+        table.get(row, STORED),
+        table.get(row, GIVEN),
+        table.get(row, TIME));
+  }
+
+  @Override
+  public void close() {
+    table.close();
+  }
+}

@@ -1,0 +1,20 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.sink.site.Site;
+import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.wire.ServerPool;
+
+/** What all the parts of one restore share. */
+record RestoreContext(
+    Site site,
+    SnapshotStore store,
+    RestoreRequest request,
+    ServerPool targets,
+    ConflictingKeys conflicts,
+    RestoreCounts counts) {
+
+  /** Whether what is added gets journaled, and taken back if the journal then supersedes it. */
+  boolean tracksAdds() {
+    return site.journal().isPresent() && !request.dryRun();
+  }
+}

@@ -1,0 +1,87 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
+import io.keyjournal.wire.Outcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+
+/** The counts of one restore. Thread-safe. */
+final class RestoreCounts {
+  final LongAdder restored = new LongAdder();
+  final LongAdder present = new LongAdder();
+  final LongAdder expired = new LongAdder();
+  final LongAdder superseded = new LongAdder();
+  final LongAdder unexplained = new LongAdder();
+  final LongAdder rejected = new LongAdder();
+  final LongAdder takenBack = new LongAdder();
+  final LongAdder evicted = new LongAdder();
+
+  /** Among the superseded: see {@link ConflictingKeys}. */
+  final LongAdder conflicting = new LongAdder();
+
+  private final List<RestoreResult.Rejection> rejections = new ArrayList<>();
+
+  /** Counts the outcome of an add. */
+  void count(Key key, Server server, Outcome outcome) {
+    if (outcome.isRejected()) {
+      reject(new RestoreResult.Rejection(key, server, outcome.problem()));
+    } else {
+      (outcome == Outcome.DONE ? restored : present).increment();
+    }
+  }
+
+  private synchronized void reject(RestoreResult.Rejection rejection) {
+    rejected.increment();
+    if (rejections.size() < RestoreResult.NAMED_REJECTIONS) {
+      rejections.add(rejection);
+    }
+  }
+
+  synchronized RestoreResult result(
+      boolean dryRun,
+      List<RestoreResult.Source> sources,
+      List<Unreachable> unreachable,
+      List<String> notes) {
+    return new RestoreResult(
+        restored.sum(),
+        present.sum(),
+        expired.sum(),
+        superseded.sum(),
+        unexplained.sum(),
+        rejected.sum(),
+        takenBack.sum(),
+        evicted.sum(),
+        dryRun,
+        sources,
+        List.copyOf(rejections),
+        unreachable,
+        Stream.concat(notes.stream(), explanations().stream()).toList());
+  }
+
+  private List<String> explanations() {
+    List<String> notes = new ArrayList<>();
+    if (unexplained.sum() > 0) {
+      notes.add(
+          unexplained
+              + " missing items were left out, because nothing explains their loss and each may be"
+              + " a logout by a client without the library; --as-taken puts them back");
+    }
+    if (conflicting.sum() > 0) {
+      notes.add(
+          conflicting
+              + " items were left out as superseded, because several servers held different values"
+              + " for their keys; --server restores one server's");
+    }
+    if (evicted.sum() > 0) {
+      notes.add(
+          "the target is too small: it evicted "
+              + evicted
+              + " of the items that were put in; give it more memory (-m), or restore less (--match)");
+    }
+    return notes;
+  }
+}

@@ -1,0 +1,112 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.journal.Fence;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalReader;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.sink.store.Manifest;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Reads the journal from one snapshot on into its history, and has the items that were added from
+ * that snapshot judged again by whatever comes late.
+ */
+final class RestoreFollower implements AutoCloseable {
+  private static final Duration POLL = Duration.ofMillis(20);
+
+  /** Kafka stopped answering while items were being added. */
+  static final class LostJournalException extends UnavailableException {
+    private static final long serialVersionUID = 1;
+
+    private LostJournalException(KeyJournalException cause) {
+      super(
+          "the restore lost the journal, so run it again to take back what was deleted meanwhile: "
+              + cause.getMessage(),
+          cause);
+    }
+  }
+
+  private final SnapshotHistory history;
+  private final List<AddedItems> added;
+  private final JournalReader reader;
+  private final long backlog;
+
+  /** A marker comes once for each partition, and its first copy is applied to all keys. */
+  private final Set<Event> reviewed = new HashSet<>();
+
+  /** Where there is no usable fence, only clocks can tell which events came after the snapshot. */
+  private final long notBefore;
+
+  RestoreFollower(
+      Journal journal, Manifest snapshot, SnapshotHistory history, List<AddedItems> added) {
+    this.history = history;
+    this.added = added;
+    Fence end = journal.end();
+    Optional<Fence> fence =
+        snapshot
+            .fence()
+            .filter(since -> since.topicId().equals(end.topicId()) && end.distanceTo(since) == 0);
+    notBefore =
+        fence.isPresent()
+            ? Long.MIN_VALUE
+            : Collections.min(List.of(snapshot.startedAt(), snapshot.finishedAt())).toEpochMilli();
+    reader = journal.read(fence.orElseGet(journal::start));
+    backlog = reader.position().distanceTo(end);
+  }
+
+  /** Reads up to the present, before anything is added. */
+  void catchUp(Progress progress) {
+    progress.phase("reading the journal", backlog);
+    reader.catchUp((partition, event) -> record(event), progress);
+  }
+
+  /** Follows until told to stop, and then up to the present. */
+  void follow(TargetConnections connections, BooleanSupplier stop) {
+    JournalReader.Handler reviewing = (partition, event) -> review(event, connections);
+    try {
+      while (!stop.getAsBoolean()) {
+        reader.poll(POLL, reviewing);
+        Optional<String> problem = reader.status().problem();
+        if (problem.isPresent()) {
+          throw new UnavailableException(problem.get());
+        }
+        connections.await();
+      }
+      reader.catchUp(reviewing, Progress.NONE);
+    } catch (KeyJournalException e) {
+      throw new LostJournalException(e);
+    }
+  }
+
+  private void record(Event event) {
+    if (event.time() >= notBefore) {
+      history.add(event);
+    }
+  }
+
+  private void review(Event event, TargetConnections connections) {
+    record(event);
+    if (event instanceof KeyEvent keyed) {
+      added.forEach(items -> items.review(keyed.key(), connections));
+    } else if ((event instanceof Marker.Purge || event instanceof Marker.Flush)
+        && reviewed.add(event)) {
+      added.forEach(items -> items.reviewAll(connections));
+    }
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+  }
+}

@@ -1,0 +1,178 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.journal.Changes;
+import io.keyjournal.sink.restore.ServerObservations.State;
+import io.keyjournal.sink.store.Chain;
+import io.keyjournal.wire.Item;
+import io.keyjournal.wire.ServerStats;
+
+/**
+ * The rules that decide which of one server's items may go to one target. Each question is a table
+ * of named cases, in the order of the manual's; the first case that holds gives the answer.
+ */
+final class RestoreRules {
+  /** How far an app's clock may be behind ours. */
+  private static final long SKEW_MILLIS = 2000;
+
+  private final Server source;
+  private final Server target;
+  private final ServerStats stats;
+  private final SnapshotHistory history;
+  private final Changes changes;
+  private final ServerObservations onSource;
+  private final ServerObservations onTarget;
+
+  /** The target is the very process that the items were read from. */
+  private final boolean sameRun;
+
+  /** By when the target's last flush since the snapshot had struck, on our clock; or 0. */
+  private final long flushedBy;
+
+  /** The snapshot shows what came of an earlier touch or loss, however late that was journaled. */
+  private final long checkedSince;
+
+  RestoreRules(
+      Chain chain, Server target, boolean sameRun, ServerStats stats, SnapshotHistory history) {
+    source = chain.server();
+    this.target = target;
+    this.stats = stats;
+    this.history = history;
+    changes = history.changes();
+    onSource = history.on(source);
+    onTarget = history.on(target);
+    this.sameRun = sameRun;
+    checkedSince = chain.checkedSince().toEpochMilli();
+    flushedBy = wasFlushedSince(chain) ? onOurClock(stats.flushedAt() + 1) : 0;
+  }
+
+  Server target() {
+    return target;
+  }
+
+  /** The target's, as the restore began. */
+  ServerStats stats() {
+    return stats;
+  }
+
+  /**
+   * Has the item with this CAS in the snapshot given way to something newer?
+   *
+   * @param addedCas the CAS with which this restore added the item, which a crawl may have seen
+   */
+  boolean isSuperseded(Key key, long cas, long addedCas) {
+    synchronized (history) {
+      return wasEndedByCommand(key) || onSource.sawNewerThan(key, cas, sameRun ? addedCas : 0);
+    }
+  }
+
+  /** What is the item's deadline, after the touches that the journal and the crawls know of? */
+  Deadline deadline(Key key, long cas, Deadline stored) {
+    synchronized (history) {
+      long seenAt = onSource.seenAt(key, cas);
+      Deadline known = seenAt == 0 ? stored : onSource.seenDeadline(key);
+      return changes.of(key).deadline(known, Math.max(seenAt, checkedSince - SKEW_MILLIS));
+    }
+  }
+
+  /** If the target lacks the key, is something other than a delete known to be why? */
+  boolean accountsForLoss(Key key) {
+    synchronized (history) {
+      if (wasSeenLostByAccident(key)) {
+        return true;
+      }
+      if (wasSeenToGoUnexplained(key)) {
+        return false;
+      }
+      return wasFlushedByHand(key) || wasTakenByUndonePurge(key) || wasNeverInThisRun(key);
+    }
+  }
+
+  /**
+   * The target holds a superseded item's very bytes. May a restore have put them there?
+   *
+   * @param addedCas the CAS with which this restore added the item; otherwise 0
+   */
+  boolean mayBeGhost(Item held, long snapshotCas, long addedCas) {
+    synchronized (history) {
+      if (hasCas(held, addedCas)) {
+        return true;
+      }
+      boolean neverLeft = sameRun && hasCas(held, snapshotCas);
+      if (neverLeft || onTarget.wasUnpurged(held)) {
+        return false;
+      }
+      if (onTarget.wasRestored(held)) {
+        return true;
+      }
+      if (anAppMayHaveWritten(held)) {
+        return false;
+      }
+      // In the snapshot's own run, a newer CAS alone is a write by a client that does not journal.
+      return !sameRun || wasEndedByCommand(held.key());
+    }
+  }
+
+  private boolean wasEndedByCommand(Key key) {
+    return changes.of(key).isOutdated()
+        || changes.wasPurged(key)
+        || history.wasFlushed(source)
+        || history.wasFlushed(target);
+  }
+
+  private boolean wasSeenLostByAccident(Key key) {
+    return onTarget.state(key) == State.LOST_BY_ACCIDENT && onTarget.time(key) >= checkedSince;
+  }
+
+  private boolean wasSeenToGoUnexplained(Key key) {
+    State state = onTarget.state(key);
+    return (state == State.UNSEEN ? onSource.state(key) : state) == State.LOST_UNEXPLAINED;
+  }
+
+  // A loss explains nothing about a key that was put back after it, hence the times.
+
+  private boolean wasFlushedByHand(Key key) {
+    return flushedBy > onTarget.time(key);
+  }
+
+  private boolean wasTakenByUndonePurge(Key key) {
+    return history.undoneAt(key) > onTarget.time(key);
+  }
+
+  /** The server has restarted, or the target is another one. */
+  private boolean wasNeverInThisRun(Key key) {
+    return !sameRun && onTarget.state(key) != State.HELD;
+  }
+
+  private static boolean hasCas(Item held, long cas) {
+    return held.cas() != 0 && held.cas() == cas;
+  }
+
+  /** After a restart or a flush, only a write since then counts, and a set by its deadline too. */
+  private boolean anAppMayHaveWritten(Item held) {
+    Changes.OfKey change = changes.of(held.key());
+    if (sameRun && flushedBy == 0) {
+      return change.isSuspended() || change.mayHaveWritten(held.size(), Long.MIN_VALUE);
+    }
+    return change.mayHaveWritten(held.size(), onOurClock(stats.run().startedAt()))
+        && (!change.wasSet()
+            || held.deadline().isCloseTo(change.deadline(Deadline.NEVER, Long.MIN_VALUE)));
+  }
+
+  /** A delayed flush is counted when it is asked for, which may be long before it strikes. */
+  private boolean wasFlushedSince(Chain chain) {
+    if (stats.flushedAt() == 0 || stats.flushedAt() > stats.time()) {
+      return false;
+    }
+    // A count that has gone back to 0 was reset, and tells of no flush.
+    return !sameRun
+        || (stats.flushes() > 0 && stats.flushes() != chain.part().flushes())
+        || onOurClock(stats.flushedAt() - 1) > chain.snapshot().startedAt().toEpochMilli();
+  }
+
+  private long onOurClock(long serverTime) {
+    return Deadline.ofServerTime(serverTime, stats.time(), stats.readAt()).epochMillis();
+  }
+}

@@ -1,0 +1,140 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.core.FilterCoverage;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerDirectory;
+import io.keyjournal.core.Unreachable;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.sink.site.Site;
+import io.keyjournal.sink.store.Chain;
+import io.keyjournal.sink.store.Listing;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.wire.ServerPool;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The snapshot to use for each server.
+ *
+ * @param absent the servers that were down for every snapshot that could be used
+ */
+record SnapshotChoice(List<Chain> chains, List<Unreachable> absent, List<String> notes) {
+  /**
+   * Chooses as the request says, or else each server's best.
+   *
+   * @param before only snapshots that were finished by then are taken by default
+   * @param pool the present servers; empty if they are not known
+   */
+  static SnapshotChoice of(
+      Listing listing,
+      RestoreRequest request,
+      Site site,
+      Optional<Instant> before,
+      List<Server> pool) {
+    Set<String> notes = new LinkedHashSet<>();
+    List<Manifest> usable =
+        request
+            .snapshot()
+            .map(id -> List.of(listing.get(id)))
+            .orElseGet(() -> usable(listing, request.filter(), before, notes));
+    SnapshotCandidates candidates = new SnapshotCandidates(usable, request.filter());
+    List<Chain> chains = new ArrayList<>();
+    List<Unreachable> absent = new ArrayList<>();
+    for (Server server : wanted(candidates, request, site, pool, notes)) {
+      Optional<Manifest> best = candidates.best(server);
+      if (best.isEmpty()) {
+        absent.add(candidates.absence(server));
+      } else {
+        chains.add(Chain.of(listing, best.get(), server));
+        candidates.explain(server, best.get(), notes::add);
+      }
+    }
+    if (chains.isEmpty()) {
+      throw absent.isEmpty()
+          ? new KeyJournalException(String.join("; ", notes))
+          : ServerPool.noneLeft(absent);
+    }
+    return new SnapshotChoice(chains, absent, List.copyOf(notes));
+  }
+
+  /**
+   * A server that has left the pool is restored only on request: its address may be another's now.
+   */
+  private static List<Server> wanted(
+      SnapshotCandidates candidates,
+      RestoreRequest request,
+      Site site,
+      List<Server> pool,
+      Set<String> notes) {
+    List<Server> known = candidates.servers();
+    if (!request.servers().isEmpty()) {
+      return request.servers().stream()
+          .map(server -> among(known, server, site))
+          .distinct()
+          .toList();
+    }
+    List<Server> mapped =
+        request.map().keySet().stream().map(server -> among(known, server, site)).toList();
+    ServerDirectory present = site.directory(pool);
+    boolean byPool = !pool.isEmpty() && request.placement().isEmpty();
+    List<Server> wanted = new ArrayList<>();
+    for (Server server : known) {
+      boolean inPool = present.find(server.name()).isPresent();
+      if (inPool || mapped.contains(server) || !(byPool || candidates.isRetired(server))) {
+        wanted.add(server);
+      } else {
+        notes.add(
+            "left out "
+                + server
+                + ", which is no longer in the pool; --server or --map restores it");
+      }
+    }
+    return wanted;
+  }
+
+  /** The one of a snapshot's servers that a spelling means. */
+  static Server among(List<Server> known, Server spelled, Site site) {
+    return site.directory(known)
+        .find(spelled.name())
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "there is no snapshot of " + spelled + " to restore, only of " + known));
+  }
+
+  /** Only its id is left to date a snapshot whose manifest is damaged. */
+  private static boolean mayBeLatest(SnapshotId damaged, Listing listing) {
+    return listing.snapshots().stream()
+        .map(Manifest::id)
+        .filter(SnapshotId::isDated)
+        .allMatch(good -> damaged.isDated() && good.compareTo(damaged) < 0);
+  }
+
+  private static List<Manifest> usable(
+      Listing listing, KeyFilter wanted, Optional<Instant> before, Set<String> notes) {
+    for (Listing.Damaged damaged : listing.damaged()) {
+      if (mayBeLatest(damaged.id(), listing)) {
+        throw new KeyJournalException(
+            damaged.asFailure().getMessage() + "; name an earlier one with --snapshot");
+      }
+      notes.add(damaged.asFailure().getMessage());
+    }
+    List<Manifest> snapshots =
+        listing.newestFirst().stream()
+            .filter(snapshot -> before.isEmpty() || !snapshot.finishedAt().isAfter(before.get()))
+            .filter(snapshot -> FilterCoverage.mayOverlap(snapshot.filter(), wanted))
+            .toList();
+    if (snapshots.isEmpty()) {
+      throw new KeyJournalException(
+          "no snapshot holds such keys" + before.map(time -> " from before " + time).orElse(""));
+    }
+    return snapshots;
+  }
+}

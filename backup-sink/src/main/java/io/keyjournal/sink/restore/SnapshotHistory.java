@@ -1,0 +1,124 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Printable;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.ServerDirectory;
+import io.keyjournal.core.table.KeyTable;
+import io.keyjournal.journal.Changes;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Observation;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.Part;
+import io.keyjournal.wire.ServerStats;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * All that the journal has said since one snapshot; empty without a journal. Whoever uses it, or
+ * one of its parts, holds its monitor.
+ */
+final class SnapshotHistory implements AutoCloseable {
+  private final KeyFilter filter;
+  private final Optional<String> undonePurge;
+  private final ServerDirectory directory;
+  private final Changes changes;
+  private final Map<Server, ServerObservations> observations = new HashMap<>();
+  private final Set<Server> flushed = new HashSet<>();
+
+  /** When the purge that is being undone deleted each key. */
+  private final KeyTable undone = new KeyTable(1);
+
+  private Optional<String> doubt = Optional.empty();
+
+  /** The directory holds every server of the restore and of the snapshot. */
+  SnapshotHistory(Manifest snapshot, RestoreContext context, ServerDirectory directory) {
+    this.directory = directory;
+    filter = context.request().filter();
+    undonePurge = context.request().ignorePurge();
+    changes = new Changes(directory, filter);
+    for (Server server : directory.servers()) {
+      ServerStats now = context.targets().answered().get(server);
+      observations.put(
+          server,
+          new ServerObservations(
+              snapshot.part(server).map(Part::run).orElse(Part.UNKNOWN_RUN),
+              now == null ? Part.UNKNOWN_RUN : now.run()));
+    }
+  }
+
+  /** What commands have done, less the purge that is being undone. */
+  Changes changes() {
+    return changes;
+  }
+
+  ServerObservations on(Server server) {
+    return Objects.requireNonNull(observations.get(server));
+  }
+
+  /** Whether the server was flushed through the journal. */
+  boolean wasFlushed(Server server) {
+    return !flushed.isEmpty() && flushed.contains(server);
+  }
+
+  /** When the purge that is being undone deleted the key; 0 if it did not. */
+  long undoneAt(Key key) {
+    long row = undone.find(key);
+    return row == KeyTable.NONE ? 0 : undone.get(row, 0);
+  }
+
+  /** Why the journal may not know all that happened; empty if it vouches for that. */
+  synchronized Optional<String> doubt() {
+    return doubt;
+  }
+
+  synchronized void add(Event event) {
+    if (event instanceof KeyEvent keyed && !filter.matches(keyed.key())) {
+      return;
+    }
+    if (event instanceof Observation seen) {
+      directory.find(seen.server()).ifPresent(server -> on(server).add(seen));
+    } else if (event instanceof Command.PurgeDelete delete && isUndone(delete.job())) {
+      // A purge that found nothing is not why the item is missing.
+      if (delete.found()) {
+        undone.set(undone.findOrAdd(delete.key()), 0, Math.max(1, delete.time()));
+      }
+    } else if (event instanceof Marker.Flush flush) {
+      directory.find(flush.server()).ifPresentOrElse(flushed::add, () -> addDoubt(flush));
+    } else if (!(event instanceof Marker.Purge purge && isUndone(purge.job()))) {
+      changes.accept(0, event);
+    }
+    if (event instanceof Marker.Gap gap && changes.gapsIn(filter).contains(gap)) {
+      addDoubt("the journal has a gap since then (" + gap.reason() + ")");
+    }
+  }
+
+  private boolean isUndone(String job) {
+    return undonePurge.isPresent() && undonePurge.get().equals(job);
+  }
+
+  private void addDoubt(Marker.Flush flush) {
+    addDoubt(
+        "%s flushed %s, which may be another name of one of its servers"
+            .formatted(flush.source(), flush.server()));
+  }
+
+  private void addDoubt(String reason) {
+    doubt = doubt.or(() -> Optional.of(Printable.of(reason)));
+  }
+
+  @Override
+  public void close() {
+    changes.close();
+    undone.close();
+    observations.values().forEach(ServerObservations::close);
+  }
+}

@@ -1,0 +1,76 @@
+package io.keyjournal.sink.restore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.sink.site.Writers;
+import io.keyjournal.testkit.EventCases;
+import io.keyjournal.testkit.EventCases.Verdict;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A restore and an increment keep a value only if it stands. */
+class BackupEventCasesTest {
+  private static final KeyFilter WANTED = KeyFilter.of("k*");
+
+  @AutoClose private final Rig rig = new Rig().withJournal();
+  private final Rig.Cache cache = rig.cache();
+  private final Rig.Cache other = rig.cache();
+
+  @ParameterizedTest
+  @MethodSource("io.keyjournal.testkit.EventCases#all")
+  void aRestoreFollows(EventCases.Case row) {
+    play(row);
+    cache.restart();
+    RestoreRequest.Builder request = RestoreRequest.builder().filter(WANTED);
+
+    if (row.verdict() == Verdict.UNKNOWN) {
+      assertThatThrownBy(() -> rig.restore(request)).hasMessageContaining("has a gap");
+    } else {
+      rig.restore(request);
+    }
+
+    assertHeldIfItStands(row);
+  }
+
+  @ParameterizedTest
+  @MethodSource("io.keyjournal.testkit.EventCases#all")
+  void anIncrementFollows(EventCases.Case row) {
+    rig.use(Writers.JOURNALED);
+    play(row);
+
+    boolean incremental = rig.snapshot(Rig.incrementOf(WANTED, cache, other)).incremental();
+    rig.restore(RestoreRequest.builder().asTaken(true));
+
+    // A gap or any server's flush makes it a full snapshot, which has only what the servers hold.
+    assertThat(incremental)
+        .isEqualTo(row.verdict() != Verdict.UNKNOWN && !row.name().startsWith("a flush"));
+    if (incremental) {
+      assertHeldIfItStands(row);
+    } else {
+      assertThat(cache.contents()).isEmpty();
+    }
+  }
+
+  private void play(EventCases.Case row) {
+    cache.appSet("k", EventCases.TTL, "v");
+    rig.snapshot(Rig.requestOf(WANTED, cache, other));
+    cache.foreign().delete("k");
+    row.events()
+        .apply(
+            new EventCases.Subject(
+                Key.of("k"), cache.name(), other.name(), cache.run(), 1, Rig.now()))
+        .forEach(rig::publish);
+  }
+
+  private void assertHeldIfItStands(EventCases.Case row) {
+    if (row.verdict() == Verdict.STANDS) {
+      assertThat(cache.ttl("k")).isBetween(row.ttl() - 60L, row.ttl() + 2L);
+    } else {
+      assertThat(cache.contents()).isEmpty();
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package io.keyjournal.replication.copy;
+
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.journal.Changes;
+import io.keyjournal.wire.Connection;
+import io.keyjournal.wire.Item;
+import io.keyjournal.wire.Miss;
+
+/** Brings a replica of one server up to date with the changes to single keys. */
+public record Replicator(Changes changes, Replica replica) {
+  /** Where a key is read again. One that no listed server is named for is read everywhere. */
+  public enum Scope {
+    NAMED_SERVER,
+    /** A write or a delete also outdates the copies that a failover left on other servers. */
+    EVERY_SERVER
+  }
+
+  /** Reads the server's changed keys again, and gives the replica one verdict for each. */
+  public void reread(Connection source, Scope scope, Progress progress) {
+    changes.forEach(
+        change -> {
+          boolean changed = change.isOutdated() || change.wasObserved() || change.wasTouched();
+          if ((changed && change.mayBeOn(source.server()))
+              || (scope == Scope.EVERY_SERVER && change.isOutdated())) {
+            progress.stopIfCancelled();
+            source.fetch(
+                change.key(),
+                change.deadline(Deadline.PAST, Long.MIN_VALUE),
+                Item.Handler.of(replica::put, (key, why) -> missed(key, why, change)));
+          }
+        });
+    source.await();
+  }
+
+  private void missed(Key key, Miss why, Changes.OfKey change) {
+    if (why == Miss.UNADDRESSABLE) {
+      replica.unaddressable(key);
+    } else if (why == Miss.ABSENT && !change.isOutdated() && !change.wasObserved()) {
+      retime(key, change);
+    } else {
+      replica.tombstone(key);
+    }
+  }
+
+  private void retime(Key key, Changes.OfKey change) {
+    replica.retime(key, before -> change.deadline(before, Long.MIN_VALUE));
+  }
+
+  /**
+   * Does what can be done for a server that cannot be read. Apps turn to other servers meanwhile,
+   * so every write and delete outdates its key, whichever server it went to.
+   *
+   * @return whether that was everything; false if observations had to be passed over
+   */
+  public boolean applyUnread(Server server) {
+    boolean[] whole = {true};
+    changes.forEach(
+        change -> {
+          if (change.isOutdated()) {
+            replica.tombstone(change.key());
+          } else if (change.mayBeOn(server)) {
+            whole[0] &= !change.wasObserved();
+            if (change.wasTouched()) {
+              retime(change.key(), change);
+            }
+          }
+        });
+    return whole[0];
+  }
+}
