@@ -19,6 +19,10 @@
   <dependencies>
     <dependency>
       <groupId>io.keyjournal</groupId>
+      <artifactId>api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
       <artifactId>journal</artifactId>
     </dependency>
     <dependency>

@@ -15,7 +15,7 @@ final class Fields {
 
   private Fields() {}
 
-  static List<String> list(String field, @Nullable List<String> given) {
+  static <T> List<T> list(String field, @Nullable List<T> given) {
     return given == null ? List.of() : List.copyOf(checked(field, given));
   }
 
@@ -27,7 +27,7 @@ final class Fields {
     return Collections.unmodifiableMap(new LinkedHashMap<>(given));
   }
 
-  private static Collection<String> checked(String field, Collection<String> entries) {
+  private static <T> Collection<T> checked(String field, Collection<T> entries) {
     if (entries.size() > MAX_ENTRIES || entries.stream().anyMatch(Objects::isNull)) {
       throw new BadInputException("'%s' holds up to %d strings".formatted(field, MAX_ENTRIES));
     }

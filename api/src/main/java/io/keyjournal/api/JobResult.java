@@ -7,13 +7,14 @@ import java.util.Optional;
 /** What a job did. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
 @JsonSubTypes({
-  @JsonSubTypes.Type(name = "purge", value = Purged.class),
-  @JsonSubTypes.Type(name = "reconcile", value = Reconciled.class),
-  @JsonSubTypes.Type(name = "snapshot", value = Taken.class),
-  @JsonSubTypes.Type(name = "restore", value = Restored.class),
-  @JsonSubTypes.Type(name = "verify", value = Verified.class)
+  @JsonSubTypes.Type(name = "purge", value = PurgeResult.class),
+  @JsonSubTypes.Type(name = "reconcile", value = ReconcileResult.class),
+  @JsonSubTypes.Type(name = "snapshot", value = SnapshotResult.class),
+  @JsonSubTypes.Type(name = "restore", value = RestoreResult.class),
+  @JsonSubTypes.Type(name = "verify", value = VerifyResult.class)
 })
-public sealed interface JobResult permits Purged, Reconciled, Taken, Restored, Verified {
+public sealed interface JobResult
+    permits PurgeResult, ReconcileResult, SnapshotResult, RestoreResult, VerifyResult {
   /** Whether some of the work could not be done: exit status 3. */
   boolean partial();
 

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.exc.InvalidTypeIdException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import io.keyjournal.core.operation.KeyJournalException;
 import java.io.IOException;
 import java.time.Instant;
@@ -39,8 +40,11 @@ final class JsonErrors {
       if (mapping instanceof MismatchedInputException wrong && wrong.getTargetType() != null) {
         return where + " must be " + kind(wrong.getTargetType());
       }
+      // A bad glob, id or server names itself.
+      boolean placed =
+          mapping instanceof ValueInstantiationException && !mapping.getPath().isEmpty();
       return mapping.getCause() instanceof KeyJournalException ours
-          ? (mapping.getPath().isEmpty() ? "" : where + ": ") + ours.getMessage()
+          ? (placed ? where + ": " : "") + ours.getMessage()
           : where + " is malformed or out of range";
     }
     if (failure instanceof JsonProcessingException syntax && syntax.getLocation() != null) {

@@ -1,5 +1,9 @@
 package io.keyjournal.api;
 
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
+import io.keyjournal.core.Unreachable;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,19 +23,20 @@ public record SnapshotList(String store, List<Snapshot> snapshots, List<Damaged>
    * @param fenced whether it was taken with a journal
    */
   public record Snapshot(
-      String id,
+      SnapshotId id,
       Instant startedAt,
       Instant finishedAt,
-      @Nullable String parent,
+      @Nullable SnapshotId parent,
       long items,
       long bytes,
-      List<String> match,
-      List<String> exclude,
+      List<Glob> match,
+      List<Glob> exclude,
       boolean fenced,
       boolean partial,
       boolean cold,
       List<Share> servers,
-      List<UnreachableServer> unreachable) {}
+      List<Unreachable> unreachable)
+      implements Filtered {}
 
   /**
    * One server's share.
@@ -39,8 +44,8 @@ public record SnapshotList(String store, List<Snapshot> snapshots, List<Damaged>
    * @param held the matching items that the server held
    * @param cold it had just restarted, so a restore passes this share over by default
    */
-  public record Share(String server, long items, long held, long bytes, boolean cold) {}
+  public record Share(Server server, long items, long held, long bytes, boolean cold) {}
 
   /** A snapshot that cannot be restored, and why. */
-  public record Damaged(String id, String reason) {}
+  public record Damaged(SnapshotId id, String reason) {}
 }

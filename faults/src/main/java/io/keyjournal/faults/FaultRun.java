@@ -2,7 +2,7 @@ package io.keyjournal.faults;
 
 import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.Job;
-import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.ReconcileRequest;
 import io.keyjournal.faults.audit.Copies;
 import io.keyjournal.faults.audit.Exposure;
 import io.keyjournal.faults.audit.Snapshots;
@@ -106,8 +106,7 @@ final class FaultRun {
         "every job has ended",
         () -> service.jobs().stream().allMatch(job -> job.state().isFinished() && !job.waiting()));
     Wait.until(
-        "a reconcile is done",
-        () -> service.run(new JobRequest.Reconcile(List.of())).state() == Job.State.DONE);
+        "a reconcile is done", () -> service.run(ReconcileRequest.ALL).state() == Job.State.DONE);
     List<Job> jobs = service.jobs();
     Operator.note(jobs, notes);
     return jobs;

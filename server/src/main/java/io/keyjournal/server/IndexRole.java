@@ -1,7 +1,7 @@
 package io.keyjournal.server;
 
-import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobType;
+import io.keyjournal.api.ReconcileRequest;
 import io.keyjournal.api.Role;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiRequest;
@@ -18,7 +18,6 @@ import io.keyjournal.server.jobs.Scope;
 import io.keyjournal.server.metrics.IndexMetrics;
 import io.keyjournal.server.metrics.ServerMetrics;
 import io.keyjournal.server.operations.NativeLibraries;
-import io.keyjournal.server.routes.IndexViews;
 import io.keyjournal.server.routes.KeyListing;
 import io.keyjournal.server.routes.KeyRoutes;
 import io.keyjournal.server.routes.Purges;
@@ -29,13 +28,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** Wires up an index node: the index with its routes, reconciling and purging. */
 final class IndexRole {
-  private static final JobRequest RECONCILE_ALL = new JobRequest.Reconcile(List.of());
 
   private IndexRole() {}
 
@@ -72,14 +69,16 @@ final class IndexRole {
     node.work(
         Role.INDEX,
         (job, progress) ->
-            job.request() instanceof JobRequest.Reconcile wanted
-                ? IndexViews.reconciled(reconcile.run(scope.servers(wanted.server()), progress))
+            job.request() instanceof ReconcileRequest wanted
+                ? reconcile.run(scope.servers(wanted.server()), progress)
                 : purges.run(job, progress),
-        period.map(every -> Schedule.every(every, "reconcile", RECONCILE_ALL)).stream().toList());
+        period.map(every -> Schedule.every(every, "reconcile", ReconcileRequest.ALL)).stream()
+            .toList());
     if (period.isPresent()) {
       Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
       node.board()
-          .submitOnce("reconcile-" + now.toEpochMilli(), RECONCILE_ALL, "the start of a node", now);
+          .submitOnce(
+              "reconcile-" + now.toEpochMilli(), ReconcileRequest.ALL, "the start of a node", now);
     }
     return KeyListing.local(index, journal, router);
   }

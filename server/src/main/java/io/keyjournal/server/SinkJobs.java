@@ -3,9 +3,13 @@ package io.keyjournal.server;
 import io.keyjournal.api.Job;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobResult;
-import io.keyjournal.api.Taken;
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.SnapshotRequest;
+import io.keyjournal.api.SnapshotResult;
+import io.keyjournal.api.VerifyRequest;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.RetentionPolicy;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.server.jobs.Scope;
@@ -14,7 +18,6 @@ import io.keyjournal.server.operations.Backups;
 import io.keyjournal.server.routes.KeyListing;
 import io.keyjournal.sink.retention.Retention;
 import io.keyjournal.sink.snapshot.KeyLister;
-import io.keyjournal.sink.store.SnapshotId;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -51,18 +54,18 @@ final class SinkJobs implements Worker {
     JobRequest request = job.request();
     // The node that took the request may be configured otherwise than this one.
     scope.check(request);
-    if (request instanceof JobRequest.Restore restore) {
+    if (request instanceof RestoreRequest restore) {
       Optional<Instant> firstTried =
           job.attempts() > 1 ? Optional.of(job.createdAt()) : Optional.empty();
       return backups.restore(scope.withoutRetired(restore, backups.list()), firstTried, progress);
     }
-    if (request instanceof JobRequest.Verify verify) {
+    if (request instanceof VerifyRequest verify) {
       return backups.verify(verify, progress);
     }
     try {
-      Taken taken =
+      SnapshotResult taken =
           backups.snapshot(
-              (JobRequest.Snapshot) request,
+              (SnapshotRequest) request,
               Optional.of(snapshotId(job)),
               Optional.of(index),
               progress);
@@ -79,7 +82,7 @@ final class SinkJobs implements Worker {
   }
 
   /** The snapshot stands whether or not the old ones can be removed. */
-  private Taken prune(RetentionPolicy policy, Taken taken, Progress progress) {
+  private SnapshotResult prune(RetentionPolicy policy, SnapshotResult taken, Progress progress) {
     try {
       List<SnapshotId> removed =
           new Retention(backups.store(), Clock.systemUTC())

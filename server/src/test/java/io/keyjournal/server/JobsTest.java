@@ -8,9 +8,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.keyjournal.api.JobRequest;
-import io.keyjournal.api.Taken;
+import io.keyjournal.api.SnapshotRequest;
+import io.keyjournal.api.SnapshotResult;
 import io.keyjournal.config.Config;
+import io.keyjournal.core.Glob;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.server.operations.Backups;
@@ -142,9 +143,9 @@ class JobsTest {
       String restore;
       try (Backups backups =
           new Backups(earlier, Optional.empty(), Backups.openStore(earlier).orElseThrow())) {
-        Taken taken =
+        SnapshotResult taken =
             backups.snapshot(
-                new JobRequest.Snapshot(List.of("moved:*"), List.of(), false, 0),
+                new SnapshotRequest(List.of(Glob.parse("moved:*")), List.of(), false, 0),
                 Optional.empty(),
                 Optional.empty(),
                 Progress.NONE);

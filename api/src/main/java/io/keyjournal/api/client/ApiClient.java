@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.keyjournal.api.Keyed;
 import io.keyjournal.api.Paged;
-import io.keyjournal.core.HttpTimeouts;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.UnavailableException;
@@ -28,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import javax.net.ssl.HttpsURLConnection;
@@ -241,30 +241,48 @@ public final class ApiClient {
     HttpRequest.Builder builder =
         HttpRequest.newBuilder(URI.create(url + request.pathAndQuery()))
             .method(
-                request.route().method(), HttpRequest.BodyPublishers.ofByteArray(request.body()))
-            .timeout(options.timeout);
+                request.route().method(), HttpRequest.BodyPublishers.ofByteArray(request.body()));
     headers(request).forEach(builder::header);
-    CompletableFuture<HttpResponse<byte[]>> exchange =
-        connections().sendAsync(builder.build(), HttpTimeouts.bodyWithin(options.timeout));
-    CompletableFuture<ApiResponse> answer = new CompletableFuture<>();
+    // The JDK completes its own future on the common pool, which a busy app can starve, and its
+    // timeout ends with the headers.
+    CompletableFuture<ApiResponse> received = new CompletableFuture<>();
+    CompletableFuture<?> exchange =
+        connections().sendAsync(builder.build(), head -> into(received, head));
     exchange.whenComplete(
         (done, failure) -> {
-          if (failure == null) {
-            String type = done.headers().firstValue("Content-Type").orElse(null);
-            answer.complete(response(done.statusCode(), type, done.body()));
-          } else {
-            Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
-            answer.completeExceptionally(
-                new NoAnswerException(url, requireNonNullElse(cause, failure)));
+          if (failure != null) {
+            received.completeExceptionally(
+                requireNonNullElse(
+                    failure instanceof CompletionException ? failure.getCause() : null, failure));
           }
         });
+    CompletableFuture<ApiResponse> answer = new CompletableFuture<>();
+    received
+        .orTimeout(options.timeout.toNanos(), TimeUnit.NANOSECONDS)
+        .whenComplete(
+            (response, failure) -> {
+              if (failure == null) {
+                answer.complete(response);
+              } else {
+                answer.completeExceptionally(new NoAnswerException(url, failure));
+              }
+            });
     answer.whenComplete(
-        (done, failure) -> {
+        (response, failure) -> {
           if (failure != null) {
             exchange.cancel(true);
           }
         });
     return answer;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A failure reaches the exchange's own future.
+  private static HttpResponse.BodySubscriber<byte[]> into(
+      CompletableFuture<ApiResponse> received, HttpResponse.ResponseInfo head) {
+    String type = head.headers().firstValue("Content-Type").orElse(null);
+    HttpResponse.BodySubscriber<byte[]> body = HttpResponse.BodySubscribers.ofByteArray();
+    body.getBody().thenAccept(bytes -> received.complete(response(head.statusCode(), type, bytes)));
+    return body;
   }
 
   private HttpClient connections() {

@@ -2,11 +2,11 @@ package io.keyjournal.api.client;
 
 import static java.util.Objects.requireNonNull;
 
-import io.keyjournal.core.HttpTimeouts;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.UnavailableException;
 import java.net.ConnectException;
 import java.net.SocketTimeoutException;
+import java.net.http.HttpTimeoutException;
 import java.util.concurrent.TimeoutException;
 
 /** A request got no whole answer, of any status. */
@@ -18,8 +18,11 @@ public final class NoAnswerException extends UnavailableException {
 
   NoAnswerException(String url, Throwable cause) {
     super("the service at " + url + " does not answer: " + describe(cause), cause);
-    refused = cause instanceof ConnectException && !HttpTimeouts.timedOut(cause);
-    timedOut = cause instanceof SocketTimeoutException || HttpTimeouts.timedOut(cause);
+    refused = cause instanceof ConnectException;
+    timedOut =
+        cause instanceof SocketTimeoutException
+            || cause instanceof HttpTimeoutException
+            || cause instanceof TimeoutException;
   }
 
   /** The JDK's newer client gives these two no message. */

@@ -2,11 +2,11 @@ package io.keyjournal.sink.lookup;
 
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.sink.restore.SnapshotSelection;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.SnapshotEntry;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.wire.Item;
 import java.time.Instant;

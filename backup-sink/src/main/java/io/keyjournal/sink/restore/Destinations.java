@@ -1,5 +1,6 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
@@ -23,7 +24,7 @@ final class Destinations {
 
   Destinations(
       Chain source, List<Server> targets, RestoreContext context, SnapshotHistory history) {
-    placement = context.request().placement();
+    placement = context.placement();
     ServerDirectory itself = context.site().directory(List.of(source.server()));
     for (Server target : targets) {
       ServerStats stats = context.targets().answered().get(target);
@@ -40,21 +41,18 @@ final class Destinations {
 
   /** The targets of each chosen server. */
   static Map<Server, List<Server>> targets(
-      SnapshotChoice choice, RestoreRequest request, Site site) {
+      SnapshotChoice choice, RestoreRequest request, Optional<Placement> placement, Site site) {
     List<Server> sources = choice.chains().stream().map(Chain::server).toList();
     List<Server> known = new ArrayList<>(sources);
     choice.absent().forEach(absent -> known.add(absent.server()));
     Map<Server, Server> moved = new HashMap<>();
     // A mistyped name must not send the items to their old server instead.
-    request.map().forEach((old, now) -> moved.put(SnapshotChoice.among(known, old, site), now));
+    request.moves().forEach((old, now) -> moved.put(SnapshotChoice.among(known, old, site), now));
     Map<Server, List<Server>> targets = new LinkedHashMap<>();
     for (Server source : sources) {
       targets.put(
           source,
-          request
-              .placement()
-              .map(Placement::servers)
-              .orElse(List.of(moved.getOrDefault(source, source))));
+          placement.map(Placement::servers).orElse(List.of(moved.getOrDefault(source, source))));
     }
     return targets;
   }

@@ -1,14 +1,18 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.wire.ServerPool;
+import io.keyjournal.wire.placement.Placement;
+import java.util.Optional;
 
 /** What all the parts of one restore share. */
 record RestoreContext(
     Site site,
     SnapshotStore store,
     RestoreRequest request,
+    Optional<Placement> placement,
     ServerPool targets,
     ConflictingKeys conflicts,
     RestoreCounts counts) {

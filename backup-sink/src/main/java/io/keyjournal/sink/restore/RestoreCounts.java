@@ -1,5 +1,6 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.api.RestoreResult;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.Unreachable;
@@ -59,7 +60,11 @@ final class RestoreCounts {
         sources,
         List.copyOf(rejections),
         unreachable,
-        Stream.concat(notes.stream(), explanations().stream()).toList());
+        Stream.concat(notes.stream(), explanations().stream()).toList(),
+        rejected.sum() > 0
+            || evicted.sum() > 0
+            || !unreachable.isEmpty()
+            || sources.stream().anyMatch(RestoreResult.Source::partial));
   }
 
   private List<String> explanations() {

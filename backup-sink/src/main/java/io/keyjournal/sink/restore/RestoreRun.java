@@ -1,6 +1,8 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.thread.Parallel;
@@ -9,7 +11,6 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Manifest;
-import io.keyjournal.sink.store.SnapshotId;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -168,7 +169,7 @@ final class RestoreRun implements AutoCloseable {
     progress.phase("journaling restored items", Progress.UNKNOWN_TOTAL);
     Publisher.Batch batch = journal.publisher().batch();
 
-    servers.forEach(each -> each.added().describe(request.ignorePurge().isPresent(), batch::add));
+    servers.forEach(each -> each.added().describe(request.ignorePurge() != null, batch::add));
     batch.await();
   }
 

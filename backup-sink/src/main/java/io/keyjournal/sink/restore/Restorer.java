@@ -1,7 +1,10 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.RestoreResult;
 import io.keyjournal.core.Printable;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.KeyJournalException;
@@ -14,10 +17,10 @@ import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.wire.RateLimit;
 import io.keyjournal.wire.ServerPool;
+import io.keyjournal.wire.placement.Placement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -54,13 +57,21 @@ public final class Restorer {
   /**
    * Nothing is written before every byte of the snapshots has been checked and the journal has
    * vouched for them. Fails if no target answers; if only some do, the result is partial.
+   *
+   * @param placement what the request's {@code rehash} stands for
+   * @param firstTried when an attempt began that was cut short: only its snapshots tell what to
+   *     take back
    */
-  public RestoreResult run(RestoreRequest request, Progress progress) {
+  public RestoreResult run(
+      RestoreRequest request,
+      Optional<Placement> placement,
+      Optional<Instant> firstTried,
+      Progress progress) {
     RateLimit rate = RateLimit.perSecond(request.rate());
-    SnapshotChoice choice = select(request, progress);
+    SnapshotChoice choice = select(request, firstTried, progress);
     List<Chain> chains = choice.chains();
     List<RestoreResult.Source> sources = chains.stream().map(this::source).toList();
-    Map<Server, List<Server>> routing = Destinations.targets(choice, request, site);
+    Map<Server, List<Server>> routing = Destinations.targets(choice, request, placement, site);
     Map<SnapshotId, String> doubts = new LinkedHashMap<>();
     if (!request.asTaken()) {
       chains.stream()
@@ -80,7 +91,8 @@ public final class Restorer {
     try (ConflictingKeys conflicts = new ConflictingKeys();
         RestoreRun restoration =
             new RestoreRun(
-                new RestoreContext(siteAsItIs(), store, request, targets, conflicts, counts),
+                new RestoreContext(
+                    siteAsItIs(), store, request, placement, targets, conflicts, counts),
                 chains,
                 routing)) {
       if (!request.asTaken()) {
@@ -98,22 +110,21 @@ public final class Restorer {
     return counts.result(request.dryRun(), sources, unreachable, notes);
   }
 
-  private SnapshotChoice select(RestoreRequest request, Progress progress) {
+  private SnapshotChoice select(
+      RestoreRequest request, Optional<Instant> firstTried, Progress progress) {
     Listing listing = Listing.require(store, site.pool());
-    if (request.ignorePurge().isEmpty()) {
+    String purge = request.ignorePurge();
+    if (purge == null) {
       Optional<Instant> before =
-          request
-              .firstTried()
-              .filter(
-                  time ->
-                      listing.snapshots().stream()
-                          .anyMatch(one -> !one.finishedAt().isAfter(time)));
+          firstTried.filter(
+              time ->
+                  listing.snapshots().stream().anyMatch(one -> !one.finishedAt().isAfter(time)));
       return SnapshotChoice.of(listing, request, site, before, pool);
     }
     if (site.journal().isEmpty()) {
       throw new BadInputException("--ignore-purge needs the journal: give --kafka");
     }
-    Instant began = startOfPurge(site.journal().get(), request.ignorePurge().get(), progress);
+    Instant began = startOfPurge(site.journal().get(), purge, progress);
     return SnapshotChoice.of(listing, request, site, Optional.of(began), pool);
   }
 
@@ -137,7 +148,7 @@ public final class Restorer {
 
   private RestoreResult.Source source(Chain chain) {
     Instant takenAt = chain.snapshot().startedAt();
-    Duration age = Duration.ofMillis(Math.max(0, site.clock().millis() - takenAt.toEpochMilli()));
+    long age = Math.max(0, site.clock().millis() - takenAt.toEpochMilli()) / 1000;
     return new RestoreResult.Source(
         chain.server(), chain.snapshot().id(), takenAt, age, chain.part().partial());
   }

@@ -1,9 +1,11 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.core.FilterCoverage;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.KeyJournalException;
@@ -11,7 +13,6 @@ import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.wire.ServerPool;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,8 +41,7 @@ record SnapshotChoice(List<Chain> chains, List<Unreachable> absent, List<String>
       List<Server> pool) {
     Set<String> notes = new LinkedHashSet<>();
     List<Manifest> usable =
-        request
-            .snapshot()
+        Optional.ofNullable(request.snapshot())
             .map(id -> List.of(listing.get(id)))
             .orElseGet(() -> usable(listing, request.filter(), before, notes));
     SnapshotCandidates candidates = new SnapshotCandidates(usable, request.filter());
@@ -81,9 +81,9 @@ record SnapshotChoice(List<Chain> chains, List<Unreachable> absent, List<String>
           .toList();
     }
     List<Server> mapped =
-        request.map().keySet().stream().map(server -> among(known, server, site)).toList();
+        request.moves().keySet().stream().map(server -> among(known, server, site)).toList();
     ServerDirectory present = site.directory(pool);
-    boolean byPool = !pool.isEmpty() && request.placement().isEmpty();
+    boolean byPool = !pool.isEmpty() && request.rehash() == null;
     List<Server> wanted = new ArrayList<>();
     for (Server server : known) {
       boolean inPool = present.find(server.name()).isPresent();

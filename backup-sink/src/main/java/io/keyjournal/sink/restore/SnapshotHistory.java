@@ -43,7 +43,7 @@ final class SnapshotHistory implements AutoCloseable {
   SnapshotHistory(Manifest snapshot, RestoreContext context, ServerDirectory directory) {
     this.directory = directory;
     filter = context.request().filter();
-    undonePurge = context.request().ignorePurge();
+    undonePurge = Optional.ofNullable(context.request().ignorePurge());
     changes = new Changes(directory, filter);
     for (Server server : directory.servers()) {
       ServerStats now = context.targets().answered().get(server);

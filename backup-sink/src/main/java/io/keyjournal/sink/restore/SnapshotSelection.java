@@ -1,15 +1,16 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.core.Glob;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import java.util.List;
 import java.util.Optional;

@@ -2,11 +2,11 @@ package io.keyjournal.sink.retention;
 
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.RetentionPolicy;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import java.time.Clock;
 import java.util.HashSet;

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.toMap;
 
 import io.keyjournal.core.RetentionPolicy;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
-import io.keyjournal.sink.store.SnapshotId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package io.keyjournal.sink.snapshot;
 
+import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.sink.store.DamagedSnapshotException;
@@ -8,6 +9,7 @@ import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -21,10 +23,10 @@ final class ParentRules {
   private ParentRules() {}
 
   /** The latest snapshot of the same keys on the same servers that has them all. */
-  static Optional<Manifest> candidate(Listing listing, SnapshotRequest request) {
-    Set<Server> servers = Set.copyOf(request.servers());
+  static Optional<Manifest> candidate(Listing listing, KeyFilter filter, List<Server> pool) {
+    Set<Server> servers = Set.copyOf(pool);
     return listing.newestFirst().stream()
-        .filter(snapshot -> !snapshot.partial() && snapshot.filter().equals(request.filter()))
+        .filter(snapshot -> !snapshot.partial() && snapshot.filter().equals(filter))
         .filter(
             s -> s.parts().stream().map(Part::server).collect(Collectors.toSet()).equals(servers))
         .findFirst();

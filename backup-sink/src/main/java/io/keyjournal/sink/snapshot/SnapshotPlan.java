@@ -3,6 +3,7 @@ package io.keyjournal.sink.snapshot;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Printable;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.journal.Changes;
@@ -13,7 +14,6 @@ import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Writers;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
@@ -73,8 +73,8 @@ final class SnapshotPlan implements AutoCloseable {
 
   /** Makes this the plan of an increment, or says why it must stay that of a full snapshot. */
   Optional<String> makeIncrement(
-      SnapshotRequest request, Optional<Fence> fence, Progress progress) {
-    Optional<Manifest> candidate = ParentRules.candidate(listing, request);
+      KeyFilter filter, List<Server> servers, Optional<Fence> fence, Progress progress) {
+    Optional<Manifest> candidate = ParentRules.candidate(listing, filter, servers);
     if (candidate.isEmpty()) {
       return Optional.of("there is no earlier whole snapshot of these keys on these servers");
     }

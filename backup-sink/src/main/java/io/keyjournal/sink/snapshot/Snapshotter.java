@@ -1,5 +1,9 @@
 package io.keyjournal.sink.snapshot;
 
+import io.keyjournal.api.SnapshotRequest;
+import io.keyjournal.api.SnapshotResult;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.Progress;
@@ -10,7 +14,6 @@ import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.sink.store.SnapshotWriter;
 import io.keyjournal.wire.RateLimit;
@@ -35,43 +38,55 @@ public final class Snapshotter {
     this.index = index;
   }
 
-  /** Fails if no server answers. If only some do, the snapshot is partial. */
-  public SnapshotResult run(SnapshotRequest request, Progress progress) {
+  /**
+   * Fails if no server answers. If only some do, the snapshot is partial.
+   *
+   * @param name the caller's own, such as a time slot; if that snapshot exists, it is the result
+   */
+  public SnapshotResult run(
+      SnapshotRequest request, List<Server> pool, Optional<SnapshotId> name, Progress progress) {
+    List<Server> servers = pool.stream().distinct().toList();
+    if (servers.isEmpty()) {
+      throw new BadInputException("a snapshot needs at least one server");
+    }
     store.clearRemains();
     Listing listing = store.list();
-    SnapshotId id = request.id().orElseGet(() -> SnapshotId.unique(site.clock().instant()));
+    SnapshotId id = name.orElseGet(() -> SnapshotId.unique(site.clock().instant()));
     Optional<Manifest> existing = listing.find(id);
     if (existing.isPresent()) {
       return alreadyTaken(existing.get());
     }
     Listing earlier = listing.of(site.pool());
     try {
-      return take(id, request, earlier, progress);
+      return take(id, request, servers, earlier, progress);
     } catch (DamagedSnapshotException | SnapshotPlan.UnfitParentException e) {
       if (!request.incremental()) {
         throw e;
       }
       // A damaged parent must not stop every backup after it.
-      SnapshotResult full = take(id, request.asFull(), earlier, progress);
-      List<String> notes = new ArrayList<>(full.notes());
-      notes.add(whyFull(Causes.describe(e)));
-      return new SnapshotResult(full.snapshot(), full.vanished(), notes);
+      return take(id, request.asFull(), servers, earlier, progress)
+          .withNote(whyFull(Causes.describe(e)));
     }
   }
 
   private SnapshotResult take(
-      SnapshotId id, SnapshotRequest request, Listing earlier, Progress progress) {
+      SnapshotId id,
+      SnapshotRequest request,
+      List<Server> servers,
+      Listing earlier,
+      Progress progress) {
     RateLimit rate = RateLimit.perSecond(request.rate());
     Instant startedAt = now(earlier);
     // The fence comes before every read, so that whatever the reads miss lies after it.
     Optional<Fence> fence = site.journal().isPresent() ? Optional.of(fence()) : Optional.empty();
-    ServerPool survey = ServerPool.probe(request.servers(), site.connections());
+    ServerPool survey = ServerPool.probe(servers, site.connections());
     List<String> notes = new ArrayList<>();
     Everything everything = new Everything(site, survey, request.filter(), index);
     try (SnapshotPlan plan = new SnapshotPlan(site, store, earlier, survey, everything);
         SnapshotWriter draft = store.begin(id)) {
       if (request.incremental()) {
-        plan.makeIncrement(request, fence, progress).ifPresent(why -> notes.add(whyFull(why)));
+        plan.makeIncrement(request.filter(), servers, fence, progress)
+            .ifPresent(why -> notes.add(whyFull(why)));
       }
       SnapshotRun capture = new SnapshotRun(survey, new ColdRule(earlier, request.filter()), rate);
       progress.phase("reading items", plan.steps());
@@ -94,7 +109,7 @@ public final class Snapshotter {
         return alreadyTaken(store.list().get(id));
       }
       notes.addAll(capture.notes());
-      return new SnapshotResult(manifest, capture.vanished(), notes);
+      return result(manifest, capture.vanished(), notes);
     }
   }
 
@@ -129,8 +144,20 @@ public final class Snapshotter {
           "the id %s is that of a snapshot of the pool '%s'"
               .formatted(snapshot.id(), snapshot.pool()));
     }
+    return result(snapshot, 0, List.of("snapshot " + snapshot.id() + " had been taken already"));
+  }
+
+  private static SnapshotResult result(Manifest snapshot, long vanished, List<String> notes) {
     return new SnapshotResult(
-        snapshot, 0, List.of("snapshot " + snapshot.id() + " had been taken already"));
+        snapshot.id(),
+        snapshot.items(),
+        vanished,
+        snapshot.bytes(),
+        snapshot.parent().isPresent(),
+        snapshot.parent().orElse(null),
+        snapshot.unreachable(),
+        notes,
+        snapshot.partial());
   }
 
   private static String whyFull(String reason) {

@@ -1,5 +1,6 @@
 package io.keyjournal.sink.store;
 
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
 import org.jspecify.annotations.Nullable;
 

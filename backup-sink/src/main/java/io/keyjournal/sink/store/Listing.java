@@ -1,6 +1,7 @@
 package io.keyjournal.sink.store;
 
 import io.keyjournal.core.Pool;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -3,6 +3,7 @@ package io.keyjournal.sink.store;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.journal.Fence;
 import java.time.Instant;

@@ -10,6 +10,7 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.Run;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.journal.Fence;

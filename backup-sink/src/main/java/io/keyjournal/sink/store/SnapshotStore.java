@@ -1,6 +1,7 @@
 package io.keyjournal.sink.store;
 
 import io.keyjournal.core.Key;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
 import java.util.function.Consumer;
 

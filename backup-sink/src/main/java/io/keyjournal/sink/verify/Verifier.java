@@ -1,13 +1,16 @@
 package io.keyjournal.sink.verify;
 
+import io.keyjournal.api.SnapshotList;
+import io.keyjournal.api.VerifyRequest;
+import io.keyjournal.api.VerifyResult;
 import io.keyjournal.core.Pool;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +29,8 @@ public final class Verifier {
   }
 
   /** Checks all of a pool's snapshots, or one with its parents. Finding none is a failure. */
-  public VerifyResult run(Pool pool, Optional<SnapshotId> only, Progress progress) {
+  public VerifyResult run(Pool pool, VerifyRequest request, Progress progress) {
+    Optional<SnapshotId> only = Optional.ofNullable(request.snapshot());
     Listing listing = Listing.require(store, pool);
     List<Manifest> snapshots =
         only.map(id -> new Listing(listing.chain(listing.get(id)), List.of()))
@@ -46,7 +50,10 @@ public final class Verifier {
                 () -> whole.add(snapshot.id()));
       }
     }
-    return new VerifyResult(whole, damaged, bytes(snapshots));
+    return new VerifyResult(
+        whole,
+        damaged.stream().map(bad -> new SnapshotList.Damaged(bad.id(), bad.reason())).toList(),
+        bytes(snapshots));
   }
 
   private static long bytes(List<Manifest> snapshots) {

@@ -3,6 +3,7 @@ package io.keyjournal.sink.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.sink.site.Writers;

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.RestoreResult;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
@@ -23,12 +26,12 @@ import io.keyjournal.schemas.Observation;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Writers;
-import io.keyjournal.sink.store.SnapshotId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
@@ -99,7 +102,7 @@ class JournaledRestoreTest {
     Deadline tomorrow = Deadline.ofTtl(86_400, Rig.now());
     rig.snapshot(cache);
     rig.clock.advance(Duration.ofSeconds(20));
-    assertThat(rig.increment(cache).snapshot().parent()).isPresent();
+    assertThat(rig.increment(cache).parent()).isNotNull();
     rig.publish(
         Command.touch(Key.of("before-both"), cache.name(), tomorrow, Rig.now() - 60_000, "app"));
     rig.publish(Command.touch(Key.of("between"), cache.name(), tomorrow, Rig.now(), "app"));
@@ -142,7 +145,14 @@ class JournaledRestoreTest {
     cache.restart();
     cache.put("raced");
 
-    assertThat(rig.restore(RestoreRequest.builder().firstTried(firstTried)).takenBack()).isOne();
+    RestoreResult rerun =
+        rig.restorer()
+            .run(
+                RestoreRequest.builder().build(),
+                Optional.empty(),
+                Optional.of(firstTried),
+                Progress.NONE);
+    assertThat(rerun.takenBack()).isOne();
   }
 
   @Test

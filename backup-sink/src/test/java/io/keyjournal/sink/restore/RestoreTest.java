@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.RestoreResult;
+import io.keyjournal.api.SnapshotResult;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.NamespaceVersion;
@@ -16,7 +19,6 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.snapshot.SnapshotResult;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.testkit.Php;
 import io.keyjournal.testkit.TextClient;
@@ -26,6 +28,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -119,7 +122,7 @@ class RestoreTest {
             new RestoreResult.Rejection(
                 Key.of("large0"), cache.server(), Outcome.TOO_LARGE.problem()));
     assertThat(result.partial()).isTrue();
-    assertThat(result.sources().get(0).age()).isGreaterThanOrEqualTo(Duration.ofHours(1));
+    assertThat(result.sources().get(0).ageSeconds()).isGreaterThanOrEqualTo(3600);
     assertThat(cache.contents().keySet()).isEqualTo(dryRun ? Set.of() : Set.of("good"));
   }
 
@@ -226,7 +229,13 @@ class RestoreTest {
           }
         };
 
-    RestoreResult result = rig.restore(RestoreRequest.builder().placement(byFirstLetter));
+    RestoreResult result =
+        rig.restorer()
+            .run(
+                RestoreRequest.builder().build(),
+                Optional.of(byFirstLetter),
+                Optional.empty(),
+                Progress.NONE);
 
     assertThat(cache.contents()).containsKeys("a1", "a2");
     assertThat(third.contents()).containsOnlyKeys("c1", "same");
@@ -271,14 +280,14 @@ class RestoreTest {
 
     RestoreResult result = rig.restore();
 
-    assertThat(cold.snapshot().parts()).extracting(Part::cold).containsExactly(true, false);
+    assertThat(rig.manifest(cold).parts()).extracting(Part::cold).containsExactly(true, false);
     assertThat(result.sources())
         .extracting(RestoreResult.Source::server, RestoreResult.Source::snapshot)
         .containsExactlyInAnyOrder(
             tuple(cache.server(), good.id()), tuple(other.server(), cold.id()));
     assertThat(cache.contents()).containsOnlyKeys("a", "b", "c", "d");
     assertThat(other.contents()).containsOnlyKeys("x", "y");
-    assertThat(rig.snapshot(cache, other).snapshot().cold()).isFalse();
+    assertThat(rig.manifest(rig.snapshot(cache, other)).cold()).isFalse();
   }
 
   @Test

@@ -1,5 +1,9 @@
 package io.keyjournal.sink.restore;
 
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.RestoreResult;
+import io.keyjournal.api.SnapshotRequest;
+import io.keyjournal.api.SnapshotResult;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
@@ -7,6 +11,7 @@ import io.keyjournal.core.Pool;
 import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.core.Run;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.journal.Journal;
@@ -17,10 +22,8 @@ import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Writers;
-import io.keyjournal.sink.snapshot.SnapshotRequest;
-import io.keyjournal.sink.snapshot.SnapshotResult;
 import io.keyjournal.sink.snapshot.Snapshotter;
-import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.sink.store.file.DirectoryBlobs;
 import io.keyjournal.sink.store.file.FileSnapshotStore;
@@ -200,20 +203,33 @@ public final class Rig implements AutoCloseable {
     journal.publisher().publish(event);
   }
 
-  public static SnapshotRequest requestOf(Cache... caches) {
+  /** The arguments of one snapshot. */
+  public record Wanted(SnapshotRequest request, List<Server> servers, Optional<SnapshotId> id) {
+    public SnapshotResult takeWith(Snapshotter snapshotter, Progress progress) {
+      return snapshotter.run(request, servers, id, progress);
+    }
+  }
+
+  public static Wanted requestOf(Cache... caches) {
     return requestOf(KeyFilter.ALL, caches);
   }
 
-  public static SnapshotRequest requestOf(KeyFilter keys, Cache... caches) {
-    return new SnapshotRequest(servers(caches), keys, false, Optional.empty(), 0);
+  public static Wanted requestOf(KeyFilter keys, Cache... caches) {
+    return new Wanted(
+        new SnapshotRequest(keys.match(), keys.exclude(), false, 0),
+        servers(caches),
+        Optional.empty());
   }
 
-  public static SnapshotRequest requestOf(SnapshotId id, Cache... caches) {
-    return new SnapshotRequest(servers(caches), KeyFilter.ALL, false, Optional.of(id), 0);
+  public static Wanted requestOf(SnapshotId id, Cache... caches) {
+    return new Wanted(SnapshotRequest.FULL, servers(caches), Optional.of(id));
   }
 
-  public static SnapshotRequest incrementOf(KeyFilter keys, Cache... caches) {
-    return new SnapshotRequest(servers(caches), keys, true, Optional.empty(), 0);
+  public static Wanted incrementOf(KeyFilter keys, Cache... caches) {
+    return new Wanted(
+        new SnapshotRequest(keys.match(), keys.exclude(), true, 0),
+        servers(caches),
+        Optional.empty());
   }
 
   private static List<Server> servers(Cache... caches) {
@@ -228,12 +244,16 @@ public final class Rig implements AutoCloseable {
     return snapshot(incrementOf(KeyFilter.ALL, of));
   }
 
-  public SnapshotResult snapshot(SnapshotRequest request) {
+  public SnapshotResult snapshot(Wanted request) {
     return snapshot(request, Progress.NONE);
   }
 
-  public SnapshotResult snapshot(SnapshotRequest request, Progress progress) {
-    return new Snapshotter(site, store, Optional.empty()).run(request, progress);
+  public SnapshotResult snapshot(Wanted request, Progress progress) {
+    return request.takeWith(new Snapshotter(site, store, Optional.empty()), progress);
+  }
+
+  public Manifest manifest(SnapshotResult result) {
+    return store.list().get(result.id());
   }
 
   public RestoreResult restore() {
@@ -246,7 +266,11 @@ public final class Rig implements AutoCloseable {
 
   /** Every event of a test is in Kafka before its restore ends, so none waits for late ones. */
   public RestoreResult restore(RestoreRequest.Builder request, Progress progress) {
-    return new Restorer(site, store, List.of(), Duration.ZERO).run(request.build(), progress);
+    return restorer().run(request.build(), Optional.empty(), Optional.empty(), progress);
+  }
+
+  Restorer restorer() {
+    return new Restorer(site, store, List.of(), Duration.ZERO);
   }
 
   /** Runs an action as a phase begins, so that a test can race an operation at a known point. */

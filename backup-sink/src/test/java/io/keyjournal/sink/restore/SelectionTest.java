@@ -3,17 +3,20 @@ package io.keyjournal.sink.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.RestoreResult;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.sink.restore.Rig.Cache;
-import io.keyjournal.sink.store.SnapshotId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -54,7 +57,13 @@ class SelectionTest {
     former.restart();
     Restorer restorer = new Restorer(rig.site, rig.store, List.of(cache.server()));
 
-    assertThat(servers(restorer.run(RestoreRequest.builder().build(), Progress.NONE)))
+    assertThat(
+            servers(
+                restorer.run(
+                    RestoreRequest.builder().build(),
+                    Optional.empty(),
+                    Optional.empty(),
+                    Progress.NONE)))
         .containsExactly(cache.server());
     assertThat(former.contents()).isEmpty();
   }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.RestoreResult;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
@@ -25,6 +27,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
@@ -81,6 +84,8 @@ class TakeBackTest {
     new Restorer(rig.site, rig.store, List.of())
         .run(
             RestoreRequest.builder().build(),
+            Optional.empty(),
+            Optional.empty(),
             Rig.atPhase("following the journal", () -> lastAdd.set(System.nanoTime())));
 
     assertThat(Duration.ofNanos(System.nanoTime() - lastAdd.get()))

@@ -3,12 +3,13 @@ package io.keyjournal.sink.snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.SnapshotResult;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.LossCause;
-import io.keyjournal.sink.restore.RestoreRequest;
 import io.keyjournal.sink.restore.Rig;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.sink.site.Writers;

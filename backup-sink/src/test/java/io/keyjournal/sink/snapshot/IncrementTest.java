@@ -2,14 +2,15 @@ package io.keyjournal.sink.snapshot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyjournal.api.SnapshotResult;
 import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.sink.restore.Rig;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.sink.site.Writers;
 import io.keyjournal.sink.store.Contents;
-import io.keyjournal.sink.store.SnapshotId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -23,8 +24,8 @@ class IncrementTest {
   @AutoClose private final Rig rig = new Rig();
   private final Cache cache = rig.cache();
 
-  private static List<Long> counts(SnapshotResult result) {
-    Contents contents = result.snapshot().parts().get(0).contents();
+  private List<Long> counts(SnapshotResult result) {
+    Contents contents = rig.manifest(result).parts().get(0).contents();
     return List.of(contents.items(), contents.tombstones(), contents.deadlines());
   }
 

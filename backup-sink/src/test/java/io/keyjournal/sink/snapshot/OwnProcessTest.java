@@ -3,18 +3,20 @@ package io.keyjournal.sink.snapshot;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.SnapshotRequest;
+import io.keyjournal.api.VerifyRequest;
 import io.keyjournal.core.Key;
-import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerList;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Command;
-import io.keyjournal.sink.restore.RestoreRequest;
 import io.keyjournal.sink.restore.Restorer;
 import io.keyjournal.sink.restore.Rig;
 import io.keyjournal.sink.restore.Rig.Cache;
@@ -22,7 +24,6 @@ import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Writers;
 import io.keyjournal.sink.store.PartWriter;
 import io.keyjournal.sink.store.SnapshotEntry;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.sink.store.SnapshotWriter;
 import io.keyjournal.sink.store.Stores;
@@ -73,21 +74,30 @@ class OwnProcessTest {
       SnapshotStore store = new FileSnapshotStore(new DirectoryBlobs(Path.of(arguments[2])));
       List<Server> servers = ServerList.parse(arguments[3]);
       SnapshotRequest request =
-          new SnapshotRequest(
-              servers, KeyFilter.ALL, arguments[0].equals("increment"), Optional.empty(), 0);
+          new SnapshotRequest(List.of(), List.of(), arguments[0].equals("increment"), 0);
       Snapshotter snapshotter = new Snapshotter(site, store, Optional.empty());
       Restorer restorer = new Restorer(site, store, List.of());
       System.out.println(
           switch (arguments[0]) {
             case "snapshot", "increment" ->
-                "items=" + snapshotter.run(request, Progress.NONE).items();
+                "items="
+                    + snapshotter.run(request, servers, Optional.empty(), Progress.NONE).items();
             // Far more items than the pipeline holds, so that some are on disk by then.
-            case "hang" -> snapshotter.run(request, Rig.afterItems(90_000, Main::hang));
+            case "hang" ->
+                snapshotter.run(
+                    request, servers, Optional.empty(), Rig.afterItems(90_000, Main::hang));
             case "rehash" ->
                 restorer.run(
-                    RestoreRequest.builder().placement(new ByNumber(servers)).build(),
+                    RestoreRequest.builder().build(),
+                    Optional.of(new ByNumber(servers)),
+                    Optional.empty(),
                     Progress.NONE);
-            default -> restorer.run(RestoreRequest.builder().build(), Progress.NONE);
+            default ->
+                restorer.run(
+                    RestoreRequest.builder().build(),
+                    Optional.empty(),
+                    Optional.empty(),
+                    Progress.NONE);
           });
     }
 
@@ -140,7 +150,7 @@ class OwnProcessTest {
       assertThat(rig.files()).containsAll(during).hasSizeGreaterThan(before.size() + 1);
     }
     assertThat(
-            new Verifier(rig.store).run(rig.site.pool(), Optional.empty(), Progress.NONE).whole())
+            new Verifier(rig.store).run(rig.site.pool(), VerifyRequest.ALL, Progress.NONE).whole())
         .containsExactly(earlier);
 
     rig.store.delete(rig.snapshot(cache).id());

@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.keyjournal.api.SnapshotRequest;
+import io.keyjournal.api.SnapshotResult;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Lease;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.CancelledException;
@@ -22,7 +25,6 @@ import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Writers;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.testkit.TestKafka;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,7 +53,9 @@ class SnapshotTest {
     SnapshotResult result = rig.snapshot(Rig.requestOf(filter, cache));
 
     Manifest listed = rig.store.list().get(result.id());
-    assertThat(listed).isEqualTo(result.snapshot());
+    assertThat(result)
+        .extracting(SnapshotResult::id, SnapshotResult::items, SnapshotResult::bytes)
+        .containsExactly(listed.id(), listed.items(), listed.bytes());
     assertThat(listed.fence()).contains(rig.journal().end());
     assertThat(listed.filter()).isEqualTo(filter);
     assertThat(listed.parts())
@@ -66,7 +70,7 @@ class SnapshotTest {
     try (Journal journal = new Journal(JournalConfig.of(TestKafka.address(), rig.site.pool()))) {
       rig.use(journal);
 
-      assertThat(rig.snapshot(cache).snapshot().fence()).contains(journal.end());
+      assertThat(rig.manifest(rig.snapshot(cache)).fence()).contains(journal.end());
     }
   }
 
@@ -112,7 +116,7 @@ class SnapshotTest {
 
   @Test
   void aStoreThatFailsMidwayIsNotTakenForAServerThatIsDown() {
-    SnapshotRequest request = Rig.requestOf(rig.cache().put("a"), cache.fill("k", 5000, 1000));
+    Rig.Wanted request = Rig.requestOf(rig.cache().put("a"), cache.fill("k", 5000, 1000));
     Progress unmounting =
         Rig.atPhase("reading items", () -> PrivateFiles.deleteTree(rig.directory));
 
@@ -125,7 +129,7 @@ class SnapshotTest {
 
   @Test
   void aTimeSlotIsTakenOnceHoweverOftenItRuns() {
-    SnapshotRequest slot = Rig.requestOf(SnapshotId.at(Instant.EPOCH, "hourly"), cache.put("a"));
+    Rig.Wanted slot = Rig.requestOf(SnapshotId.at(Instant.EPOCH, "hourly"), cache.put("a"));
     AtomicReference<SnapshotResult> rival = new AtomicReference<>();
 
     SnapshotResult loser =
@@ -133,7 +137,13 @@ class SnapshotTest {
     cache.put("b");
     SnapshotResult later = rig.snapshot(slot);
 
-    assertThat(List.of(loser.snapshot(), later.snapshot())).containsOnly(rival.get().snapshot());
+    assertThat(List.of(loser, later))
+        .allSatisfy(
+            result ->
+                assertThat(result)
+                    .usingRecursiveComparison()
+                    .ignoringFields("notes")
+                    .isEqualTo(rival.get()));
     assertThat(later.id()).hasToString("19700101T000000Z-hourly");
     assertThat(rig.files()).hasSize(2);
     rig.site = Site.of(new Pool("other"));
@@ -153,10 +163,10 @@ class SnapshotTest {
   @Test
   void aSnapshotOfSomeKeysOfARestartedServerIsColdToo() {
     rig.snapshot(cache.put("a", "b", "c"));
-    SnapshotRequest some = Rig.requestOf(KeyFilter.of("a"), cache);
+    Rig.Wanted some = Rig.requestOf(KeyFilter.of("a"), cache);
     cache.restart();
 
-    assertThat(rig.snapshot(some).snapshot().cold()).isTrue();
+    assertThat(rig.manifest(rig.snapshot(some)).cold()).isTrue();
   }
 
   @ParameterizedTest
@@ -167,8 +177,10 @@ class SnapshotTest {
         (server, filter, action) -> Stream.of("indexed", "gone").map(Key::of).forEach(action);
 
     SnapshotResult result =
-        new Snapshotter(rig.use(writers).site, rig.store, Optional.of(index))
-            .run(Rig.requestOf(closed), Progress.NONE);
+        Rig.requestOf(closed)
+            .takeWith(
+                new Snapshotter(rig.use(writers).site, rig.store, Optional.of(index)),
+                Progress.NONE);
 
     assertThat(List.of(result.items(), result.vanished())).containsOnly(1L);
     assertThat(result.partial()).isEqualTo(writers == Writers.MIXED);
@@ -181,7 +193,10 @@ class SnapshotTest {
     long start = System.nanoTime();
 
     rig.snapshot(
-        new SnapshotRequest(List.of(cache.server()), KeyFilter.ALL, false, Optional.empty(), 1000));
+        new Rig.Wanted(
+            new SnapshotRequest(List.of(), List.of(), false, 1000),
+            List.of(cache.server()),
+            Optional.empty()));
 
     assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(250));
   }

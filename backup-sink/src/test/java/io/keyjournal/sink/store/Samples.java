@@ -8,6 +8,7 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.Run;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,5 +1,6 @@
 package io.keyjournal.sink.store;
 
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TestPostgres;
 import io.keyjournal.testkit.TestS3;

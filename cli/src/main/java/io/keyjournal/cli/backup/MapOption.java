@@ -31,10 +31,4 @@ final class MapOption {
     }
     return map;
   }
-
-  Map<String, String> names() {
-    Map<String, String> names = new LinkedHashMap<>();
-    servers().forEach((old, fresh) -> names.put(old.name(), fresh.name()));
-    return names;
-  }
 }

@@ -9,9 +9,9 @@ import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.RetentionPolicy;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.sink.retention.Retention;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import java.time.Clock;
 import java.util.List;
@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
     description = "Remove old snapshots, but no part of a chain and never the last good one.",
     footer = "  keyjournal prune --from backups --keep-last 7 --keep-for 30d --dry-run")
 public final class PruneCommand extends Action {
-  record Pruned(List<String> removed, int kept, List<String> damaged, boolean dryRun) {}
+  record Pruned(List<SnapshotId> removed, int kept, List<SnapshotId> damaged, boolean dryRun) {}
 
   @Mixin FromOption from = new FromOption();
 
@@ -62,15 +62,10 @@ public final class PruneCommand extends Action {
       Retention.Result result =
           terminal.withProgress(
               progress -> new Retention(store, Clock.systemUTC()).run(request, progress));
-      Pruned pruned =
-          new Pruned(names(result.removed()), result.kept(), names(result.damaged()), dryRun);
+      Pruned pruned = new Pruned(result.removed(), result.kept(), result.damaged(), dryRun);
       terminal.result(pruned, () -> print(terminal, pruned));
       return Exit.partialIf(!pruned.damaged().isEmpty());
     }
-  }
-
-  private static List<String> names(List<SnapshotId> ids) {
-    return ids.stream().map(SnapshotId::toString).toList();
   }
 
   private static void print(Terminal terminal, Pruned pruned) {

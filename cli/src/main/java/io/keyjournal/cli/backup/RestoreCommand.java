@@ -1,6 +1,6 @@
 package io.keyjournal.cli.backup;
 
-import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.FilterOptions;
 import io.keyjournal.cli.command.Flags;
@@ -10,6 +10,7 @@ import io.keyjournal.cli.command.RateOption;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerList;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.wire.placement.Locator;
 import java.util.ArrayList;
@@ -83,19 +84,19 @@ public final class RestoreCommand extends StoreAction {
 
   @Override
   protected Exit run(Terminal terminal) {
-    JobRequest.Restore request =
-        new JobRequest.Restore(
-            snapshot,
-            servers,
-            keys.match(),
-            keys.exclude(),
-            map.names(),
-            rehash(),
-            ignorePurge,
-            acceptGaps,
-            asTaken,
-            dryRun,
-            rate.perSecond());
+    RestoreRequest request =
+        RestoreRequest.builder()
+            .snapshot(snapshot == null ? null : new SnapshotId(snapshot))
+            .server(servers)
+            .keys(keys.match(), keys.exclude())
+            .map(map.servers())
+            .rehash(rehash())
+            .ignorePurge(ignorePurge)
+            .acceptGaps(acceptGaps)
+            .asTaken(asTaken)
+            .dryRun(dryRun)
+            .rate(rate.perSecond())
+            .build();
     Place place =
         new Place(
             writers.addTo(kafka.addTo(from.addTo(new Flags()))),
@@ -108,14 +109,14 @@ public final class RestoreCommand extends StoreAction {
         (backups, progress) -> backups.restore(request, Optional.empty(), progress));
   }
 
-  private JobRequest.@Nullable Rehash rehash() {
+  private RestoreRequest.@Nullable Rehash rehash() {
     if (locator == null) {
       if (onto != null) {
         throw new BadInputException("--onto needs --locator, one of " + Locator.NAMES);
       }
       return null;
     }
-    return new JobRequest.Rehash(
+    return new RestoreRequest.Rehash(
         locator,
         onto == null ? List.of() : ServerList.parse(onto).stream().map(Server::name).toList());
   }

@@ -1,6 +1,6 @@
 package io.keyjournal.cli.backup;
 
-import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.SnapshotRequest;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.FilterOptions;
 import io.keyjournal.cli.command.FromOption;
@@ -8,7 +8,7 @@ import io.keyjournal.cli.command.KafkaOption;
 import io.keyjournal.cli.command.RateOption;
 import io.keyjournal.cli.command.ServersOption;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.server.operations.Requests;
+import io.keyjournal.core.SnapshotId;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -46,8 +46,8 @@ public final class SnapshotCommand extends StoreAction {
 
   @Override
   protected Exit run(Terminal terminal) {
-    JobRequest.Snapshot request =
-        new JobRequest.Snapshot(keys.match(), keys.exclude(), incremental, rate.perSecond());
+    SnapshotRequest request =
+        new SnapshotRequest(keys.match(), keys.exclude(), incremental, rate.perSecond());
     Place place =
         new Place(
             writers.addTo(kafka.addTo(servers.flags().with("store", store))),
@@ -62,6 +62,7 @@ public final class SnapshotCommand extends StoreAction {
         place,
         request,
         (backups, progress) ->
-            backups.snapshot(request, Requests.id(id), Optional.empty(), progress));
+            backups.snapshot(
+                request, Optional.ofNullable(id).map(SnapshotId::new), Optional.empty(), progress));
   }
 }

@@ -9,9 +9,11 @@ import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.core.Glob;
 import io.keyjournal.server.operations.Backups;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -53,14 +55,18 @@ public final class SnapshotsCommand extends StoreAction {
     list.damaged().forEach(bad -> terminal.line(bad.id() + " is DAMAGED: " + bad.reason()));
   }
 
+  private static String spaced(List<Glob> globs) {
+    return globs.stream().map(Glob::toString).collect(Collectors.joining(" "));
+  }
+
   private static String notes(SnapshotList.Snapshot snapshot) {
     List<String> notes = new ArrayList<>();
     notes.add(snapshot.parent() == null ? "full" : "increment on " + snapshot.parent());
-    if (!snapshot.match().equals(List.of("*"))) {
-      notes.add("of " + String.join(" ", snapshot.match()));
+    if (!snapshot.match().equals(List.of(Glob.ALL))) {
+      notes.add("of " + spaced(snapshot.match()));
     }
     if (!snapshot.exclude().isEmpty()) {
-      notes.add("without " + String.join(" ", snapshot.exclude()));
+      notes.add("without " + spaced(snapshot.exclude()));
     }
     if (!snapshot.fenced()) {
       notes.add("no journal");

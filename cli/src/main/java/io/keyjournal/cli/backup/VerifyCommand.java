@@ -1,10 +1,11 @@
 package io.keyjournal.cli.backup;
 
-import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.VerifyRequest;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.Flags;
 import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.core.SnapshotId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,7 +23,7 @@ public final class VerifyCommand extends StoreAction {
 
   @Override
   protected Exit run(Terminal terminal) {
-    JobRequest.Verify request = new JobRequest.Verify(snapshot);
+    VerifyRequest request = new VerifyRequest(snapshot == null ? null : new SnapshotId(snapshot));
     Place place = new Place(from.addTo(new Flags()), from.isGiven(), "--from");
     return runJob(
         terminal, place, request, (backups, progress) -> backups.verify(request, progress));

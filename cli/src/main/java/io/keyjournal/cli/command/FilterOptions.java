@@ -1,5 +1,6 @@
 package io.keyjournal.cli.command;
 
+import io.keyjournal.core.Glob;
 import io.keyjournal.core.KeyFilter;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,12 +14,12 @@ public final class FilterOptions {
   @Option(names = "--exclude", paramLabel = "GLOB", description = "Not these keys. May repeat.")
   List<String> exclude = new ArrayList<>();
 
-  public List<String> match() {
-    return match;
+  public List<Glob> match() {
+    return match.stream().map(Glob::parse).toList();
   }
 
-  public List<String> exclude() {
-    return exclude;
+  public List<Glob> exclude() {
+    return exclude.stream().map(Glob::parse).toList();
   }
 
   public KeyFilter filter() {

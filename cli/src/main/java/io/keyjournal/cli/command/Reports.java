@@ -1,14 +1,14 @@
 package io.keyjournal.cli.command;
 
 import io.keyjournal.api.JobResult;
-import io.keyjournal.api.Purged;
-import io.keyjournal.api.Reconciled;
-import io.keyjournal.api.Restored;
-import io.keyjournal.api.Taken;
-import io.keyjournal.api.UnreachableServer;
-import io.keyjournal.api.Verified;
+import io.keyjournal.api.PurgeResult;
+import io.keyjournal.api.ReconcileResult;
+import io.keyjournal.api.RestoreResult;
+import io.keyjournal.api.SnapshotResult;
+import io.keyjournal.api.VerifyResult;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.KeyJournalException;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,36 +34,37 @@ public final class Reports {
 
   public static List<String> lines(JobResult result) {
     List<String> lines = new ArrayList<>();
-    if (result instanceof Taken taken) {
+    if (result instanceof SnapshotResult taken) {
       describe(taken, lines);
-    } else if (result instanceof Restored restored) {
+    } else if (result instanceof RestoreResult restored) {
       describe(restored, lines);
-    } else if (result instanceof Purged purged) {
+    } else if (result instanceof PurgeResult purged) {
       describe(purged, lines);
-    } else if (result instanceof Reconciled reconciled) {
+    } else if (result instanceof ReconcileResult reconciled) {
       describe(reconciled, lines);
     } else {
-      describe((Verified) result, lines);
+      describe((VerifyResult) result, lines);
     }
     return lines;
   }
 
   /** The one line of a result that says the most. */
   public static String headline(JobResult result) {
-    if (result instanceof Verified verified) {
+    if (result instanceof VerifyResult verified) {
       return Humanize.count(verified.whole().size())
           + " whole, "
           + verified.damaged().size()
           + " damaged";
     }
-    return lines(result).get(result instanceof Restored restored ? restored.sources().size() : 0);
+    return lines(result)
+        .get(result instanceof RestoreResult restored ? restored.sources().size() : 0);
   }
 
-  public static List<String> unreachable(List<UnreachableServer> servers) {
+  public static List<String> unreachable(List<Unreachable> servers) {
     return servers.stream().map(down -> "Unreachable: " + down.reason()).toList();
   }
 
-  private static void describe(Taken taken, List<String> lines) {
+  private static void describe(SnapshotResult taken, List<String> lines) {
     lines.add(
         (taken.partial() ? "Partial snapshot " : "Snapshot ")
             + taken.id()
@@ -77,8 +78,8 @@ public final class Reports {
     lines.addAll(taken.notes());
   }
 
-  private static void describe(Restored restored, List<String> lines) {
-    for (Restored.Source source : restored.sources()) {
+  private static void describe(RestoreResult restored, List<String> lines) {
+    for (RestoreResult.Source source : restored.sources()) {
       lines.add(
           source.server()
               + ": snapshot "
@@ -98,7 +99,7 @@ public final class Reports {
     detail(lines, restored.takenBack(), "taken back, as they were superseded meanwhile");
     detail(lines, restored.evicted(), "evicted again");
     detail(lines, restored.rejected(), "rejected");
-    for (Restored.Rejection rejection : restored.rejections()) {
+    for (RestoreResult.Rejection rejection : restored.rejections()) {
       lines.add(
           "Rejected by "
               + rejection.server()
@@ -111,7 +112,7 @@ public final class Reports {
     lines.addAll(restored.notes());
   }
 
-  private static void describe(Purged purged, List<String> lines) {
+  private static void describe(PurgeResult purged, List<String> lines) {
     lines.add("Deleted " + Humanize.count(purged.deleted(), "key"));
     detail(lines, purged.rejected(), "could not be named to their server, and remain");
     lines.addAll(unreachable(purged.unreachable()));
@@ -123,7 +124,7 @@ public final class Reports {
         .forEach(s -> lines.add(s + " forbids crawls: only indexed keys were deleted"));
   }
 
-  private static void describe(Reconciled reconciled, List<String> lines) {
+  private static void describe(ReconcileResult reconciled, List<String> lines) {
     lines.add("Crawled " + Humanize.count(reconciled.crawled(), "key"));
     detail(lines, reconciled.added(), "added to the index");
     detail(lines, reconciled.changed(), "changed");
@@ -134,7 +135,7 @@ public final class Reports {
         .forEach(s -> lines.add(s + " forbids crawls: only indexed keys were checked"));
   }
 
-  private static void describe(Verified verified, List<String> lines) {
+  private static void describe(VerifyResult verified, List<String> lines) {
     verified.whole().forEach(id -> lines.add(id + "  whole"));
     verified.damaged().forEach(bad -> lines.add(bad.id() + "  DAMAGED: " + bad.reason()));
     lines.add("Checked " + Humanize.bytes(verified.bytes()));

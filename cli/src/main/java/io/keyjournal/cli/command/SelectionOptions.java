@@ -2,7 +2,7 @@ package io.keyjournal.cli.command;
 
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.Server;
-import io.keyjournal.server.operations.Requests;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.sink.restore.SnapshotSelection;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +25,8 @@ public final class SelectionOptions {
 
   public SnapshotSelection in(Pool pool) {
     return new SnapshotSelection(
-        pool, Requests.id(snapshot), Optional.ofNullable(server).map(Server::parse));
+        pool,
+        Optional.ofNullable(snapshot).map(SnapshotId::new),
+        Optional.ofNullable(server).map(Server::parse));
   }
 }

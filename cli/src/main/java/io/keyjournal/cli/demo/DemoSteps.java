@@ -3,15 +3,19 @@ package io.keyjournal.cli.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keyjournal.api.Count;
-import io.keyjournal.api.Guard;
+import io.keyjournal.api.GuardStatus;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobResult;
 import io.keyjournal.api.NamePage;
-import io.keyjournal.api.Purged;
-import io.keyjournal.api.Reconciled;
-import io.keyjournal.api.Restored;
+import io.keyjournal.api.PurgeRequest;
+import io.keyjournal.api.PurgeResult;
+import io.keyjournal.api.ReconcileRequest;
+import io.keyjournal.api.ReconcileResult;
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.RestoreResult;
 import io.keyjournal.api.Route;
-import io.keyjournal.api.Taken;
+import io.keyjournal.api.SnapshotRequest;
+import io.keyjournal.api.SnapshotResult;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.client.JobWatch;
@@ -26,7 +30,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -96,7 +99,7 @@ final class DemoSteps {
   }
 
   private String snapshot() {
-    Taken taken = job(new JobRequest.Snapshot(List.of(), List.of(), false, 0), Taken.class);
+    SnapshotResult taken = job(SnapshotRequest.FULL, SnapshotResult.class);
     DemoChecks.sameCount("items in the snapshot", items, taken.items());
     return "Took a snapshot of "
         + Humanize.count(taken.items(), "item")
@@ -124,10 +127,7 @@ final class DemoSteps {
 
   private String purge() {
     Set<Key> bad = expectedMatches(BAD_PAGES);
-    Purged purged =
-        job(
-            new JobRequest.Purge(List.of(BAD_PAGES), List.of(), null, null, null, 0, false),
-            Purged.class);
+    PurgeResult purged = job(PurgeRequest.of(BAD_PAGES, null, 0, false), PurgeResult.class);
     DemoChecks.sameCount("pages purged", bad.size(), purged.deleted());
     shop.expected().keySet().removeAll(bad);
     return "Purged the " + Humanize.count(bad.size()) + " pages that match " + BAD_PAGES;
@@ -142,7 +142,7 @@ final class DemoSteps {
             user -> shop.delete("login:" + user));
     await(
         () -> {
-          Guard.Keys keys = api.call(new ApiRequest(Route.GUARD), Guard.class).keys();
+          GuardStatus.Keys keys = api.call(new ApiRequest(Route.GUARD), GuardStatus.class).keys();
           return keys != null && keys.pending() == 0 && keys.inVault() == LOGINS - out;
         });
     return "Logged " + Humanize.count(LOGINS) + " users in under guard, and " + out + " out again";
@@ -155,7 +155,7 @@ final class DemoSteps {
   private String crash() {
     lost = DemoChecks.contents(servers.first().server()).keySet();
     servers.first().restart();
-    job(new JobRequest.Reconcile(List.of()), Reconciled.class);
+    job(ReconcileRequest.ALL, ReconcileResult.class);
     DemoChecks.sameKeys("the list of lost keys", lost, listed("*", "lost"));
     return "Killed and restarted a server: the index names exactly its "
         + Humanize.count(lost.size())
@@ -180,12 +180,7 @@ final class DemoSteps {
   private String restore() {
     // What overwrote these died with the server, and the older value must not stand in for it.
     overwritten.stream().filter(lost::contains).forEach(shop.expected()::remove);
-    Restored restored =
-        job(
-            new JobRequest.Restore(
-                null, List.of(), List.of(), List.of(), Map.of(), null, null, false, false, false,
-                0),
-            Restored.class);
+    RestoreResult restored = job(RestoreRequest.builder().build(), RestoreResult.class);
     return "Restored %s, and left out %s that were deleted, overwritten or purged"
         .formatted(
             Humanize.count(restored.restored(), "item"), Humanize.count(restored.superseded()));

@@ -1,6 +1,6 @@
 package io.keyjournal.cli.keys;
 
-import io.keyjournal.api.Bumped;
+import io.keyjournal.api.BumpResult;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
@@ -60,7 +60,7 @@ public final class NamespaceCommand {
     protected Exit run(Terminal terminal) {
       boolean direct = servers.isGiven() || kafka.isGiven() || config.hasSettings();
       Optional<ApiClient> named = service.instead(terminal, config, direct);
-      Bumped bumped =
+      BumpResult bumped =
           direct
               ? here(config.load(terminal, kafka.addTo(servers.flags())))
               : named
@@ -69,7 +69,7 @@ public final class NamespaceCommand {
                       new ApiRequest(Route.NAMESPACE_BUMP)
                           .with("name", name)
                           .with("keyPrefix", keyPrefix),
-                      Bumped.class);
+                      BumpResult.class);
       terminal.result(
           bumped,
           () -> {
@@ -79,7 +79,7 @@ public final class NamespaceCommand {
       return Exit.partialIf(bumped.partial());
     }
 
-    private String headline(Bumped bumped) {
+    private String headline(BumpResult bumped) {
       if (bumped.partial()) {
         return "Bumped " + name + " where servers answered: do it again once all do";
       }
@@ -88,7 +88,7 @@ public final class NamespaceCommand {
           : "No server holds a version of " + name + ": it has no items, or needs --key-prefix";
     }
 
-    private Bumped here(Config settings) {
+    private BumpResult here(Config settings) {
       return KafkaOption.withJournal(
           settings, journal -> Operations.bump(settings, journal, name, keyPrefix));
     }

@@ -31,11 +31,12 @@ final class Narrowing {
   @Nullable String source;
 
   /** An unset shell variable must not widen a purge, so an empty value is refused. */
-  void check(List<String> match) {
-    KeyFilter.parse(match, exclude);
+  KeyFilter check(List<String> match) {
+    KeyFilter keys = KeyFilter.parse(match, exclude);
     if (source != null && source.isBlank()) {
       throw new BadInputException("--source is empty");
     }
+    return keys;
   }
 
   @Nullable Instant since() {

@@ -4,11 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.keyjournal.api.Job;
-import io.keyjournal.api.JobRequest;
-import io.keyjournal.api.Preview;
-import io.keyjournal.api.Purged;
+import io.keyjournal.api.PurgePreview;
+import io.keyjournal.api.PurgeRequest;
+import io.keyjournal.api.PurgeResult;
 import io.keyjournal.api.Route;
-import io.keyjournal.api.UnreachableServer;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.client.JobWatch;
@@ -19,6 +18,9 @@ import io.keyjournal.cli.command.Reports;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.KeyJournalException;
 import java.util.ArrayList;
@@ -38,14 +40,14 @@ import picocli.CommandLine.Parameters;
       "  keyjournal purge 'tmp:*' --max 50000 --rate 2000 --yes"
     })
 public final class PurgeCommand extends ServiceAction {
-  record DryRun(long deleted, boolean dryRun, @JsonUnwrapped Preview preview) {}
+  record DryRun(long deleted, boolean dryRun, @JsonUnwrapped PurgePreview preview) {}
 
   record Done(
       String job,
       long deleted,
       long rejected,
-      List<UnreachableServer> unreachable,
-      List<String> uncrawlable,
+      List<Unreachable> unreachable,
+      List<Server> uncrawlable,
       boolean partial) {}
 
   // One glob only: a shell turns an unquoted * into many words.
@@ -75,19 +77,19 @@ public final class PurgeCommand extends ServiceAction {
 
   @Override
   protected Exit run(Terminal terminal, ApiClient service) {
-    narrowing.check(List.of(glob));
-    JobRequest.Purge request =
-        new JobRequest.Purge(
-            List.of(glob),
-            narrowing.exclude,
+    KeyFilter keys = narrowing.check(List.of(glob));
+    PurgeRequest request =
+        new PurgeRequest(
+            keys.match(),
+            keys.exclude(),
             narrowing.since(),
             narrowing.source,
             max,
             rate.perSecond(),
             force);
     if (dryRun || !yes) {
-      Preview preview =
-          service.call(new ApiRequest(Route.PURGE_PREVIEW).withJson(request), Preview.class);
+      PurgePreview preview =
+          service.call(new ApiRequest(Route.PURGE_PREVIEW).withJson(request), PurgePreview.class);
       if (dryRun) {
         terminal.result(
             new DryRun(0, true, preview), () -> describe(preview).forEach(terminal::line));
@@ -97,7 +99,7 @@ public final class PurgeCommand extends ServiceAction {
       confirm(terminal, preview);
     }
     Job job = terminal.withProgress(progress -> new JobWatch(service, progress).run(request));
-    Purged purged = (Purged) requireNonNull(job.result());
+    PurgeResult purged = (PurgeResult) requireNonNull(job.result());
     terminal.result(
         new Done(
             job.id(),
@@ -115,7 +117,7 @@ public final class PurgeCommand extends ServiceAction {
     return Reports.exit(purged);
   }
 
-  private void confirm(Terminal terminal, Preview preview) {
+  private void confirm(Terminal terminal, PurgePreview preview) {
     if (preview.guarded() > 0 && !force) {
       throw new KeyJournalException("nothing was deleted: guarded keys need --force");
     }
@@ -132,7 +134,7 @@ public final class PurgeCommand extends ServiceAction {
     }
   }
 
-  private List<String> describe(Preview preview) {
+  private List<String> describe(PurgePreview preview) {
     List<String> lines = new ArrayList<>();
     lines.add(
         "Matches of "

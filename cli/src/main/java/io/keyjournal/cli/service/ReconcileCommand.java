@@ -2,6 +2,7 @@ package io.keyjournal.cli.service;
 
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobResult;
+import io.keyjournal.api.ReconcileRequest;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.cli.client.JobWatch;
 import io.keyjournal.cli.client.ServiceAction;
@@ -27,7 +28,7 @@ public final class ReconcileCommand extends ServiceAction {
 
   @Override
   protected Exit run(Terminal terminal, ApiClient service) {
-    JobRequest request = new JobRequest.Reconcile(servers);
+    JobRequest request = new ReconcileRequest(servers);
     return Reports.print(
         terminal,
         terminal.withProgress(

@@ -8,8 +8,8 @@ import io.keyjournal.api.Accepted;
 import io.keyjournal.api.AppEvent;
 import io.keyjournal.api.Count;
 import io.keyjournal.api.Job;
-import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.Location;
+import io.keyjournal.api.ReconcileRequest;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
@@ -109,10 +109,7 @@ final class Site implements AutoCloseable {
   }
 
   void reconcile() {
-    Job job =
-        api.call(
-            new ApiRequest(Route.SUBMIT_JOB).withJson(new JobRequest.Reconcile(List.of())),
-            Job.class);
+    Job job = api.call(new ApiRequest(Route.SUBMIT_JOB).withJson(ReconcileRequest.ALL), Job.class);
     eventually()
         .until(
             () -> api.call(ApiRequest.ofJob(Route.JOB, job.id()), Job.class).state().isFinished());

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.keyjournal.api.Job;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.Route;
+import io.keyjournal.api.SnapshotRequest;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.embedded.ChildProcess;
@@ -245,7 +246,7 @@ class ReleaseTest {
   }
 
   private static void takeSnapshot(ApiClient service) {
-    JobRequest request = new JobRequest.Snapshot(List.of(), List.of(), false, 0);
+    JobRequest request = SnapshotRequest.FULL;
     ApiRequest job =
         ApiRequest.ofJob(
             Route.JOB,

@@ -1,9 +1,13 @@
 package io.keyjournal.faults.load;
 
 import io.keyjournal.api.Job;
-import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobType;
+import io.keyjournal.api.PurgeRequest;
+import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.api.SnapshotList;
+import io.keyjournal.api.SnapshotRequest;
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.faults.model.Family;
 import io.keyjournal.faults.model.Note.Op;
@@ -14,15 +18,14 @@ import io.keyjournal.faults.model.Notebook;
 import io.keyjournal.faults.model.Span;
 import io.keyjournal.faults.site.Crew;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Asks for snapshots, restores and purges, whatever state the site is in. */
 public final class Operator {
-  private static final List<String> NEVER_RESTORED =
-      Family.ALL.stream().filter(f -> !f.isRestored()).map(Family::glob).toList();
+  private static final List<Glob> NEVER_RESTORED =
+      Family.ALL.stream().filter(f -> !f.isRestored()).map(f -> Glob.parse(f.glob())).toList();
 
   private final Service service;
 
@@ -53,7 +56,7 @@ public final class Operator {
   }
 
   public void snapshot(boolean incremental, int rate) {
-    service.run(new JobRequest.Snapshot(List.of(), List.of(), incremental, rate));
+    service.run(new SnapshotRequest(List.of(), List.of(), incremental, rate));
   }
 
   /** An older snapshot holds more that must not come back. */
@@ -63,27 +66,20 @@ public final class Operator {
     restore(back > 0 ? taken.get(back).id() : null, someRate(random));
   }
 
-  public void restore(@Nullable String snapshot, int rate) {
+  public void restore(@Nullable SnapshotId snapshot, int rate) {
     service.run(
-        new JobRequest.Restore(
-            snapshot,
-            List.of(),
-            List.of(),
-            NEVER_RESTORED,
-            Map.of(),
-            null,
-            null,
-            false,
-            false,
-            false,
-            rate));
+        RestoreRequest.builder()
+            .snapshot(snapshot)
+            .keys(List.of(), NEVER_RESTORED)
+            .rate(rate)
+            .build());
   }
 
   private void somePurge(Random random) {
     Family family = Family.ALL.get(random.nextInt(Family.ALL.size()));
     String glob = family.glob() + random.nextInt(10);
     int rate = random.nextBoolean() ? 0 : 10;
-    service.run(new JobRequest.Purge(List.of(glob), List.of(), null, null, null, rate, true));
+    service.run(PurgeRequest.of(glob, null, rate, true));
   }
 
   /** A slow job is the likelier to meet a fault half way. */
@@ -98,10 +94,18 @@ public final class Operator {
       long start = job.createdAt().toEpochMilli();
       long end = Span.of(job.finishedAt()).to();
       boolean whole = job.state() == Job.State.DONE;
-      if (job.request() instanceof JobRequest.Purge purge) {
+      if (job.request() instanceof PurgeRequest purge) {
         Outcome outcome = whole ? Outcome.APPLIED : Outcome.UNKNOWN;
         notes.add(
-            new Write(id++, Write.PURGE, Op.DELETE, purge.match().get(0), 0, start, end, outcome));
+            new Write(
+                id++,
+                Write.PURGE,
+                Op.DELETE,
+                purge.match().get(0).toString(),
+                0,
+                start,
+                end,
+                outcome));
       } else if (job.type() == JobType.RESTORE) {
         notes.add(new Restore(job.id(), start, end, whole));
       }

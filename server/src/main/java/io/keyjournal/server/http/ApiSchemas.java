@@ -5,6 +5,9 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.keyjournal.api.ApiJson;
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.ParameterizedType;
@@ -38,7 +41,7 @@ final class ApiSchemas {
     this.schemas = schemas;
   }
 
-  /** Adds the schema of a name such as {@code JobRequest.Purge}, and all that it refers to. */
+  /** Adds the schema of a name such as {@code PurgeRequest}, and all that it refers to. */
   void add(String name) {
     try {
       reference(Class.forName(PACKAGE + name.replace('.', '$')));
@@ -48,7 +51,7 @@ final class ApiSchemas {
   }
 
   private ObjectNode reference(Class<?> type) {
-    String name = type.getName().substring(PACKAGE.length()).replace('$', '.');
+    String name = type.getName().substring(type.getPackageName().length() + 1).replace('$', '.');
     if (!schemas.has(name)) {
       define(type, schemas.putObject(name));
     }
@@ -103,6 +106,9 @@ final class ApiSchemas {
           .set(list ? "items" : "additionalProperties", of(arguments[arguments.length - 1]));
     }
     Class<?> plain = (Class<?>) type.getType();
+    if (plain == Server.class || plain == Glob.class || plain == SnapshotId.class) {
+      return object().put("type", "string");
+    }
     if (!SCALARS.containsKey(plain)) {
       return reference(plain);
     }

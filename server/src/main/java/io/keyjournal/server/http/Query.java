@@ -2,13 +2,12 @@ package io.keyjournal.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.ethlo.time.ITU;
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.Keyed;
 import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.BadInputException;
 import java.io.ByteArrayOutputStream;
-import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -106,13 +105,10 @@ public final class Query {
   public Optional<Instant> time(String name) {
     return one(
         name,
-        text -> {
-          try {
-            return ITU.parseDateTime(text).toInstant();
-          } catch (DateTimeException e) {
-            throw new BadInputException("must be a time such as 2030-01-31T12:00:00Z");
-          }
-        });
+        text ->
+            ApiJson.time(text)
+                .orElseThrow(
+                    () -> new BadInputException("must be a time such as 2030-01-31T12:00:00Z")));
   }
 
   /** The key, or start of one, that {@code name} gives, or its twin that ends in {@code Base64}. */

@@ -2,7 +2,7 @@ package io.keyjournal.server.jobs;
 
 import io.keyjournal.api.Job;
 import io.keyjournal.api.JobType;
-import io.keyjournal.api.Purged;
+import io.keyjournal.api.PurgeResult;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,7 @@ record Notes(
   boolean isWaiting() {
     return ended != null
         && ended.state() == Job.State.PARTIAL
-        && ended.result() instanceof Purged purged
+        && ended.result() instanceof PurgeResult purged
         && !purged.unreachable().isEmpty();
   }
 

@@ -1,17 +1,17 @@
 package io.keyjournal.server.jobs;
 
 import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.ReconcileRequest;
+import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.api.SnapshotList;
-import io.keyjournal.api.UnreachableServer;
 import io.keyjournal.config.Config;
-import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Printable;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
+import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.BadInputException;
-import io.keyjournal.server.operations.Requests;
+import io.keyjournal.server.operations.Backups;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Holds a job to the configured servers, so that no request can point the service elsewhere. */
@@ -24,31 +24,25 @@ public final class Scope {
     directory = config.directory();
   }
 
-  /** Refuses a request that is malformed, or that would reach a server that is not configured. */
+  /** Refuses a request that would reach a server that is not configured. */
   public void check(JobRequest request) {
-    if (request instanceof JobRequest.Purge purge) {
-      KeyFilter.parse(purge.match(), purge.exclude());
-    } else if (request instanceof JobRequest.Reconcile reconcile) {
+    if (request instanceof ReconcileRequest reconcile) {
       servers(reconcile.server());
-    } else if (request instanceof JobRequest.Snapshot snapshot) {
-      Requests.snapshot(snapshot, config.servers(), Optional.empty());
-    } else if (request instanceof JobRequest.Verify verify) {
-      Requests.id(verify.snapshot());
-    } else if (request instanceof JobRequest.Restore restore) {
+    } else if (request instanceof RestoreRequest restore) {
       checkRestore(restore);
     }
   }
 
-  private void checkRestore(JobRequest.Restore restore) {
+  private void checkRestore(RestoreRequest restore) {
     restore.map().values().forEach(this::requireTarget);
     if (restore.rehash() != null) {
       restore.rehash().servers().forEach(this::requireTarget);
     } else {
       restore.server().stream()
-          .filter(name -> !isMapped(restore, name))
+          .filter(name -> !restore.moves().containsKey(Server.parse(name)))
           .forEach(name -> servers(List.of(name)));
     }
-    Requests.restore(restore, Optional.empty(), config);
+    Backups.placement(restore, config);
   }
 
   /** By spelling alone: a name that merely resolves to one of ours now may not when it is used. */
@@ -74,8 +68,8 @@ public final class Scope {
   /**
    * Leaves the servers that the store still has, and the configuration no longer, out of a restore.
    */
-  public JobRequest.Restore withoutRetired(JobRequest.Restore restore, SnapshotList store) {
-    List<String> stored =
+  public RestoreRequest withoutRetired(RestoreRequest restore, SnapshotList store) {
+    List<Server> stored =
         store.snapshots().stream()
             .filter(
                 snapshot -> restore.snapshot() == null || snapshot.id().equals(restore.snapshot()))
@@ -83,12 +77,15 @@ public final class Scope {
                 snapshot ->
                     Stream.concat(
                         snapshot.servers().stream().map(SnapshotList.Share::server),
-                        snapshot.unreachable().stream().map(UnreachableServer::server)))
+                        snapshot.unreachable().stream().map(Unreachable::server)))
             .distinct()
             .toList();
-    List<String> current =
+    List<Server> current =
         stored.stream()
-            .filter(name -> isMapped(restore, name) || directory.find(name).isPresent())
+            .filter(
+                server ->
+                    restore.moves().containsKey(server)
+                        || directory.find(server.name()).isPresent())
             .toList();
     if (restore.rehash() != null || !restore.server().isEmpty() || current.equals(stored)) {
       return restore;
@@ -100,10 +97,6 @@ public final class Scope {
               + ": give 'map' or 'rehash'");
     }
     return restore.withServers(current);
-  }
-
-  private static boolean isMapped(JobRequest.Restore restore, String name) {
-    return restore.map().keySet().stream().map(Server::parse).anyMatch(Server.parse(name)::equals);
   }
 
   private static BadInputException notOurs(String name) {

@@ -70,9 +70,9 @@ public final class StoreWatch implements AutoCloseable {
   }
 
   private boolean isGoodFor(Server server, SnapshotList.Snapshot snapshot) {
-    return FilterCoverage.covers(KeyFilter.parse(snapshot.match(), snapshot.exclude()), wanted)
+    return FilterCoverage.covers(snapshot.filter(), wanted)
         && snapshot.servers().stream()
-            .anyMatch(share -> share.server().equals(server.name()) && !share.cold());
+            .anyMatch(share -> share.server().equals(server) && !share.cold());
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.keyjournal.server.metrics;
 
-import io.keyjournal.api.Guard;
+import io.keyjournal.api.GuardStatus;
 import io.keyjournal.server.cluster.Loop;
 import io.keyjournal.vault.Vault;
 import java.time.Duration;
@@ -15,7 +15,7 @@ public final class VaultWatch implements AutoCloseable {
 
   private final Vault vault;
   private final Loop loop;
-  private volatile Guard.@Nullable Keys counts;
+  private volatile GuardStatus.@Nullable Keys counts;
   private long dueAt = System.nanoTime();
 
   public VaultWatch(Vault vault) {
@@ -30,12 +30,12 @@ public final class VaultWatch implements AutoCloseable {
       counts = null;
     } else if (start - dueAt >= 0) {
       Vault.Counts now = vault.counts();
-      counts = new Guard.Keys(now.protectedKeys(), now.pendingKeys(), now.unprotectedKeys());
+      counts = new GuardStatus.Keys(now.protectedKeys(), now.pendingKeys(), now.unprotectedKeys());
       dueAt = start + (System.nanoTime() - start) * IDLE_FOR_EACH_BUSY;
     }
   }
 
-  public Optional<Guard.Keys> counts() {
+  public Optional<GuardStatus.Keys> counts() {
     return Optional.ofNullable(counts);
   }
 

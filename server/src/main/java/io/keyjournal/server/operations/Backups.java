@@ -1,23 +1,29 @@
 package io.keyjournal.server.operations;
 
-import io.keyjournal.api.JobRequest;
-import io.keyjournal.api.Restored;
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.RestoreResult;
 import io.keyjournal.api.SnapshotList;
-import io.keyjournal.api.Taken;
-import io.keyjournal.api.Verified;
+import io.keyjournal.api.SnapshotRequest;
+import io.keyjournal.api.SnapshotResult;
+import io.keyjournal.api.VerifyRequest;
+import io.keyjournal.api.VerifyResult;
 import io.keyjournal.config.Config;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.sink.restore.Restorer;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Writers;
 import io.keyjournal.sink.snapshot.KeyLister;
-import io.keyjournal.sink.snapshot.SnapshotRequest;
 import io.keyjournal.sink.snapshot.Snapshotter;
-import io.keyjournal.sink.store.SnapshotId;
+import io.keyjournal.sink.store.Listing;
+import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.sink.store.Stores;
 import io.keyjournal.sink.verify.Verifier;
+import io.keyjournal.wire.placement.Locator;
+import io.keyjournal.wire.placement.Placement;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Instant;
@@ -71,7 +77,35 @@ public final class Backups implements AutoCloseable {
   }
 
   public SnapshotList list() {
-    return Results.of(store.location(), store.list().of(config.pool()));
+    Listing listing = store.list().of(config.pool());
+    return new SnapshotList(
+        store.location(),
+        listing.newestFirst().stream().map(Backups::summary).toList(),
+        listing.damaged().stream()
+            .map(bad -> new SnapshotList.Damaged(bad.id(), bad.reason()))
+            .toList());
+  }
+
+  private static SnapshotList.Snapshot summary(Manifest snapshot) {
+    return new SnapshotList.Snapshot(
+        snapshot.id(),
+        snapshot.startedAt(),
+        snapshot.finishedAt(),
+        snapshot.parent().orElse(null),
+        snapshot.items(),
+        snapshot.bytes(),
+        snapshot.filter().match(),
+        snapshot.filter().exclude(),
+        snapshot.fence().isPresent(),
+        snapshot.partial(),
+        snapshot.cold(),
+        snapshot.parts().stream().map(Backups::share).toList(),
+        snapshot.unreachable());
+  }
+
+  private static SnapshotList.Share share(Part part) {
+    return new SnapshotList.Share(
+        part.server(), part.contents().items(), part.held(), part.bytes(), part.cold());
   }
 
   /**
@@ -80,26 +114,33 @@ public final class Backups implements AutoCloseable {
    * @param id if that snapshot exists, it is the result
    * @param index lists the keys of a server that forbids crawls
    */
-  public Taken snapshot(
-      JobRequest.Snapshot request,
+  public SnapshotResult snapshot(
+      SnapshotRequest request,
       Optional<SnapshotId> id,
       Optional<KeyLister> index,
       Progress progress) {
-    SnapshotRequest wanted = Requests.snapshot(request, config.requireServers(), id);
-    return Results.of(new Snapshotter(site, store, index).run(wanted, progress));
+    return new Snapshotter(site, store, index).run(request, config.requireServers(), id, progress);
   }
 
   /** A rerun says when it was first tried. */
-  public Restored restore(
-      JobRequest.Restore request, Optional<Instant> firstTried, Progress progress) {
-    Restorer restorer = new Restorer(site, store, config.servers());
-    return Results.of(restorer.run(Requests.restore(request, firstTried, config), progress));
+  public RestoreResult restore(
+      RestoreRequest request, Optional<Instant> firstTried, Progress progress) {
+    return new Restorer(site, store, config.servers())
+        .run(request, placement(request, config), firstTried, progress);
   }
 
-  /** Damage is no exception: see {@link Verified#failure}. */
-  public Verified verify(JobRequest.Verify request, Progress progress) {
-    return Results.of(
-        new Verifier(store).run(config.pool(), Requests.id(request.snapshot()), progress));
+  /** Where a request's rehash puts each key. Refuses a locator that does not exist. */
+  public static Optional<Placement> placement(RestoreRequest request, Config config) {
+    return Optional.ofNullable(request.rehash())
+        .map(
+            rehash ->
+                Locator.named(rehash.locator())
+                    .on(rehash.servers().isEmpty() ? config.requireServers() : rehash.targets()));
+  }
+
+  /** Damage is no exception: see {@link VerifyResult#failure}. */
+  public VerifyResult verify(VerifyRequest request, Progress progress) {
+    return new Verifier(store).run(config.pool(), request, progress);
   }
 
   @Override

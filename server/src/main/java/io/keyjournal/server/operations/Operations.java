@@ -1,6 +1,6 @@
 package io.keyjournal.server.operations;
 
-import io.keyjournal.api.Bumped;
+import io.keyjournal.api.BumpResult;
 import io.keyjournal.api.Location;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.Key;
@@ -21,7 +21,20 @@ public final class Operations {
   private Operations() {}
 
   public static Location locate(Config config, Key key) {
-    return Results.of(Locate.run(key, config.requireServers(), config.memcached()));
+    Locate.Result result = Locate.run(key, config.requireServers(), config.memcached());
+    return new Location(
+        result.found().stream().map(Operations::copy).toList(),
+        result.unreachable(),
+        result.isPartial());
+  }
+
+  private static Location.Copy copy(Locate.Copy copy) {
+    return new Location.Copy(
+        copy.server(),
+        copy.ttl(),
+        copy.deadline().instant().orElse(null),
+        copy.size(),
+        copy.flags());
   }
 
   /**
@@ -29,7 +42,7 @@ public final class Operations {
    *
    * @param keyPrefix what the apps' key provider puts before each key, if anything
    */
-  public static Bumped bump(
+  public static BumpResult bump(
       Config config, Optional<Journal> journal, String namespace, String keyPrefix) {
     Key key = Key.of(keyPrefix + NamespaceVersion.keyOf(namespace));
     AtomicInteger deleted = new AtomicInteger();
@@ -49,10 +62,7 @@ public final class Operations {
       done.forEach(s -> batch.add(Command.delete(key, s.name(), now, "keyjournal")));
       batch.await();
     }
-    return new Bumped(
-        namespace,
-        deleted.get(),
-        Results.unreachable(pool.unreachable()),
-        !pool.unreachable().isEmpty());
+    return new BumpResult(
+        namespace, deleted.get(), pool.unreachable(), !pool.unreachable().isEmpty());
   }
 }

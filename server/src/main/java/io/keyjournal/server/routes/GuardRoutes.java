@@ -1,6 +1,6 @@
 package io.keyjournal.server.routes;
 
-import io.keyjournal.api.Guard;
+import io.keyjournal.api.GuardStatus;
 import io.keyjournal.api.GuardedValue;
 import io.keyjournal.api.Keyed;
 import io.keyjournal.api.Route;
@@ -9,7 +9,6 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.server.http.Refusal;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.server.metrics.VaultWatch;
-import io.keyjournal.server.operations.Results;
 import io.keyjournal.vault.Vault;
 import io.keyjournal.wire.Item;
 import java.util.Base64;
@@ -35,11 +34,8 @@ public final class GuardRoutes {
     router.json(
         Route.GUARD,
         call ->
-            new Guard(
-                config.pool().name(),
-                Results.texts(keys.match()),
-                Results.texts(keys.exclude()),
-                watch.counts().orElse(null)));
+            new GuardStatus(
+                config.pool().name(), keys.match(), keys.exclude(), watch.counts().orElse(null)));
     router.json(
         Route.GUARDED,
         call ->

@@ -6,23 +6,20 @@ import io.keyjournal.api.KeyPage;
 import io.keyjournal.api.Keyed;
 import io.keyjournal.api.NamePage;
 import io.keyjournal.api.Prefix;
-import io.keyjournal.api.Reconciled;
 import io.keyjournal.api.Totals;
 import io.keyjournal.index.Page;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
-import io.keyjournal.index.reconcile.ReconcileResult;
 import io.keyjournal.index.tally.Group;
 import io.keyjournal.index.tally.Tally;
 import io.keyjournal.schemas.KeyEvent;
-import io.keyjournal.server.operations.Results;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 
 /** Puts the index's records into the API's. */
-public final class IndexViews {
+final class IndexViews {
   private IndexViews() {}
 
   static List<KeyEntry> entries(List<Entry> entries) {
@@ -56,17 +53,6 @@ public final class IndexViews {
         entry.certain(),
         lost ? entry.cause().name().toLowerCase(Locale.ROOT) : null,
         lost ? entry.lifeLeft().map(Duration::toSeconds).orElse(null) : null);
-  }
-
-  public static Reconciled reconciled(ReconcileResult result) {
-    return new Reconciled(
-        result.crawled(),
-        result.added(),
-        result.changed(),
-        result.lost(),
-        Results.unreachable(result.unreachable()),
-        Results.texts(result.uncrawlable()),
-        result.partial());
   }
 
   static Totals totals(Tally tally) {

@@ -1,9 +1,11 @@
 package io.keyjournal.server.routes;
 
+import io.keyjournal.api.Filtered;
 import io.keyjournal.api.KeyEntry;
 import io.keyjournal.api.KeyPage;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiRequest;
+import io.keyjournal.core.Glob;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
@@ -12,7 +14,6 @@ import io.keyjournal.index.entry.Selection;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.server.cluster.PeerClient;
 import io.keyjournal.server.http.Router;
-import io.keyjournal.server.operations.Results;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -23,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class KeyListing {
   /** One page's worth of asking. */
   public record Request(
-      List<String> match, List<String> exclude, @Nullable String server, @Nullable String cursor) {}
+      List<Glob> match, List<Glob> exclude, @Nullable String server, @Nullable String cursor)
+      implements Filtered {}
 
   private final Function<Request, KeyPage> pages;
 
@@ -48,9 +50,7 @@ public final class KeyListing {
     if (request.cursor() == null) {
       index.awaitCaughtUp(journal.end(), Progress.NONE);
     }
-    Selection selection =
-        Selection.of(KeyFilter.parse(request.match(), request.exclude()))
-            .withServer(request.server());
+    Selection selection = Selection.of(request.filter()).withServer(request.server());
     return IndexViews.page(index.page(selection, request.cursor(), KeyIndex.MAX_LIMIT));
   }
 
@@ -61,10 +61,7 @@ public final class KeyListing {
       KeyPage page =
           pages.apply(
               new Request(
-                  Results.texts(filter.match()),
-                  Results.texts(filter.exclude()),
-                  server.map(Server::name).orElse(null),
-                  cursor));
+                  filter.match(), filter.exclude(), server.map(Server::name).orElse(null), cursor));
       page.keys().forEach(action);
       cursor = page.next();
     } while (cursor != null);

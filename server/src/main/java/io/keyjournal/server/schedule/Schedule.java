@@ -1,17 +1,18 @@
 package io.keyjournal.server.schedule;
 
 import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.SnapshotRequest;
+import io.keyjournal.api.VerifyRequest;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
-import io.keyjournal.server.operations.Results;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -49,8 +50,7 @@ public record Schedule(String name, JobRequest request, Function<Instant, Option
             at -> schedules.add(new Schedule("increment", snapshot(settings, true), at::next)));
     settings
         .verify()
-        .ifPresent(
-            at -> schedules.add(new Schedule("verify", new JobRequest.Verify(null), at::next)));
+        .ifPresent(at -> schedules.add(new Schedule("verify", VerifyRequest.ALL, at::next)));
     settings
         .restore()
         .ifPresent(
@@ -65,27 +65,17 @@ public record Schedule(String name, JobRequest request, Function<Instant, Option
 
   private static JobRequest snapshot(Config.Schedules settings, boolean incremental) {
     KeyFilter keys = settings.keys();
-    return new JobRequest.Snapshot(
-        Results.texts(keys.match()), Results.texts(keys.exclude()), incremental, settings.rate());
+    return new SnapshotRequest(keys.match(), keys.exclude(), incremental, settings.rate());
   }
 
   static JobRequest restore(
       Config.Schedules settings, Collection<Server> servers, Map<Server, Server> map) {
-    Map<String, String> names = new LinkedHashMap<>();
-    map.forEach((from, to) -> names.put(from.name(), to.name()));
-    KeyFilter keys = settings.keys();
-    return new JobRequest.Restore(
-        null,
-        Results.texts(servers),
-        Results.texts(keys.match()),
-        Results.texts(keys.exclude()),
-        names,
-        null,
-        null,
-        false,
-        false,
-        false,
-        settings.rate());
+    return RestoreRequest.builder()
+        .servers(servers)
+        .filter(settings.keys())
+        .map(map)
+        .rate(settings.rate())
+        .build();
   }
 
   String jobId(Instant slot) {

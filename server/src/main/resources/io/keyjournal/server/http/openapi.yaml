@@ -103,7 +103,7 @@ paths:
         - {name: name, in: query, required: true, schema: {type: string}}
         - {name: keyPrefix, in: query, description: What the apps' key provider puts before each key, schema: {type: string}}
       responses:
-        "200": {description: Bumped, content: {application/json: {schema: {$ref: "#/components/schemas/Bumped"}}}}
+        "200": {description: Bumped, content: {application/json: {schema: {$ref: "#/components/schemas/BumpResult"}}}}
         default: *problem
   /v1/purge-preview:
     post:
@@ -111,9 +111,9 @@ paths:
       x-role: admin
       requestBody:
         required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/JobRequest.Purge"}}}
+        content: {application/json: {schema: {$ref: "#/components/schemas/PurgeRequest"}}}
       responses:
-        "200": {description: The preview, content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}}
+        "200": {description: The preview, content: {application/json: {schema: {$ref: "#/components/schemas/PurgePreview"}}}}
         default: *problem
   /v1/jobs:
     post:
@@ -168,7 +168,7 @@ paths:
       summary: What the sink guards; 404 if nothing
       x-role: any
       responses:
-        "200": {description: The guard, content: {application/json: {schema: {$ref: "#/components/schemas/Guard"}}}}
+        "200": {description: The guard, content: {application/json: {schema: {$ref: "#/components/schemas/GuardStatus"}}}}
         default: *problem
   /v1/caller:
     get:

@@ -73,7 +73,7 @@ class OpenApiTest {
         .isEqualTo(
             "{\"anyOf\":[{\"type\":\"string\",\"format\":\"date-time\"},{\"type\":\"null\"}]}");
     assertThat(schemas.at("/JobRequest/oneOf")).hasSize(JobType.values().length);
-    assertThat(schemas.at("/Taken/properties/type/const").asText()).isEqualTo("snapshot");
+    assertThat(schemas.at("/SnapshotResult/properties/type/const").asText()).isEqualTo("snapshot");
     assertThat(schemas.at("/Job.State/enum/0").asText()).isEqualTo("queued");
   }
 }

@@ -6,8 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.keyjournal.api.Job;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobResult;
+import io.keyjournal.api.PurgeRequest;
+import io.keyjournal.api.ReconcileRequest;
 import io.keyjournal.api.Role;
-import io.keyjournal.api.Verified;
+import io.keyjournal.api.VerifyRequest;
+import io.keyjournal.api.VerifyResult;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.journal.Journal;
@@ -36,8 +40,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class JobBoardTest {
-  private static final JobRequest VERIFY = new JobRequest.Verify(null);
-  private static final JobResult FINE = new Verified(List.of(), List.of(), 0);
+  private static final JobRequest VERIFY = VerifyRequest.ALL;
+  private static final JobResult FINE = new VerifyResult(List.of(), List.of(), 0);
 
   private final TestClock clock = TestClock.stoppedAt(Instant.parse("2030-01-01T00:00:30Z"));
   private final Journal journal =
@@ -148,7 +152,7 @@ class JobBoardTest {
     try (JobRunner runner =
         new JobRunner(
             board, Role.INDEX, () -> true, worker, URI.create("http://node"), Duration.ofDays(1))) {
-      JobRequest purge = new JobRequest.Purge(List.of("*"), List.of(), null, null, 5L, 0, false);
+      JobRequest purge = PurgeRequest.of("*", 5L, 0, false);
 
       assertThat(finished(board.submit(purge, "test").id()).state()).isEqualTo(Job.State.DONE);
       assertThat(phases).containsExactly("none", "deleting", "deleting");
@@ -159,7 +163,7 @@ class JobBoardTest {
   void oldJobsAreDroppedForEveryNodeButOpenOnesStay() {
     try (JobRunner runner = runner(() -> true, (job, progress) -> FINE)) {
       finished(board.submit(VERIFY, "test").id());
-      String open = board.submit(new JobRequest.Reconcile(List.of()), "test").id();
+      String open = board.submit(ReconcileRequest.ALL, "test").id();
 
       clock.advance(Duration.ofDays(2));
       await(() -> board.jobs().size() == 1);
@@ -174,7 +178,8 @@ class JobBoardTest {
   @Test
   void aJobEndsEvenIfItsResultIsTooLargeForKafka() {
     JobResult huge =
-        new Verified(Collections.nCopies(50_000, "20300101T000000Z-0123abcd"), List.of(), 0);
+        new VerifyResult(
+            Collections.nCopies(50_000, new SnapshotId("20300101T000000Z-0123abcd")), List.of(), 0);
     try (JobRunner runner = runner(() -> true, (job, progress) -> huge)) {
       Job job = finished(board.submit(VERIFY, "test").id());
 
@@ -227,7 +232,6 @@ class JobBoardTest {
     }
 
     assertThatThrownBy(() -> board.submit(VERIFY, "test")).hasMessageContaining("100 verify jobs");
-    assertThat(board.submit(new JobRequest.Reconcile(List.of()), "test").state())
-        .isEqualTo(Job.State.QUEUED);
+    assertThat(board.submit(ReconcileRequest.ALL, "test").state()).isEqualTo(Job.State.QUEUED);
   }
 }

@@ -6,8 +6,10 @@ import static org.awaitility.Awaitility.await;
 import io.keyjournal.api.SnapshotList;
 import io.keyjournal.api.SnapshotList.Share;
 import io.keyjournal.api.SnapshotList.Snapshot;
+import io.keyjournal.core.Glob;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import java.time.Instant;
 import java.util.List;
@@ -20,15 +22,15 @@ class StoreWatchTest {
 
   private static Snapshot snapshot(long second, String match, boolean cold) {
     Instant time = Instant.ofEpochSecond(second);
-    List<Share> shares = List.of(new Share(SERVER.name(), 1, 1, 1, cold));
+    List<Share> shares = List.of(new Share(SERVER, 1, 1, 1, cold));
     return new Snapshot(
-        "s",
+        new SnapshotId("s"),
         time,
         time,
         null,
         1,
         1,
-        List.of(match),
+        List.of(Glob.parse(match)),
         List.of(),
         true,
         false,

@@ -1,5 +1,7 @@
 package io.keyjournal.index.purge;
 
+import io.keyjournal.api.PurgeRequest;
+import io.keyjournal.api.PurgeResult;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;

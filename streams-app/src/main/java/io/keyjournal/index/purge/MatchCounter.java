@@ -1,12 +1,13 @@
 package io.keyjournal.index.purge;
 
+import io.keyjournal.api.KeyName;
+import io.keyjournal.api.PurgePreview;
+import io.keyjournal.api.PurgePreview.PrefixCount;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.Unreachable;
-import io.keyjournal.index.purge.PurgePreview.PrefixCount;
 import io.keyjournal.index.tally.Group;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,12 +64,19 @@ final class MatchCounter {
   PurgePreview preview(List<Unreachable> unreachable, List<Server> uncrawlable) {
     List<PrefixCount> largest =
         prefixes.entrySet().stream()
-            .map(group -> new PrefixCount(group.getKey(), group.getValue()))
             .sorted(
-                Comparator.comparingLong((PrefixCount group) -> -group.count())
-                    .thenComparing(PrefixCount::prefix))
+                Map.Entry.<Key, Long>comparingByValue().reversed().thenComparing(Map.Entry::getKey))
             .limit(SHOWN)
+            .map(group -> new PrefixCount(group.getKey(), group.getValue()))
             .toList();
-    return new PurgePreview(count, largest, List.copyOf(sample), guarded, unreachable, uncrawlable);
+    return new PurgePreview(
+        count,
+        largest,
+        count - largest.stream().mapToLong(PrefixCount::count).sum(),
+        sample.stream().map(KeyName::of).toList(),
+        guarded,
+        unreachable,
+        uncrawlable,
+        !unreachable.isEmpty() || !uncrawlable.isEmpty());
   }
 }

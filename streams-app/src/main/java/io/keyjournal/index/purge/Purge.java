@@ -1,5 +1,8 @@
 package io.keyjournal.index.purge;
 
+import io.keyjournal.api.PurgePreview;
+import io.keyjournal.api.PurgeRequest;
+import io.keyjournal.api.PurgeResult;
 import io.keyjournal.core.FilterCoverage;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
@@ -47,7 +50,7 @@ public final class Purge {
   /** Counts the matches on the servers themselves, and changes nothing. */
   public PurgePreview preview(PurgeRequest request, Progress progress) {
     progress.phase("counting", Progress.UNKNOWN_TOTAL);
-    try (Target target = new Target(servers(request), settings)) {
+    try (Target target = new Target(servers(), settings)) {
       MatchCounter total = new MatchCounter(guard);
       Set<String> crawled = ConcurrentHashMap.newKeySet();
       if (!request.asksAboutWriters()) {
@@ -58,11 +61,11 @@ public final class Purge {
           .onEach(server -> count(request, target, server, crawled, progress))
           .values()
           .forEach(total::addAll);
-      boolean allCrawled = crawled.size() == servers(request).size();
+      boolean allCrawled = crawled.size() == servers().size();
       if (!allCrawled || mayMatchGuarded(request)) {
         index.awaitCaughtUp(journal.end(), progress);
         index.forEach(
-            request.selection().withState(allCrawled ? State.LOST : null),
+            selection(request).withState(allCrawled ? State.LOST : null),
             entries -> countIndexed(entries, crawled, total, progress));
       }
       return total.preview(target.unreachable(), target.uncrawlable());
@@ -76,7 +79,7 @@ public final class Purge {
       target.pool().use(server, Connection::await);
     } else if (target.readCrawl(
         server,
-        request.selection().filter(),
+        request.filter(),
         keys -> {
           keys.forEach(counter::add);
           progress.advance(keys.size());
@@ -119,8 +122,8 @@ public final class Purge {
 
   private PurgeResult deleteEverywhere(
       String job, PurgeRequest request, long expected, Progress progress) {
-    boolean whole = !request.asksAboutWriters() && request.selection().server() == null;
-    return delete(job, request, servers(request), whole, expected, progress);
+    boolean whole = !request.asksAboutWriters();
+    return delete(job, request, servers(), whole, expected, progress);
   }
 
   /** Ends a purge on the servers that {@link #run} could not reach, and leaves the rest alone. */
@@ -131,15 +134,15 @@ public final class Purge {
 
   /** Returns the number of matches, if it had to count them. */
   private long check(PurgeRequest request, Progress progress) {
+    Long max = request.max();
     boolean checksGuard = !request.force() && mayMatchGuarded(request);
-    if (request.max() == PurgeRequest.NO_MAX && !checksGuard && request.rate() == 0) {
+    if (max == null && !checksGuard && request.rate() == 0) {
       return Progress.UNKNOWN_TOTAL;
     }
     PurgePreview preview = preview(request, progress);
-    if (preview.count() > request.max()) {
+    if (max != null && preview.count() > max) {
       throw new KeyJournalException(
-          "nothing was deleted: %d keys match, and the max is %d"
-              .formatted(preview.count(), request.max()));
+          "nothing was deleted: %d keys match, and the max is %d".formatted(preview.count(), max));
     }
     if (checksGuard && preview.guarded() > 0) {
       throw new KeyJournalException(
@@ -150,12 +153,19 @@ public final class Purge {
   }
 
   private boolean mayMatchGuarded(PurgeRequest request) {
-    return FilterCoverage.mayOverlap(guard, request.selection().filter());
+    return FilterCoverage.mayOverlap(guard, request.filter());
   }
 
-  private List<Server> servers(PurgeRequest request) {
-    String only = request.selection().server();
-    return only == null ? index.config().servers().servers() : List.of(index.server(only));
+  private List<Server> servers() {
+    return index.config().servers().servers();
+  }
+
+  /** The matching entries of the index, in any state. */
+  private static Selection selection(PurgeRequest request) {
+    return Selection.of(request.filter())
+        .withWrittenAfter(request.writtenAfter())
+        .withSource(request.source())
+        .withState(null);
   }
 
   /** A marker stands for every key that its filter matches, so only a whole purge has one. */
@@ -168,7 +178,7 @@ public final class Purge {
       Progress progress) {
     Publisher.Batch events = journal.publisher().batch();
 
-    KeyFilter filter = request.selection().filter();
+    KeyFilter filter = request.filter();
     progress.phase(DELETING, expected);
     Fence began = journal.end();
     index.awaitCaughtUp(began, progress);
@@ -183,9 +193,9 @@ public final class Purge {
         // Little is left in the index, so the crawl will hardly list what goes meanwhile.
         target.startCrawls(progress);
         catchUp(events, progress);
-        deleteIndexed(request.selection().withState(State.LIVE), target, deleter);
+        deleteIndexed(selection(request).withState(State.LIVE), target, deleter);
       } else {
-        deleteIndexed(request.selection().withState(whole ? State.LIVE : null), target, deleter);
+        deleteIndexed(selection(request).withState(whole ? State.LIVE : null), target, deleter);
         if (!request.asksAboutWriters()) {
           target.startCrawls(progress);
         }
@@ -219,7 +229,7 @@ public final class Purge {
    * guard with exclusions cannot be subtracted, and then no ghost weighs more.
    */
   private KeyFilter marked(PurgeRequest request) {
-    KeyFilter filter = request.selection().filter();
+    KeyFilter filter = request.filter();
     if (request.force() || !mayMatchGuarded(request) || !guard.exclude().isEmpty()) {
       return filter;
     }

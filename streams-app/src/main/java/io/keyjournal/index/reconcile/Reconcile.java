@@ -1,5 +1,6 @@
 package io.keyjournal.index.reconcile;
 
+import io.keyjournal.api.ReconcileResult;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.thread.Threads;

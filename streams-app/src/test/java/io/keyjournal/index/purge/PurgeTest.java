@@ -5,6 +5,11 @@ import static io.keyjournal.index.TestPool.named;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keyjournal.api.KeyName;
+import io.keyjournal.api.PurgePreview;
+import io.keyjournal.api.PurgePreview.PrefixCount;
+import io.keyjournal.api.PurgeRequest;
+import io.keyjournal.api.PurgeResult;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Glob;
 import io.keyjournal.core.Key;
@@ -18,7 +23,6 @@ import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.TestPool;
 import io.keyjournal.index.entry.Selection;
-import io.keyjournal.index.purge.PurgePreview.PrefixCount;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
@@ -67,7 +71,7 @@ class PurgeTest {
   }
 
   private static PurgeRequest request(String glob) {
-    return PurgeRequest.of(Selection.of(glob));
+    return PurgeRequest.of(glob, null, 0, false);
   }
 
   private static PurgeResult run(PurgeRequest request) {
@@ -118,7 +122,10 @@ class PurgeTest {
     assertThat(preview.prefixes())
         .containsExactly(
             new PrefixCount(Key.of("Shop."), 500), new PrefixCount(Key.of("Shopping:"), 50));
-    assertThat(preview.sample()).hasSize(20).startsWith(Key.of("Shop.0"), Key.of("Shop.1"));
+    assertThat(preview.sample())
+        .map(KeyName::toKey)
+        .hasSize(20)
+        .startsWith(Key.of("Shop.0"), Key.of("Shop.1"));
     Fence start = pool.journal.end();
 
     assertThat(run(request("Shop*"))).isEqualTo(new PurgeResult(550, 0, List.of(), List.of()));
@@ -173,21 +180,21 @@ class PurgeTest {
     journalEviction("session:lost");
     Fence start = pool.journal.end();
 
-    assertThatThrownBy(() -> run(new PurgeRequest(Selection.of("max:*"), 10, 0, false)))
+    assertThatThrownBy(() -> run(PurgeRequest.of("max:*", 10L, 0, false)))
         .hasMessageContaining("11 keys match");
     assertThatThrownBy(() -> run(request("*:a?"))).hasMessageContaining("3 of the matching");
     assertThatThrownBy(() -> run(request("session:lost"))).hasMessageContaining("--force");
 
     assertThat(pool.journal.end()).isEqualTo(start);
-    assertThat(run(new PurgeRequest(Selection.of("*ax:*"), 11, 0, false)).deleted()).isEqualTo(11);
-    assertThat(run(new PurgeRequest(Selection.of("*:a?"), 3, 0, true)).deleted()).isEqualTo(3);
+    assertThat(run(PurgeRequest.of("*ax:*", 11L, 0, false)).deleted()).isEqualTo(11);
+    assertThat(run(PurgeRequest.of("*:a?", 3L, 0, true)).deleted()).isEqualTo(3);
   }
 
   @Test
   void aResumedPurgeIsNotCheckedAgainAndSparesGuardedKeysEverywhere() {
     writeUnjournaled(a, Stream.of("one~resume", "two~resume", "session:~resume"));
     Fence start = pool.journal.end();
-    PurgeRequest unforced = new PurgeRequest(Selection.of("*~resume"), 1, 0, false);
+    PurgeRequest unforced = PurgeRequest.of("*~resume", 1L, 0, false);
 
     assertThat(purge.resume("job-3", unforced, Progress.NONE).deleted()).isEqualTo(2);
 
@@ -210,10 +217,12 @@ class PurgeTest {
             Command.set(Key.of("n:other"), a.name(), Deadline.NEVER, 1, 3000, "batch")));
     journalEviction("n:lost");
     Fence start = pool.journal.end();
-    Selection bad = Selection.of("*").withSource("web").withWrittenAfter(Instant.ofEpochSecond(2));
-    PurgeRequest request = new PurgeRequest(bad, PurgeRequest.NO_MAX, 0, true);
+    PurgeRequest request =
+        new PurgeRequest(
+            List.of(Glob.ALL), List.of(), Instant.ofEpochSecond(2), "web", null, 0, true);
 
     assertThat(purge.preview(request, Progress.NONE).sample())
+        .map(KeyName::toKey)
         .containsExactly(Key.of("n:bad"), Key.of("session:bad"));
     assertThat(run(request).deleted()).isEqualTo(2);
 
@@ -275,7 +284,7 @@ class PurgeTest {
             return deleted.get() > 0;
           }
         };
-    PurgeRequest slow = new PurgeRequest(Selection.of("slow:*"), PurgeRequest.NO_MAX, 40, false);
+    PurgeRequest slow = PurgeRequest.of("slow:*", null, 40, false);
 
     assertThatThrownBy(() -> purge.run("job-2", slow, cancelsAfterOneStep))
         .isInstanceOf(CancelledException.class);

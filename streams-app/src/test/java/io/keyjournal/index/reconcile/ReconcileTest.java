@@ -6,6 +6,7 @@ import static io.keyjournal.index.TestPool.named;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.keyjournal.api.ReconcileResult;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;

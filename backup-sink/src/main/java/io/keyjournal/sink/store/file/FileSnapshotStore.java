@@ -1,5 +1,6 @@
 package io.keyjournal.sink.store.file;
 
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
@@ -11,7 +12,6 @@ import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.SnapshotEntry;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.sink.store.SnapshotWriter;
 import java.io.EOFException;

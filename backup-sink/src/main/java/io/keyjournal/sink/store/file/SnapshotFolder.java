@@ -2,11 +2,11 @@ package io.keyjournal.sink.store.file;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.sink.store.Contents;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.ManifestJson;
-import io.keyjournal.sink.store.SnapshotId;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;

@@ -2,12 +2,12 @@ package io.keyjournal.sink.store.sql;
 
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.database.Database;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.SnapshotEntry;
-import io.keyjournal.sink.store.SnapshotId;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,12 +1,12 @@
 package io.keyjournal.sink.store.sql;
 
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.database.Database;
 import io.keyjournal.database.Sql;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.RunClaim;
-import io.keyjournal.sink.store.SnapshotId;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
 import io.keyjournal.core.Key;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.database.Database;
 import io.keyjournal.database.Durability;
@@ -13,7 +14,6 @@ import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.SnapshotEntry;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.sink.store.SnapshotWriter;
 import java.nio.file.Files;

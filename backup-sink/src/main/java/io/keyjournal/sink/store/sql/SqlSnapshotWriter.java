@@ -3,6 +3,7 @@ package io.keyjournal.sink.store.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.database.Database;
 import io.keyjournal.database.JdbcUrl;
@@ -12,7 +13,6 @@ import io.keyjournal.sink.store.ManifestJson;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.PartWriter;
 import io.keyjournal.sink.store.RunClaim;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.store.SnapshotWriter;
 import java.sql.SQLException;
 import java.time.Clock;

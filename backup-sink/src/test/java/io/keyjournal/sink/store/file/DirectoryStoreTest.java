@@ -4,15 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.SnapshotList;
+import io.keyjournal.api.VerifyRequest;
+import io.keyjournal.api.VerifyResult;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.sink.restore.RestoreRequest;
 import io.keyjournal.sink.restore.Rig;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.sink.store.DamagedSnapshotException;
-import io.keyjournal.sink.store.Listing;
-import io.keyjournal.sink.store.SnapshotId;
 import io.keyjournal.sink.verify.Verifier;
-import io.keyjournal.sink.verify.VerifyResult;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -22,7 +23,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
@@ -44,7 +44,7 @@ class DirectoryStoreTest {
   }
 
   private VerifyResult verify() {
-    return new Verifier(rig.store).run(rig.site.pool(), Optional.empty(), Progress.NONE);
+    return new Verifier(rig.store).run(rig.site.pool(), VerifyRequest.ALL, Progress.NONE);
   }
 
   private static Map<String, GenericRecord> readWithAvro(Path file) throws IOException {
@@ -123,7 +123,9 @@ class DirectoryStoreTest {
         .isInstanceOf(DamagedSnapshotException.class)
         .hasMessageContainingAll(base.text(), file.getFileName() + " is altered");
     assertThat(cache.foreign().stat("cmd_set")).isZero();
-    assertThat(verify().damaged()).extracting(Listing.Damaged::id).containsExactly(base, increment);
+    assertThat(verify().damaged())
+        .extracting(SnapshotList.Damaged::id)
+        .containsExactly(base, increment);
 
     Files.delete(file);
     assertThat(verify().damaged().get(0).reason()).contains("is missing");

@@ -1,5 +1,7 @@
 package io.keyjournal.api;
 
+import io.keyjournal.core.SnapshotId;
+import io.keyjournal.core.Unreachable;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -11,20 +13,21 @@ import org.jspecify.annotations.Nullable;
  * @param parent the snapshot that an increment builds on; null for a full one
  * @param notes what the operator should know, a sentence each
  */
-public record Taken(
-    String id,
+public record SnapshotResult(
+    SnapshotId id,
     long items,
     long vanished,
     long bytes,
     boolean incremental,
-    @Nullable String parent,
-    List<UnreachableServer> unreachable,
+    @Nullable SnapshotId parent,
+    List<Unreachable> unreachable,
     List<String> notes,
     boolean partial)
     implements JobResult {
 
-  public Taken withNote(String note) {
+  public SnapshotResult withNote(String note) {
     List<String> more = Stream.concat(notes.stream(), Stream.of(note)).toList();
-    return new Taken(id, items, vanished, bytes, incremental, parent, unreachable, more, partial);
+    return new SnapshotResult(
+        id, items, vanished, bytes, incremental, parent, unreachable, more, partial);
   }
 }

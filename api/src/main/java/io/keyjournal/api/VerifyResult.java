@@ -1,15 +1,16 @@
 package io.keyjournal.api;
 
+import io.keyjournal.core.SnapshotId;
 import java.util.List;
 import java.util.Optional;
 
 /**
  * The result of a check.
  *
- * @param whole the snapshots that can be restored
+ * @param whole the snapshots that can be restored, oldest first
  * @param bytes how many were checked
  */
-public record Verified(List<String> whole, List<SnapshotList.Damaged> damaged, long bytes)
+public record VerifyResult(List<SnapshotId> whole, List<SnapshotList.Damaged> damaged, long bytes)
     implements JobResult {
   @Override
   public boolean partial() {

@@ -2,6 +2,8 @@ package io.keyjournal.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,24 +13,28 @@ import org.jspecify.annotations.Nullable;
  * @param count a key counts once for each server that holds it
  * @param prefixes the largest groups, largest first
  * @param others the matches under none of those
- * @param guarded the matches that need {@code force}
+ * @param guarded the matches that need {@code force}, counting lost ones, which the vault still
+ *     serves
  * @param unreachable these servers, like the uncrawlable ones, are counted from the index
  */
-public record Preview(
+public record PurgePreview(
     long count,
-    List<Matches> prefixes,
+    List<PrefixCount> prefixes,
     long others,
     List<KeyName> sample,
     long guarded,
-    List<UnreachableServer> unreachable,
-    List<String> uncrawlable,
+    List<Unreachable> unreachable,
+    List<Server> uncrawlable,
     boolean partial) {
 
   /** The matches under one prefix, which is in Base64 if it is not UTF-8. */
-  public record Matches(
+  public record PrefixCount(
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String prefix,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String prefixBase64,
       long count) {
+    public PrefixCount(Key prefix, long count) {
+      this(Keyed.text(prefix), Keyed.base64(prefix), count);
+    }
 
     public Key toKey() {
       return new KeyName(prefix, prefixBase64).toKey();

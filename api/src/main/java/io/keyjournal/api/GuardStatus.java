@@ -1,5 +1,6 @@
 package io.keyjournal.api;
 
+import io.keyjournal.core.Glob;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param keys null while the vault cannot be counted
  */
-public record Guard(String pool, List<String> match, List<String> exclude, @Nullable Keys keys) {
+public record GuardStatus(String pool, List<Glob> match, List<Glob> exclude, @Nullable Keys keys) {
   /**
    * The matching keys.
    *

@@ -1,5 +1,6 @@
 package io.keyjournal.api;
 
+import io.keyjournal.core.Unreachable;
 import java.util.List;
 
 /**
@@ -7,5 +8,5 @@ import java.util.List;
  *
  * @param deleted how many servers held its version; with none, it had no items to invalidate
  */
-public record Bumped(
-    String namespace, int deleted, List<UnreachableServer> unreachable, boolean partial) {}
+public record BumpResult(
+    String namespace, int deleted, List<Unreachable> unreachable, boolean partial) {}

@@ -1,5 +1,9 @@
 package io.keyjournal.api;
 
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
+import io.keyjournal.core.Unreachable;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  * @param unexplained left out, since a client without the library may have deleted them
  * @param takenBack superseded items that an earlier or racing restore had put on a server
  * @param evicted restored, and then pushed out again because the server is too small
- * @param rejections the first of the rejected items
- * @param notes what the operator should know, a sentence each
+ * @param rejections the first {@link #NAMED_REJECTIONS} rejected items
+ * @param notes what the operator should know, a sentence each, with no key in it
  */
-public record Restored(
+public record RestoreResult(
     long restored,
     long present,
     long expired,
@@ -27,17 +31,27 @@ public record Restored(
     boolean dryRun,
     List<Source> sources,
     List<Rejection> rejections,
-    List<UnreachableServer> unreachable,
+    List<Unreachable> unreachable,
     List<String> notes,
     boolean partial)
     implements JobResult {
+  public static final int NAMED_REJECTIONS = 100;
 
-  /** The snapshot that a server's items came from. */
+  /**
+   * The snapshot that a server's items came from.
+   *
+   * @param ageSeconds how old it was when the restore began
+   * @param partial it may not have held all of the server's items
+   */
   public record Source(
-      String server, String snapshot, Instant takenAt, long ageSeconds, boolean partial) {}
+      Server server, SnapshotId snapshot, Instant takenAt, long ageSeconds, boolean partial) {}
 
   /** An item that a server would not take. */
   public record Rejection(
-      @Nullable String key, @Nullable String keyBase64, String server, String reason)
-      implements Keyed {}
+      @Nullable String key, @Nullable String keyBase64, Server server, String reason)
+      implements Keyed {
+    public Rejection(Key key, Server server, String reason) {
+      this(Keyed.text(key), Keyed.base64(key), server, reason);
+    }
+  }
 }

@@ -1,6 +1,5 @@
-package io.keyjournal.sink.store;
+package io.keyjournal.core;
 
-import io.keyjournal.core.Printable;
 import io.keyjournal.core.operation.BadInputException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
