@@ -72,8 +72,8 @@ public final class DumpImport {
   private Result store(DumpReader dump, Request request, Instant takenAt, Progress progress)
       throws IOException {
     SnapshotId id = SnapshotId.unique(takenAt);
-    try (SnapshotWriter draft = store.begin(id);
-        PartWriter writer = draft.part(request.server)) {
+    try (SnapshotWriter snapshot = store.begin(id);
+        PartWriter writer = snapshot.part(request.server)) {
       long expired = copy(dump, writer, progress);
       Contents contents = writer.finish();
       Part part =
@@ -90,7 +90,7 @@ public final class DumpImport {
               false,
               List.of(part),
               List.of());
-      if (!draft.commit(manifest)) {
+      if (!snapshot.commit(manifest)) {
         throw new KeyJournalException("a snapshot " + id + " exists: import the file again");
       }
       return new Result(id, manifest.items(), expired, manifest.bytes());

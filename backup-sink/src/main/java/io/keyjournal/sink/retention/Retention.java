@@ -4,6 +4,7 @@ import io.keyjournal.core.Pool;
 import io.keyjournal.core.RetentionPolicy;
 import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.Progress;
+import io.keyjournal.sink.retention.RetentionPlan.ServerPart;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;
@@ -33,41 +34,41 @@ public final class Retention {
   public Result run(Request request, Progress progress) {
     Listing listing = store.list().of(request.pool);
     Set<SnapshotId> damaged = new TreeSet<>();
-    Set<RetentionPlan.Anchor> intact = new HashSet<>();
+    Set<ServerPart> intact = new HashSet<>();
     RetentionPlan plan;
     do {
       plan = new RetentionPlan(request.policy, listing, damaged, clock.instant());
-    } while (!plan.doomed().isEmpty() && findsDamage(plan, listing, intact, damaged, progress));
-    List<SnapshotId> doomed = plan.doomed();
+    } while (!plan.removals().isEmpty() && findsDamage(plan, listing, intact, damaged, progress));
+    List<SnapshotId> removals = plan.removals();
     if (!request.dryRun) {
-      remove(doomed, progress);
+      remove(removals, progress);
     }
-    return new Result(doomed, listing.snapshots().size() - doomed.size(), List.copyOf(damaged));
+    return new Result(removals, listing.snapshots().size() - removals.size(), List.copyOf(damaged));
   }
 
   private boolean findsDamage(
       RetentionPlan plan,
       Listing listing,
-      Set<RetentionPlan.Anchor> intact,
+      Set<ServerPart> intact,
       Set<SnapshotId> damaged,
       Progress progress) {
-    for (RetentionPlan.Anchor anchor : plan.anchors()) {
+    for (ServerPart part : plan.newestGood()) {
       try {
-        if (intact.add(anchor)) {
-          Chain chain = Chain.of(listing, anchor.snapshot(), anchor.server());
+        if (intact.add(part)) {
+          Chain chain = Chain.of(listing, part.snapshot(), part.server());
           progress.phase("verifying bytes", chain.bytes());
           chain.verify(store, progress);
         }
       } catch (DamagedSnapshotException e) {
-        return damaged.add(anchor.snapshot().id());
+        return damaged.add(part.snapshot().id());
       }
     }
     return false;
   }
 
-  private void remove(List<SnapshotId> doomed, Progress progress) {
-    progress.phase("removing old snapshots", doomed.size());
-    for (SnapshotId id : doomed) {
+  private void remove(List<SnapshotId> removals, Progress progress) {
+    progress.phase("removing old snapshots", removals.size());
+    for (SnapshotId id : removals) {
       progress.stopIfCancelled();
       store.delete(id);
       progress.advance(1);

@@ -25,15 +25,15 @@ import java.util.stream.Stream;
  * apart, so that a narrow one, or one that missed a server, pushes out nothing that it lacks.
  */
 final class RetentionPlan {
-  /** A server's newest good snapshot, which must be intact before an older one may go. */
-  record Anchor(Manifest snapshot, Server server) {}
+  /** One server's part of a snapshot. */
+  record ServerPart(Manifest snapshot, Server server) {}
 
   private final RetentionPolicy policy;
   private final Listing listing;
   private final Set<SnapshotId> damaged;
   private final Map<SnapshotId, Manifest> byId;
   private final Set<SnapshotId> kept = new HashSet<>();
-  private final List<Anchor> anchors = new ArrayList<>();
+  private final List<ServerPart> newestGood = new ArrayList<>();
 
   RetentionPlan(RetentionPolicy policy, Listing listing, Set<SnapshotId> damaged, Instant now) {
     this.policy = policy;
@@ -70,7 +70,7 @@ final class RetentionPlan {
           keep(snapshot);
         }
         if (isGood(part)) {
-          count(new Anchor(snapshot, part.server()), counts);
+          count(new ServerPart(snapshot, part.server()), counts);
         }
       }
     }
@@ -80,10 +80,10 @@ final class RetentionPlan {
     return !part.cold() && !part.partial() && part.held() > 0;
   }
 
-  private void count(Anchor good, Map<Server, Integer> counts) {
+  private void count(ServerPart good, Map<Server, Integer> counts) {
     int rank = counts.merge(good.server, 1, Integer::sum);
     if (rank == 1) {
-      anchors.add(good);
+      newestGood.add(good);
     }
     if (rank <= policy.keepLast()) {
       keep(good.snapshot);
@@ -94,12 +94,13 @@ final class RetentionPlan {
     withParents(snapshot).forEach(link -> kept.add(link.id()));
   }
 
-  List<Anchor> anchors() {
-    return anchors;
+  /** Each server's newest good part, which must be intact before an older one may go. */
+  List<ServerPart> newestGood() {
+    return newestGood;
   }
 
   /** Increments come before what they build on, so that stopping halfway breaks no chain. */
-  List<SnapshotId> doomed() {
+  List<SnapshotId> removals() {
     Map<SnapshotId, Long> depths =
         listing.snapshots().stream()
             .filter(snapshot -> !kept.contains(snapshot.id()))

@@ -17,7 +17,7 @@ public interface SnapshotStore extends AutoCloseable {
   /** Every committed snapshot. A store that nothing was ever written to is empty. */
   Listing list();
 
-  /** Starts a snapshot, which stays unseen until it is committed. Drafts may share an id. */
+  /** Starts a snapshot, which stays unseen until it is committed. Writers may share an id. */
   SnapshotWriter begin(SnapshotId id);
 
   /**
@@ -49,7 +49,7 @@ public interface SnapshotStore extends AutoCloseable {
   /** Unlists a snapshot, damaged or not, and then frees its space. An unknown id is no error. */
   void delete(SnapshotId id);
 
-  /** Removes what killed runs left behind, and nothing of a draft whose process is alive. */
+  /** Removes what killed runs left behind, and nothing of a run whose process is alive. */
   void clearRemains();
 
   @Override

@@ -64,24 +64,24 @@ class RetentionTest {
     return manifest(number, KeyFilter.ALL, Optional.of(id(parent)), List.of(good(A)));
   }
 
-  private static List<SnapshotId> doomed(int keepLast, int hours, Manifest... snapshots) {
+  private static List<SnapshotId> removals(int keepLast, int hours, Manifest... snapshots) {
     RetentionPolicy policy = new RetentionPolicy(keepLast, Duration.ofHours(hours));
     return new RetentionPlan(policy, new Listing(List.of(snapshots), List.of()), Set.of(), NOW)
-        .doomed();
+        .removals();
   }
 
   @Test
   void keepsWhatEitherRuleKeeps() {
     Manifest[] all = {full(1, good(A)), full(97, good(A)), full(98, good(A)), full(99, good(A))};
-    assertThat(doomed(2, 0, all)).containsExactly(id(1), id(97));
-    assertThat(doomed(1, 4, all)).containsExactly(id(1));
-    assertThatThrownBy(() -> doomed(0, 4, all)).isInstanceOf(BadInputException.class);
+    assertThat(removals(2, 0, all)).containsExactly(id(1), id(97));
+    assertThat(removals(1, 4, all)).containsExactly(id(1));
+    assertThatThrownBy(() -> removals(0, 4, all)).isInstanceOf(BadInputException.class);
   }
 
   @Test
   void removesWholeChainsFromTheirTips() {
     assertThat(
-            doomed(
+            removals(
                 1,
                 0,
                 full(1, good(A)),
@@ -97,7 +97,7 @@ class RetentionTest {
   void emptySnapshotsPushOutOnlyEachOther(boolean cold) {
     Part empty = part(A, 0, cold);
     assertThat(
-            doomed(
+            removals(
                 2,
                 0,
                 full(1, good(A)),
@@ -113,7 +113,7 @@ class RetentionTest {
     Manifest narrow = manifest(4, KeyFilter.of("session:*"), Optional.empty(), List.of(good(A)));
     Manifest imported = full(0, new Part(A, Part.UNKNOWN_RUN, 0, 5, false, false, NOTHING));
     assertThat(
-            doomed(
+            removals(
                 1,
                 0,
                 imported,
@@ -128,7 +128,7 @@ class RetentionTest {
   void hostsThatEachTakeTheirOwnSnapshotsEachKeepTheirCount() {
     Manifest[] all = new Manifest[6];
     Arrays.setAll(all, n -> full(n, good(n % 2 == 0 ? A : B)));
-    assertThat(doomed(2, 0, all)).containsExactly(id(0), id(1));
+    assertThat(removals(2, 0, all)).containsExactly(id(0), id(1));
   }
 
   @Property(seed = "4", tries = 300)
@@ -147,7 +147,7 @@ class RetentionTest {
     }
     Map<Server, Manifest> restored = Chain.lastGood(new Listing(all, List.of()));
 
-    for (SnapshotId id : doomed(1 + random.nextInt(3), 0, all.toArray(Manifest[]::new))) {
+    for (SnapshotId id : removals(1 + random.nextInt(3), 0, all.toArray(Manifest[]::new))) {
       all.removeIf(snapshot -> snapshot.id().equals(id));
       assertThat(all).noneMatch(snapshot -> snapshot.parent().equals(Optional.of(id)));
     }

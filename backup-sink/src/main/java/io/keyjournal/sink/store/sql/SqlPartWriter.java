@@ -62,7 +62,7 @@ final class SqlPartWriter implements PartWriter {
     return counter.in(List.of(checksum.asPiece(part)));
   }
 
-  /** The draft then discards every part that its manifest does not name. */
+  /** The snapshot's writer then discards every part that its manifest does not name. */
   @Override
   public void close() {
     storing.exceptionally(failure -> chunk).join();
