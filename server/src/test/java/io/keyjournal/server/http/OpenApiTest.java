@@ -71,9 +71,12 @@ class OpenApiTest {
     JsonNode schemas = description.at("/components/schemas");
     assertThat(schemas.at("/KeyEntry/properties/expiresAt").toString())
         .isEqualTo(
-            "{\"anyOf\":[{\"type\":\"string\",\"format\":\"date-time\"},{\"type\":\"null\"}]}");
+            "{\"anyOf\":[{\"type\":\"null\"},{\"type\":\"string\",\"format\":\"date-time\"}]}");
     assertThat(schemas.at("/JobRequest/oneOf")).hasSize(JobType.values().length);
     assertThat(schemas.at("/SnapshotResult/properties/type/const").asText()).isEqualTo("snapshot");
     assertThat(schemas.at("/Job.State/enum/0").asText()).isEqualTo("queued");
+    assertThat(schemas.at("/RestoreRequest/properties/map").toString())
+        .isEqualTo("{\"type\":\"object\",\"additionalProperties\":{\"type\":\"string\"}}");
+    assertThat(schemas.fieldNames()).toIterable().allMatch(name -> name.matches("[A-Za-z.]+"));
   }
 }
