@@ -44,8 +44,7 @@ record JournaledChanges(Changes changes, Manifest parent) implements Selector {
 
   @Override
   public Census select(Server server, PartCopier copier, ProgressCounter steps, Progress progress) {
-    new Replicator(changes, copier)
-        .reread(copier.connection(), Replicator.Scope.EVERY_SERVER, progress);
+    new Replicator(changes, copier).reread(copier.connection(), progress);
     progress.advance(changes.size());
     // Counting the matching items would cost what this way of working saves.
     long held =

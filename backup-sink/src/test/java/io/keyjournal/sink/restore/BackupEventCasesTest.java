@@ -34,7 +34,8 @@ class BackupEventCasesTest {
       rig.restore(request);
     }
 
-    assertHeldIfItStands(row);
+    // A writer that journals would have journaled its delete too.
+    assertHeld(row, row.verdict() == Verdict.STANDS || row.verdict() == Verdict.MAY_BE_DELETED);
   }
 
   @ParameterizedTest
@@ -50,7 +51,7 @@ class BackupEventCasesTest {
     assertThat(incremental)
         .isEqualTo(row.verdict() != Verdict.UNKNOWN && !row.name().startsWith("a flush"));
     if (incremental) {
-      assertHeldIfItStands(row);
+      assertHeld(row, row.verdict() == Verdict.STANDS);
     } else {
       assertThat(cache.contents()).isEmpty();
     }
@@ -67,8 +68,8 @@ class BackupEventCasesTest {
         .forEach(rig::publish);
   }
 
-  private void assertHeldIfItStands(EventCases.Case row) {
-    if (row.verdict() == Verdict.STANDS) {
+  private void assertHeld(EventCases.Case row, boolean held) {
+    if (held) {
       assertThat(cache.ttl("k")).isBetween(row.ttl() - 60L, row.ttl() + 2L);
     } else {
       assertThat(cache.contents()).isEmpty();

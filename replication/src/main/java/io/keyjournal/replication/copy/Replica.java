@@ -16,6 +16,16 @@ public interface Replica {
   /** Moves the deadline of a value that has not changed, but that the server cannot supply. */
   void retime(Key key, UnaryOperator<Deadline> change);
 
+  /**
+   * Runs an action, at the latest in {@link #awaitIfHeld}, unless the copy surely lacks the key.
+   * One that can tell spares its server a read for each write to the rest of the pool.
+   */
+  default void ifHeld(Key key, Runnable action) {
+    action.run();
+  }
+
+  default void awaitIfHeld() {}
+
   /** Hears of a key that no command can ask the server for, and that the copy will lack. */
   void unaddressable(Key key);
 }

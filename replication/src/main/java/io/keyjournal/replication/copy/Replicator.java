@@ -11,28 +11,30 @@ import io.keyjournal.wire.Miss;
 
 /** Brings a replica of one server up to date with the changes to single keys. */
 public record Replicator(Changes changes, Replica replica) {
-  /** Where a key is read again. One that no listed server is named for is read everywhere. */
-  public enum Scope {
-    NAMED_SERVER,
-    /** A write or a delete also outdates the copies that a failover left on other servers. */
-    EVERY_SERVER
-  }
-
-  /** Reads the server's changed keys again, and gives the replica one verdict for each. */
-  public void reread(Connection source, Scope scope, Progress progress) {
+  /**
+   * Reads the server's changed keys again, and gives the replica one verdict for each. A write or a
+   * delete elsewhere counts too, since it outdates the copies that a failover left behind.
+   */
+  public void reread(Connection source, Progress progress) {
     changes.forEach(
         change -> {
+          progress.stopIfCancelled();
           boolean changed = change.isOutdated() || change.wasObserved() || change.wasTouched();
-          if ((changed && change.mayBeOn(source.server()))
-              || (scope == Scope.EVERY_SERVER && change.isOutdated())) {
-            progress.stopIfCancelled();
-            source.fetch(
-                change.key(),
-                change.deadline(Deadline.PAST, Long.MIN_VALUE),
-                Item.Handler.of(replica::put, (key, why) -> missed(key, why, change)));
+          if (changed && change.mayBeOn(source.server())) {
+            fetch(source, change);
+          } else if (change.isOutdated()) {
+            replica.ifHeld(change.key(), () -> fetch(source, change));
           }
         });
+    replica.awaitIfHeld();
     source.await();
+  }
+
+  private void fetch(Connection source, Changes.OfKey change) {
+    source.fetch(
+        change.key(),
+        change.deadline(Deadline.PAST, Long.MIN_VALUE),
+        Item.Handler.of(replica::put, (key, why) -> missed(key, why, change)));
   }
 
   private void missed(Key key, Miss why, Changes.OfKey change) {

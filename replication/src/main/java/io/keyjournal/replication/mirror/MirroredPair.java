@@ -153,7 +153,7 @@ final class MirroredPair implements AutoCloseable {
       accounted = stats;
       missedDeletes.clear();
     }
-    new Replicator(changes, target).reread(source, Replicator.Scope.NAMED_SERVER, progress);
+    new Replicator(changes, target).reread(source, progress);
     if (missedWrites) {
       copyAll(pass, source, target);
       missedWrites = false;

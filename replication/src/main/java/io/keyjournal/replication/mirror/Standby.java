@@ -10,6 +10,8 @@ import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Outcome;
 import io.keyjournal.wire.ServerStats;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,7 @@ final class Standby implements Replica {
   private final MirrorCounts counts;
   private final Progress progress;
   private final Outcome.Handler onStore = this::stored;
+  private final List<Runnable> forHeldKeys = new ArrayList<>();
   private ServerStats checked;
   private long ownWrites;
   private boolean flushed;
@@ -195,6 +198,19 @@ final class Standby implements Replica {
 
   private void touched(Key key, Outcome outcome) {
     ownWrites += outcome == Outcome.DONE ? 1 : 0;
+  }
+
+  @Override
+  public void ifHeld(Key key, Runnable action) {
+    connection.inspect(key, Item.Handler.ofHits(held -> forHeldKeys.add(action)));
+  }
+
+  @Override
+  public void awaitIfHeld() {
+    connection.await();
+    List<Runnable> actions = List.copyOf(forHeldKeys);
+    forHeldKeys.clear();
+    actions.forEach(Runnable::run);
   }
 
   @Override

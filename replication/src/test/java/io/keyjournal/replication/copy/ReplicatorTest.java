@@ -13,7 +13,6 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.journal.Changes;
-import io.keyjournal.replication.copy.Replicator.Scope;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.LossCause;
@@ -74,7 +73,7 @@ class ReplicatorTest {
     feed(set("overwritten"), touch("overwritten", 1), touch("touched", 1), touch("touched", 2));
     feed(set(" ".repeat(200)));
 
-    assertThat(reread(Scope.NAMED_SERVER))
+    assertThat(reread())
         .containsExactly(
             "put rewritten",
             "drop leased",
@@ -88,14 +87,14 @@ class ReplicatorTest {
     for (LossCause cause : LossCause.values()) {
       feed(lost(cause));
     }
-    assertThat(reread(Scope.NAMED_SERVER)).containsExactly("drop UNKNOWN");
+    assertThat(reread()).containsExactly("drop UNKNOWN");
   }
 
   @Test
-  void theScopeDecidesAboutCommandsForOtherServers() {
+  void commandsForOtherServersCountToo() {
     feed(delete("theirs", elsewhere), Command.delete(Key.of("nowhere"), "", 0, "app"));
-    assertThat(reread(Scope.NAMED_SERVER)).containsExactly("drop nowhere");
-    assertThat(reread(Scope.EVERY_SERVER)).containsExactly("drop theirs", "drop nowhere");
+
+    assertThat(reread()).containsExactly("drop theirs", "drop nowhere");
   }
 
   @Test
@@ -115,10 +114,10 @@ class ReplicatorTest {
     assertThat(changes.gapsIn(KeyFilter.ALL)).isEmpty();
   }
 
-  private List<String> reread(Scope scope) {
+  private List<String> reread() {
     verdicts.clear();
     try (Connection source = Connection.open(here, ConnectionSettings.DEFAULT)) {
-      new Replicator(changes, target).reread(source, scope, Progress.NONE);
+      new Replicator(changes, target).reread(source, Progress.NONE);
     }
     return verdicts;
   }
