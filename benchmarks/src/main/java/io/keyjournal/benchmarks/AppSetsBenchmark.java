@@ -6,7 +6,7 @@ import io.keyjournal.core.Pool;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
-import io.keyjournal.journal.TopicSpec;
+import io.keyjournal.journal.Topics.TopicSpec;
 import io.keyjournal.producer.KeyJournal;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TestPostgres;

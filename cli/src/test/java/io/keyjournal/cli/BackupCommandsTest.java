@@ -9,7 +9,7 @@ import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
-import io.keyjournal.journal.TopicSpec;
+import io.keyjournal.journal.Topics.TopicSpec;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;

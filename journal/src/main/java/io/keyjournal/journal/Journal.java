@@ -3,6 +3,7 @@ package io.keyjournal.journal;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.journal.Topics.TopicSpec;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;

@@ -5,6 +5,7 @@ import static io.keyjournal.journal.KafkaFailures.await;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -129,5 +130,29 @@ public final class Topics {
 
   static List<TopicPartition> partitions(String topic, int count) {
     return IntStream.range(0, count).mapToObj(p -> new TopicPartition(topic, p)).toList();
+  }
+
+  /** How a topic is made, should it not exist. */
+  public record TopicSpec(String name, int partitions, Map<String, String> settings) {
+
+    /** A topic that keeps every record for a while. */
+    public static TopicSpec retained(String name, int partitions, Duration retention) {
+      return new TopicSpec(
+          name,
+          partitions,
+          Map.of(
+              TopicConfig.CLEANUP_POLICY_CONFIG,
+              TopicConfig.CLEANUP_POLICY_DELETE,
+              TopicConfig.RETENTION_MS_CONFIG,
+              Long.toString(retention.toMillis())));
+    }
+
+    /** A topic that keeps the latest record of each key. */
+    public static TopicSpec compacted(String name, int partitions) {
+      return new TopicSpec(
+          name,
+          partitions,
+          Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT));
+    }
   }
 }

@@ -9,6 +9,7 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.Ports;
+import io.keyjournal.journal.Topics.TopicSpec;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Marker;

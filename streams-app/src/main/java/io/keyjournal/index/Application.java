@@ -10,7 +10,7 @@ import io.keyjournal.index.store.RocksMemory;
 import io.keyjournal.index.store.StoreSettings;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.journal.TopicSpec;
+import io.keyjournal.journal.Topics.TopicSpec;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

@@ -6,7 +6,7 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.NamespaceVersion;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
-import io.keyjournal.sink.site.Writers;
+import io.keyjournal.sink.site.Site.Writers;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.wire.Connection;

@@ -46,4 +46,12 @@ public record Site(
     theirs.values().retainAll(servers);
     return new ServerDirectory(servers, theirs);
   }
+
+  /** Who writes to a pool. */
+  public enum Writers {
+    /** Some apps may not use the library, so the journal may not know of every change. */
+    MIXED,
+    /** Every app journals its changes. */
+    JOURNALED
+  }
 }

@@ -11,6 +11,8 @@ import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.sink.site.Site;
+import io.keyjournal.sink.snapshot.Selector.Everything;
+import io.keyjournal.sink.snapshot.Selector.JournaledChanges;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
-import io.keyjournal.sink.site.Writers;
+import io.keyjournal.sink.site.Site.Writers;
 import io.keyjournal.testkit.EventCases;
 import io.keyjournal.testkit.EventCases.Verdict;
 import org.junit.jupiter.api.AutoClose;

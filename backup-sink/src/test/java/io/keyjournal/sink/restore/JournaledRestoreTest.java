@@ -25,7 +25,7 @@ import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Writers;
+import io.keyjournal.sink.site.Site.Writers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

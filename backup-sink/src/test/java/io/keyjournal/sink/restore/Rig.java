@@ -21,7 +21,7 @@ import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Writers;
+import io.keyjournal.sink.site.Site.Writers;
 import io.keyjournal.sink.snapshot.Snapshotter;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.SnapshotStore;

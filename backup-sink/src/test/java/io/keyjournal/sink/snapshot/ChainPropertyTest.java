@@ -12,7 +12,7 @@ import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.sink.restore.Rig;
 import io.keyjournal.sink.restore.Rig.Cache;
-import io.keyjournal.sink.site.Writers;
+import io.keyjournal.sink.site.Site.Writers;
 import io.keyjournal.testkit.TextClient;
 import java.util.HashMap;
 import java.util.List;

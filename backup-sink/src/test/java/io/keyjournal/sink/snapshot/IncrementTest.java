@@ -9,7 +9,7 @@ import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.sink.restore.Rig;
 import io.keyjournal.sink.restore.Rig.Cache;
-import io.keyjournal.sink.site.Writers;
+import io.keyjournal.sink.site.Site.Writers;
 import io.keyjournal.sink.store.Contents;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -21,7 +21,7 @@ import io.keyjournal.sink.restore.Restorer;
 import io.keyjournal.sink.restore.Rig;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Writers;
+import io.keyjournal.sink.site.Site.Writers;
 import io.keyjournal.sink.store.PartWriter;
 import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotStore;

@@ -22,7 +22,7 @@ import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.sink.restore.Rig;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Writers;
+import io.keyjournal.sink.site.Site.Writers;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.testkit.TestKafka;

@@ -5,7 +5,7 @@ import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.KafkaFailures;
-import io.keyjournal.journal.TopicSpec;
+import io.keyjournal.journal.Topics.TopicSpec;
 import io.keyjournal.server.cluster.Consumers;
 import java.time.Duration;
 import java.util.List;

@@ -13,7 +13,7 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.sink.restore.Restorer;
 import io.keyjournal.sink.site.Site;
-import io.keyjournal.sink.site.Writers;
+import io.keyjournal.sink.site.Site.Writers;
 import io.keyjournal.sink.snapshot.KeyLister;
 import io.keyjournal.sink.snapshot.Snapshotter;
 import io.keyjournal.sink.store.Listing;
