@@ -10,7 +10,6 @@ import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.index.IndexConfig;
 import io.keyjournal.index.KeyIndex;
-import io.keyjournal.index.Peers;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.journal.Journal;
 import java.nio.file.Path;
@@ -75,7 +74,7 @@ final class IngestBenchmark implements Benchmarks.Row {
 
   private static double index(IndexConfig config, Journal journal, int events) {
     long start = System.nanoTime();
-    try (KeyIndex index = KeyIndex.start(config, journal, Peers.NONE)) {
+    try (KeyIndex index = KeyIndex.start(config, journal, KeyIndex.PeerClient.NONE)) {
       index.awaitCaughtUp(journal.end(), Progress.NONE);
       double seconds = (System.nanoTime() - start) / 1e9;
       Bench.require("keys in the index", events, index.count(Selection.of("*")));
@@ -85,7 +84,7 @@ final class IngestBenchmark implements Benchmarks.Row {
 
   /** After a restart, when the write buffers are on disk too. */
   private static long storeBytes(IndexConfig config, Journal journal) {
-    try (KeyIndex index = KeyIndex.start(config, journal, Peers.NONE)) {
+    try (KeyIndex index = KeyIndex.start(config, journal, KeyIndex.PeerClient.NONE)) {
       index.awaitCaughtUp(journal.end(), Progress.NONE);
       return index.census().storeBytes();
     }

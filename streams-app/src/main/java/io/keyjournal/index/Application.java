@@ -50,7 +50,11 @@ final class Application {
     journal.topics().ensure(TopicSpec.retained(parked, 1, Journal.DEFAULT_RETENTION));
     StoreSettings settings =
         new StoreSettings(
-            config.servers(), config.lostRetention(), config.changelogCleanup(), config.clock());
+            config.servers(),
+            config.lostRetention(),
+            StoreSettings.LOST_QUOTA,
+            config.changelogCleanup(),
+            config.clock());
     Topology topology =
         IndexTopology.build(journal.config(), settings, memory, this::endOf, partitions);
     try {

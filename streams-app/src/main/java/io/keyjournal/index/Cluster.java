@@ -1,5 +1,7 @@
 package io.keyjournal.index;
 
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.type.TypeFactory;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
@@ -23,14 +25,14 @@ import java.util.stream.Stream;
  */
 final class Cluster {
   /** The application names the store's format and the journal, so both nodes mean one index. */
-  record Call(String application, List<Integer> partitions, Question<?> question) {}
+  record PeerRequest(String application, List<Integer> partitions, Question<?> question) {}
 
   private final Node node;
-  private final Peers peers;
+  private final KeyIndex.PeerClient peers;
   private final Executor recounts;
   private final Executor calls;
 
-  Cluster(Node node, Peers peers, Executor recounts, Executor calls) {
+  Cluster(Node node, KeyIndex.PeerClient peers, Executor recounts, Executor calls) {
     this.node = node;
     this.peers = peers;
     this.recounts = recounts;
@@ -62,12 +64,12 @@ final class Cluster {
     Map<Integer, Supplier<A>> remote = new HashMap<>();
     elsewhere.forEach(
         (owner, owned) -> {
-          Call call = new Call(application.id(), owned, question);
-          Future<A[]> answers =
-              CompletableFuture.supplyAsync(() -> call(owner, call, question.answersType()), calls);
+          PeerRequest call = new PeerRequest(application.id(), owned, question);
+          Future<List<A>> answers =
+              CompletableFuture.supplyAsync(() -> call(owner, call, question), calls);
           Runnable stillThere = () -> requireMember(application, owner);
           owned.forEach(
-              p -> remote.put(p, () -> Threads.result(answers, stillThere)[owned.indexOf(p)]));
+              p -> remote.put(p, () -> Threads.result(answers, stillThere).get(owned.indexOf(p))));
         });
     return all(
         partitions.stream().map(p -> remote.containsKey(p) ? remote.get(p) : askHere(p, question)));
@@ -80,9 +82,13 @@ final class Cluster {
     }
   }
 
-  private <A> A[] call(String owner, Call call, Class<A[]> answersType) {
+  private <A> List<A> call(String owner, PeerRequest call, Question<A> question) {
     try {
-      return Json.read(peers.call(owner, Json.write(call)), answersType);
+      TypeFactory types = TypeFactory.defaultInstance();
+      JavaType answer =
+          types.constructType(question.getClass()).findTypeParameters(Question.class)[0];
+      return Json.read(
+          peers.call(owner, Json.write(call)), types.constructCollectionType(List.class, answer));
     } catch (IOException e) {
       throw new UnavailableException("the index node " + owner + " gave no readable answer", e);
     }
@@ -90,20 +96,16 @@ final class Cluster {
 
   /** Answers another node's call. */
   byte[] answer(byte[] request) {
-    Call call;
+    PeerRequest call;
     try {
-      call = Json.read(request, Call.class);
+      call = Json.read(request, PeerRequest.class);
     } catch (IOException e) {
       throw new BadInputException("this is not a call of an index node", e);
     }
     if (!node.running().id().equals(call.application)) {
       throw new UnavailableException("the nodes differ in their pool, journal or store format");
     }
-    return Json.write(answerHere(call.partitions, call.question));
-  }
-
-  private <A> List<A> answerHere(List<Integer> partitions, Question<A> question) {
-    return all(partitions.stream().map(p -> askHere(p, question)));
+    return Json.write(all(call.partitions.stream().map(p -> askHere(p, call.question))));
   }
 
   private <A> Supplier<A> askHere(int number, Question<A> question) {

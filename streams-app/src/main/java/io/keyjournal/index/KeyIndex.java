@@ -6,6 +6,7 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.BackgroundTask;
 import io.keyjournal.core.thread.Threads;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Place;
@@ -42,23 +43,23 @@ public final class KeyIndex implements AutoCloseable {
   private final ExecutorService calls =
       Executors.newCachedThreadPool(Threads.daemons("index-query"));
   private final Cluster cluster;
-  private final List<Chore> chores;
+  private final List<BackgroundTask> tasks;
 
-  private KeyIndex(IndexConfig config, Journal journal, Peers peers) {
+  private KeyIndex(IndexConfig config, Journal journal, PeerClient peers) {
     this.config = config;
     node = new Node(config, journal);
     cluster = new Cluster(node, peers, recounts, calls);
-    chores =
+    tasks =
         List.of(
-            new Chore("index-supervisor", Duration.ofMillis(50), node::supervise),
-            new Chore(
+            IndexTasks.start("index-supervisor", Duration.ofMillis(50), node::supervise),
+            IndexTasks.start(
                 "index-sweeper",
                 Duration.ofSeconds(1),
                 () -> node.partitions().forEach(partition -> partition.sweep().runIfDue())));
   }
 
   /** Returns before the index is ready. The journal's topic must exist. */
-  public static KeyIndex start(IndexConfig config, Journal journal, Peers peers) {
+  public static KeyIndex start(IndexConfig config, Journal journal, PeerClient peers) {
     return new KeyIndex(config, journal, peers);
   }
 
@@ -68,8 +69,8 @@ public final class KeyIndex implements AutoCloseable {
 
   /** The cursor is the {@link Page#next} of the page before, from any node. */
   public Page page(Selection selection, @Nullable String cursor, int limit) {
-    Place after = cursor == null ? null : Cursor.read(cursor);
-    return Pager.page(cluster, resolved(selection), after, checked(limit));
+    Place after = cursor == null ? null : Place.read(cursor);
+    return listing(selection).page(after, checked(limit));
   }
 
   /** Exact, and so it reads every entry under the literal start of the globs. */
@@ -107,12 +108,12 @@ public final class KeyIndex implements AutoCloseable {
 
   /** Hands over every selected entry once, in batches: by partition, and in order within each. */
   public void forEach(Selection selection, Consumer<List<Entry>> batches) {
-    new Walk(cluster, calls, resolved(selection), partition -> Long.MAX_VALUE).forEach(batches);
+    listing(selection).forEach(partition -> Long.MAX_VALUE, batches);
   }
 
   /** As {@link #forEach}, for the keys that have had no event since the fence. */
   public void forEachUnchanged(Selection selection, Fence since, Consumer<List<Entry>> batches) {
-    new Walk(cluster, calls, resolved(selection), since.offsets()::get).forEach(batches);
+    listing(selection).forEach(since.offsets()::get, batches);
   }
 
   public Census census() {
@@ -123,11 +124,11 @@ public final class KeyIndex implements AutoCloseable {
   }
 
   public History history() {
-    return cluster.askAll(new Question.Past()).stream().reduce(History.EMPTY, History::plus);
+    return cluster.askAll(new Question.Counters()).stream().reduce(History.EMPTY, History::plus);
   }
 
   /** Never throws, and reads nothing from the store or from Kafka. */
-  public IndexStatus status() {
+  public Status status() {
     Optional<String> problem = Optional.empty();
     long lag = node.partitions().stream().mapToLong(p -> p.standing().lag()).sum();
     try {
@@ -135,11 +136,11 @@ public final class KeyIndex implements AutoCloseable {
     } catch (UnavailableException e) {
       problem = Optional.of(String.valueOf(e.getMessage()));
     }
-    return new IndexStatus(problem, lag, node.hearsKafka(), node.nodes(), node.memoryBytes());
+    return new Status(problem, lag, node.hearsKafka(), node.nodes(), node.memoryBytes());
   }
 
   private List<Question.Position> positions() {
-    List<Question.Position> positions = cluster.askAll(new Question.Where());
+    List<Question.Position> positions = cluster.askAll(new Question.Status());
     if (!positions.stream().allMatch(Question.Position::current)) {
       throw Cluster.catchingUp();
     }
@@ -157,7 +158,7 @@ public final class KeyIndex implements AutoCloseable {
       progress.stopIfCancelled();
       UnavailableException obstacle = Cluster.catchingUp();
       try {
-        List<Question.Position> positions = cluster.askAll(new Question.Where());
+        List<Question.Position> positions = cluster.askAll(new Question.Status());
         List<Long> offsets = positions.stream().map(Question.Position::offset).toList();
         long distance = new Fence(fence.topicId(), offsets).distanceTo(fence);
         if (distance == 0 && positions.stream().allMatch(Question.Position::current)) {
@@ -188,7 +189,7 @@ public final class KeyIndex implements AutoCloseable {
     }
   }
 
-  /** Answers what another node sent through its {@link Peers}. */
+  /** Answers what another node sent through its {@link PeerClient}. */
   public byte[] answer(byte[] request) {
     return cluster.answer(request);
   }
@@ -208,6 +209,10 @@ public final class KeyIndex implements AutoCloseable {
                     "the server '" + Printable.of(spelling) + "' is not one of this pool"));
   }
 
+  private Pager listing(Selection selection) {
+    return new Pager(cluster, calls, resolved(selection));
+  }
+
   private Selection resolved(Selection selection) {
     String spelling = selection.server();
     return spelling == null ? selection : selection.withServer(server(spelling).name());
@@ -223,9 +228,51 @@ public final class KeyIndex implements AutoCloseable {
   /** Leaves the journal open. */
   @Override
   public void close() {
-    chores.forEach(Chore::close);
+    tasks.forEach(BackgroundTask::stop);
     node.close();
     recounts.shutdownNow();
     calls.shutdownNow();
   }
+
+  /** Carries a call to another node of the index. */
+  @FunctionalInterface
+  public interface PeerClient {
+    /** For a node that is alone. */
+    PeerClient NONE =
+        (address, request) -> {
+          throw new UnavailableException("the index node " + address + " cannot be called");
+        };
+
+    /**
+     * Hands the request to {@link KeyIndex#answer} on the node at {@code host:port}, and returns
+     * what that returns. An answer may take a scan of the node's whole store.
+     *
+     * @throws UnavailableException if the node cannot be reached, or throws that itself
+     */
+    byte[] call(String address, byte[] request);
+  }
+
+  /**
+   * Entries in the order of key, then server.
+   *
+   * @param next the cursor for those that follow; empty at the end
+   */
+  public record Page(List<Entry> entries, Optional<String> next) {}
+
+  /**
+   * Whether the index, over all its nodes, can answer.
+   *
+   * @param problem why it cannot
+   * @param lag the events that it has yet to apply, as of a few seconds ago at most; if it cannot
+   *     answer, only those of this node
+   * @param journalReachable whether this node hears from Kafka
+   * @param nodes the addresses of the nodes
+   * @param memoryBytes what RocksDB uses on this node
+   */
+  public record Status(
+      Optional<String> problem,
+      long lag,
+      boolean journalReachable,
+      List<String> nodes,
+      long memoryBytes) {}
 }

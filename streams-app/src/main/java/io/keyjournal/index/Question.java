@@ -7,6 +7,7 @@ import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Place;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.index.store.Partition;
+import io.keyjournal.index.store.Standing;
 import io.keyjournal.index.tally.Branch;
 import io.keyjournal.index.tally.Census;
 import io.keyjournal.index.tally.History;
@@ -14,7 +15,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** What one partition can be asked, on whichever node it is. */
+/** What one partition can be asked, on whichever node it is. Nodes send these by their names. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
 @JsonSubTypes({
   @JsonSubTypes.Type(Question.Listing.class),
@@ -22,19 +23,16 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(Question.Count.class),
   @JsonSubTypes.Type(Question.Children.class),
   @JsonSubTypes.Type(Question.Totals.class),
-  @JsonSubTypes.Type(Question.Past.class),
-  @JsonSubTypes.Type(Question.Where.class)
+  @JsonSubTypes.Type(value = Question.Counters.class, name = "Past"),
+  @JsonSubTypes.Type(value = Question.Status.class, name = "Where")
 })
 sealed interface Question<A> {
 
   A answer(Partition partition, Executor background);
 
-  /** The type in which a node sends the answers of its partitions. */
-  Class<A[]> answersType();
-
   /** Whether the answer takes long enough to be worth a thread for each partition. */
   default boolean scansAll() {
-    return false;
+    return this instanceof Count || this instanceof Children || this instanceof Totals;
   }
 
   /** Whether a partition that is still catching up must refuse. */
@@ -56,11 +54,6 @@ sealed interface Question<A> {
     }
 
     @Override
-    public Class<Entries[]> answersType() {
-      return Entries[].class;
-    }
-
-    @Override
     public boolean scansAll() {
       return limit > SHORT_LISTING
           || !selection.equals(Selection.of(selection.filter()))
@@ -73,27 +66,12 @@ sealed interface Question<A> {
     public Entries answer(Partition partition, Executor background) {
       return new Entries(partition.copies(key));
     }
-
-    @Override
-    public Class<Entries[]> answersType() {
-      return Entries[].class;
-    }
   }
 
   record Count(Selection selection) implements Question<Long> {
     @Override
     public Long answer(Partition partition, Executor background) {
       return partition.count(selection);
-    }
-
-    @Override
-    public Class<Long[]> answersType() {
-      return Long[].class;
-    }
-
-    @Override
-    public boolean scansAll() {
-      return true;
     }
   }
 
@@ -103,16 +81,6 @@ sealed interface Question<A> {
     public Branch answer(Partition partition, Executor background) {
       return partition.branch(selection, prefix, limit, background);
     }
-
-    @Override
-    public Class<Branch[]> answersType() {
-      return Branch[].class;
-    }
-
-    @Override
-    public boolean scansAll() {
-      return true;
-    }
   }
 
   record Totals() implements Question<Census> {
@@ -120,42 +88,20 @@ sealed interface Question<A> {
     public Census answer(Partition partition, Executor background) {
       return partition.census(background);
     }
-
-    @Override
-    public Class<Census[]> answersType() {
-      return Census[].class;
-    }
-
-    @Override
-    public boolean scansAll() {
-      return true;
-    }
   }
 
-  record Past() implements Question<History> {
+  record Counters() implements Question<History> {
     @Override
     public History answer(Partition partition, Executor background) {
       return partition.history();
     }
-
-    @Override
-    public Class<History[]> answersType() {
-      return History[].class;
-    }
   }
 
-  record Where() implements Question<Position> {
+  record Status() implements Question<Position> {
     @Override
     public Position answer(Partition partition, Executor background) {
-      return new Position(
-          partition.standing().position(),
-          partition.standing().lag(),
-          partition.standing().currentAsOf().isPresent());
-    }
-
-    @Override
-    public Class<Position[]> answersType() {
-      return Position[].class;
+      Standing progress = partition.standing();
+      return new Position(progress.position(), progress.lag(), progress.currentAsOf().isPresent());
     }
 
     @Override

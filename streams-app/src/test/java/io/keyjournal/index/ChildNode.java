@@ -68,7 +68,7 @@ final class ChildNode {
     IndexConfig config =
         IndexConfig.of(Path.of(arguments[2]), new ServerDirectory(List.of(SERVER)), arguments[3])
             .withStreamsSettings(settings(Duration.parse(arguments[4])));
-    KeyIndex index = KeyIndex.start(config, journal, Peers.NONE);
+    KeyIndex index = KeyIndex.start(config, journal, KeyIndex.PeerClient.NONE);
     System.setProperty("sun.net.httpserver.nodelay", "true");
     HttpServer http =
         HttpServer.create((InetSocketAddress) Server.parse(config.address()).resolve(), 0);

@@ -21,16 +21,16 @@ class CursorTest {
   @Property(seed = "3", tries = 200)
   void comesBackWholeOrIsRefused(@ForAll @Size(min = 1, max = 250) byte[] key) {
     Place place = new Place(Key.wrap(key), "[::1]:11211");
-    String cursor = Cursor.write(place);
+    String cursor = place.write();
 
     assertThat(cursor).matches("[\\w-]+");
-    assertThat(Cursor.read(cursor)).isEqualTo(place);
-    assertThatThrownBy(() -> Cursor.read(cursor.substring(0, cursor.length() - 1)))
+    assertThat(Place.read(cursor)).isEqualTo(place);
+    assertThatThrownBy(() -> Place.read(cursor.substring(0, cursor.length() - 1)))
         .isInstanceOf(BadInputException.class);
   }
 
   static Stream<byte[]> anyText() {
-    return Stream.of("", "AQ", "AQAA", "Af8", "%%", Cursor.write(new Place(Key.of("k"), "a:1")))
+    return Stream.of("", "AQ", "AQAA", "Af8", "%%", new Place(Key.of("k"), "a:1").write())
         .map(text -> text.getBytes(ISO_8859_1));
   }
 
@@ -43,7 +43,7 @@ class CursorTest {
     String encoded = Base64.getUrlEncoder().withoutPadding().encodeToString(input);
     for (String text : List.of(new String(input, ISO_8859_1), encoded)) {
       try {
-        assertThat(Cursor.write(Cursor.read(text))).isEqualTo(text);
+        assertThat(Place.read(text).write()).isEqualTo(text);
       } catch (BadInputException refused) {
         assertThat(refused.getMessage()).contains("cursor");
       }

@@ -61,7 +61,8 @@ class SeveralNodesTest {
   }
 
   private static long count(IndexConfig node, String application, int partition) {
-    Cluster.Call call = new Cluster.Call(application, List.of(partition), new Question.Count(ALL));
+    Cluster.PeerRequest call =
+        new Cluster.PeerRequest(application, List.of(partition), new Question.Count(ALL));
     try {
       return Json.read(ChildNode.call(node.address(), Json.write(call)), Long[].class)[0];
     } catch (UnavailableException | IOException notThere) {

@@ -133,7 +133,7 @@ public final class TestPool implements AutoCloseable {
     List<Entry> all = new ArrayList<>();
     String cursor = null;
     do {
-      Page page = node.page(selection, cursor, pageSize);
+      KeyIndex.Page page = node.page(selection, cursor, pageSize);
       all.addAll(page.entries());
       cursor = page.next().orElse(null);
     } while (cursor != null);

@@ -2,7 +2,6 @@ package io.keyjournal.server.metrics;
 
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.index.IndexStatus;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.tally.Census;
 import io.keyjournal.index.tally.History;
@@ -17,7 +16,7 @@ public final class IndexMetrics {
   private IndexMetrics() {}
 
   public static void report(KeyIndex index, Samples samples) {
-    IndexStatus status = index.status();
+    KeyIndex.Status status = index.status();
     samples.gauge("index_lag_events", "Events that the index has yet to apply", status.lag());
     samples.gauge("index_nodes", "Index nodes that this one knows of", status.nodes().size());
     samples.gauge("index_memory_bytes", "RocksDB's memory on this node", status.memoryBytes());

@@ -7,7 +7,7 @@ import io.keyjournal.api.Keyed;
 import io.keyjournal.api.NamePage;
 import io.keyjournal.api.Prefix;
 import io.keyjournal.api.Totals;
-import io.keyjournal.index.Page;
+import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
 import io.keyjournal.index.tally.Group;
@@ -26,11 +26,11 @@ final class IndexViews {
     return entries.stream().map(IndexViews::entry).toList();
   }
 
-  static KeyPage page(Page page) {
+  static KeyPage page(KeyIndex.Page page) {
     return new KeyPage(entries(page.entries()), page.next().orElse(null));
   }
 
-  static NamePage names(Page page) {
+  static NamePage names(KeyIndex.Page page) {
     return new NamePage(
         page.entries().stream().map(entry -> KeyName.of(entry.key())).toList(),
         page.next().orElse(null));

@@ -9,7 +9,6 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.index.KeyIndex;
-import io.keyjournal.index.Page;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.index.entry.State;
@@ -38,7 +37,7 @@ public final class KeyRoutes {
     router.json(Route.PREFIXES, call -> level(call.query()));
   }
 
-  private Page page(Query query) {
+  private KeyIndex.Page page(Query query) {
     Selection selection = selection(query);
     int limit = limit(query);
     String cursor = query.one("cursor", text -> text).orElse(null);

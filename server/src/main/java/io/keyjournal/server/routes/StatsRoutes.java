@@ -3,7 +3,6 @@ package io.keyjournal.server.routes;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.Stats;
 import io.keyjournal.core.Pool;
-import io.keyjournal.index.IndexStatus;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.reconcile.ServerHealth;
 import io.keyjournal.index.reconcile.Watcher;
@@ -40,7 +39,7 @@ public final class StatsRoutes {
   private Stats stats() {
     Census census = index.census();
     History history = index.history();
-    IndexStatus status = index.status();
+    KeyIndex.Status status = index.status();
     List<Stats.OfServer> servers =
         watcher.health().stream().map(health -> server(health, census, history)).toList();
     Tally total = census.total();

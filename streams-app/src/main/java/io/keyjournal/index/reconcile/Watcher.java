@@ -1,7 +1,8 @@
 package io.keyjournal.index.reconcile;
 
 import io.keyjournal.core.Server;
-import io.keyjournal.index.Chore;
+import io.keyjournal.core.thread.BackgroundTask;
+import io.keyjournal.index.IndexTasks;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.LossCause;
@@ -36,7 +37,7 @@ public final class Watcher implements AutoCloseable {
   private final Journal journal;
   private final Repairs repairs;
   private final List<Pulse> pulses = new ArrayList<>();
-  private final List<Chore> chores = new ArrayList<>();
+  private final List<BackgroundTask> tasks = new ArrayList<>();
 
   private Watcher(KeyIndex index, Journal journal, Repairs repairs) {
     this.index = index;
@@ -53,7 +54,7 @@ public final class Watcher implements AutoCloseable {
       BooleanSupplier restoring) {
     Watcher watcher = new Watcher(index, journal, new Repairs(index, reconcile, restoring));
     index.config().servers().servers().forEach(server -> watcher.watch(server, settings));
-    watcher.chores.add(new Chore("index-repairs", EVERY, watcher.repairs::runIfDue));
+    watcher.tasks.add(IndexTasks.start("index-repairs", EVERY, watcher.repairs::runIfDue));
     return watcher;
   }
 
@@ -63,14 +64,14 @@ public final class Watcher implements AutoCloseable {
     Evictions evictions = new Evictions(server, settings, repair);
     Pulse pulse = new Pulse(server, settings, evictions::isListening, wipes::offer, repair);
     pulses.add(pulse);
-    chores.add(new Chore("index-pulse " + server, EVERY, pulse::take, pulse::close));
-    chores.add(
-        new Chore(
+    tasks.add(BackgroundTask.start("index-stats " + server, EVERY, pulse::take, pulse::close));
+    tasks.add(
+        IndexTasks.start(
             "index-evictions " + server,
             EVERY,
             () -> evictions.listen(() -> index.looksAfter(server), () -> pulse.health().stats())));
-    chores.add(
-        new Chore(
+    tasks.add(
+        IndexTasks.start(
             "index-losses " + server,
             EVERY,
             () -> {
@@ -107,6 +108,6 @@ public final class Watcher implements AutoCloseable {
 
   @Override
   public void close() {
-    chores.forEach(Chore::close);
+    tasks.forEach(BackgroundTask::stop);
   }
 }

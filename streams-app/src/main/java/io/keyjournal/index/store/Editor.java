@@ -4,6 +4,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
+import io.keyjournal.index.tally.History;
 import io.keyjournal.journal.Effect;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
@@ -33,19 +34,19 @@ final class Editor {
 
   private final IndexStore store;
   private final StoreSettings settings;
-  private final Ledger ledger;
-  private final Erasures erasures;
+  private final History.Counter counters;
+  private final Erasure.Pending erasures;
   private final Sweep sweep;
   private final RowFormat format = new RowFormat();
   private final List<KeyValue<byte[], byte[]>> changes = new ArrayList<>();
   private long earliestDue = Long.MAX_VALUE;
 
-  Editor(IndexStore store, StoreSettings settings, Ledger ledger, Erasures erasures, Sweep sweep) {
-    this.erasures = erasures;
+  Editor(IndexStore store, StoreSettings settings, Partition partition) {
     this.store = store;
     this.settings = settings;
-    this.ledger = ledger;
-    this.sweep = sweep;
+    counters = partition.counters();
+    erasures = partition.erasures();
+    sweep = partition.sweep();
   }
 
   /**
@@ -126,7 +127,7 @@ final class Editor {
         erasure.filter(),
         (key, row) -> {
           List<Entry> entries = format.decode(key, row);
-          if (Erasures.apply(List.of(erasure), key, row, entries)) {
+          if (Erasure.Pending.apply(List.of(erasure), key, row, entries)) {
             put(key, RowFormat.offsetOf(row), entries);
           }
         });
@@ -136,8 +137,7 @@ final class Editor {
   void flush(Marker.Flush flush, long offset) {
     String server = settings.nameOf(flush.server());
     noteWipe(server, flush.due());
-    // A delayed flush is journaled again once it has struck.
-    if (flush.due() <= flush.time()) {
+    if (Effect.of(flush) == Effect.DELETES) {
       rewriteAll(offset, entries -> entries.removeIf(entry -> entry.server().equals(server)));
     }
   }
@@ -166,7 +166,7 @@ final class Editor {
       Key key = batch.keys().get(i);
       byte[] row = rows.get(i);
       List<Entry> entries = format.decode(key, row);
-      boolean erased = Erasures.apply(erasures.pending(), key, row, entries);
+      boolean erased = Erasure.Pending.apply(erasures.pending(), key, row, entries);
       if (row != null && (entries.removeIf(batch.cut()::takes) || erased)) {
         put(key, RowFormat.offsetOf(row), entries);
       }
@@ -176,14 +176,14 @@ final class Editor {
 
   private void noteWipe(String server, long time) {
     if (settings.isListed(server)) {
-      ledger.wiped(server, time);
+      counters.wiped(server, time);
     }
   }
 
   private Entry countLoss(@Nullable Entry old, Entry changed) {
     boolean wasLost = old != null && old.state() == State.LOST && old.asOf() == changed.asOf();
     if (changed.state() == State.LOST && !wasLost && settings.isListed(changed.server())) {
-      ledger.lost(changed);
+      counters.lost(changed);
       sweep.noteLoss();
     }
     return changed;

@@ -3,7 +3,7 @@ package io.keyjournal.index.store;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
-import io.keyjournal.index.tally.History;
+import io.keyjournal.index.store.Partition.Summary;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.EventCodec;
@@ -11,8 +11,6 @@ import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Purged;
 import io.keyjournal.schemas.UnreadableEventException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,10 +41,6 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
   private static final int MAX_PARKED_BYTES = 64 << 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(Ingest.class);
-  private static final byte[] SUMMARY = KeyRange.reserved('s');
-
-  /** The row that says how far the partition has come. */
-  record Summary(int version, long position, History history, List<Erasure> erasures) {}
 
   private final EventCodec codec;
   private final StoreSettings settings;
@@ -84,22 +78,10 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
     }
   }
 
-  static Summary load(Rows rows) {
-    byte[] saved = rows.get(SUMMARY);
-    try {
-      return saved == null
-          ? new Summary(RowFormat.VERSION, 0, History.EMPTY, List.of())
-          : Json.read(saved, Summary.class);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   private final class Task {
     private final ProcessorContext<byte[], byte[]> context;
     private final IndexStore store;
-    private final Ledger ledger;
-    private final Erasures erasures;
+
     private final Partition partition;
     private final Editor editor;
     private final List<Editor.Held> held = new ArrayList<>();
@@ -112,16 +94,11 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
     Task(ProcessorContext<byte[], byte[]> context, IndexStore store) {
       this.context = context;
       this.store = store;
-      Summary saved = load(store.rows());
-      next = saved.position;
-      savedPosition = saved.position;
+      partition = new Partition(context.taskId().partition(), store.rows(), settings);
+      editor = new Editor(store, settings, partition);
+      next = partition.standing().position();
+      savedPosition = next;
       savedAt = context.currentSystemTimeMs();
-      ledger = new Ledger(saved.history);
-      erasures = new Erasures(saved.erasures);
-      int number = context.taskId().partition();
-      partition =
-          new Partition(number, store.rows(), settings, new Standing(next), ledger, erasures);
-      editor = new Editor(store, settings, ledger, erasures, partition.sweep());
     }
 
     void accept(Record<byte[], byte[]> record) {
@@ -131,7 +108,7 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
       } else if (next > 0 && offset > next + 1) {
         // One offset alone may be the end of a transaction.
         String reason = "Kafka dropped events before the index read them";
-        ledger.gap(gap(reason, offset - next, record), false);
+        partition.counters().gap(gap(reason, offset - next, record), false);
       }
       try {
         route(decode(record.value()), offset, record);
@@ -193,12 +170,12 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
         editor.wipe(wipe, offset);
       } else if (partition.number() == 0) {
         // Every partition has a copy, and one counts it.
-        ledger.gap((Marker.Gap) marker, false);
+        partition.counters().gap((Marker.Gap) marker, false);
       }
     }
 
     private void park(Record<byte[], byte[]> record, Marker.Gap gap) {
-      ledger.gap(gap, true);
+      partition.counters().gap(gap, true);
       context.forward(new Record<>(cut(record.key()), cut(record.value()), record.timestamp()));
     }
 
@@ -238,8 +215,9 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
       long now = System.currentTimeMillis();
       if (next != savedPosition || now - savedAt > settings.changelogCleanup().toMillis() / 4) {
         Summary summary =
-            new Summary(RowFormat.VERSION, next, partition.history(), erasures.pending());
-        store.write(List.of(KeyValue.pair(SUMMARY, Json.write(summary))));
+            new Summary(
+                RowFormat.VERSION, next, partition.history(), partition.erasures().pending());
+        store.write(List.of(KeyValue.pair(Summary.KEY, Json.write(summary))));
         savedPosition = next;
         savedAt = now;
       }

@@ -3,6 +3,7 @@ package io.keyjournal.index.store;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -32,6 +33,11 @@ public final class Json {
   }
 
   public static <T> T read(byte[] json, Class<T> type) throws IOException {
+    return read(json, MAPPER.constructType(type));
+  }
+
+  @SuppressWarnings("TypeParameterUnusedInFormals") // Jackson checks the type.
+  public static <T> T read(byte[] json, JavaType type) throws IOException {
     T value = MAPPER.readValue(json, type);
     if (value == null) {
       throw new IOException("no value");

@@ -6,10 +6,10 @@ import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.Place;
 import io.keyjournal.index.entry.Selection;
 import io.keyjournal.index.tally.Branch;
-import io.keyjournal.index.tally.BranchCounter;
 import io.keyjournal.index.tally.Census;
-import io.keyjournal.index.tally.CensusTaker;
 import io.keyjournal.index.tally.History;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -19,31 +19,42 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the entries of one partition, leaving out those whose time is over. Thread-safe. */
 public final class Partition {
+  /** The row that says how far the partition has come. */
+  record Summary(int version, long position, History history, List<Erasure> erasures) {
+    static final byte[] KEY = KeyRange.reserved('s');
+
+    static Summary load(Rows rows) {
+      byte[] saved = rows.get(KEY);
+      try {
+        return saved == null
+            ? new Summary(RowFormat.VERSION, 0, History.EMPTY, List.of())
+            : Json.read(saved, Summary.class);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
   private record Subtree(Selection selection, @Nullable Key prefix, int limit) {}
 
   private final int number;
   private final Rows rows;
   private final StoreSettings settings;
   private final Standing standing;
-  private final Ledger ledger;
-  private final Erasures erasures;
+  private final History.Counter counters;
+  private final Erasure.Pending erasures;
   private final Sweep sweep;
   private final Recounts<KeyFilter, Census> censuses;
   private final Recounts<Subtree, Branch> branches;
 
-  Partition(
-      int number,
-      Rows rows,
-      StoreSettings settings,
-      Standing standing,
-      Ledger ledger,
-      Erasures erasures) {
-    this.erasures = erasures;
+  Partition(int number, Rows rows, StoreSettings settings) {
     this.number = number;
     this.rows = rows;
     this.settings = settings;
-    this.standing = standing;
-    this.ledger = ledger;
+    Summary saved = Summary.load(rows);
+    standing = new Standing(saved.position());
+    counters = new History.Counter(saved.history());
+    erasures = new Erasure.Pending(saved.erasures());
     sweep = new Sweep(rows, settings, standing, erasures);
     censuses = new Recounts<>(settings::now, this::takeCensus);
     branches = new Recounts<>(settings::now, this::countBranch);
@@ -61,8 +72,16 @@ public final class Partition {
     return sweep;
   }
 
+  History.Counter counters() {
+    return counters;
+  }
+
+  Erasure.Pending erasures() {
+    return erasures;
+  }
+
   public History history() {
-    return ledger.history(settings.now());
+    return counters.history(settings.now());
   }
 
   /** The first entries after a place, of the keys whose last event is before an offset. */
@@ -115,22 +134,22 @@ public final class Partition {
   }
 
   private Census takeCensus(KeyFilter filter, LongAdder rowsRead) {
-    CensusTaker taker = new CensusTaker(settings.now());
+    Census.Counter counter = new Census.Counter(settings.now());
     scan(
         KeyRange.ALL,
         filter,
         Long.MAX_VALUE,
         rowsRead,
         entry -> {
-          taker.add(entry, settings.isListed(entry.server()));
+          counter.add(entry, settings.isListed(entry.server()));
           return true;
         });
-    return taker.finish(rows.bytesOnDisk());
+    return counter.finish(rows.bytesOnDisk());
   }
 
   private Branch countBranch(Subtree subtree, LongAdder rowsRead) {
     byte[] prefix = subtree.prefix == null ? new byte[0] : subtree.prefix.bytes();
-    BranchCounter counter = new BranchCounter(prefix.length, subtree.limit, settings.now());
+    Branch.Counter counter = new Branch.Counter(prefix.length, subtree.limit, settings.now());
     select(
         KeyRange.startingWith(prefix),
         subtree.selection,

@@ -108,7 +108,7 @@ final class RowFormat {
   /** The entries that the erasures leave. */
   List<Entry> decode(Key key, byte @Nullable [] row, List<Erasure> erasures) {
     List<Entry> entries = decode(key, row);
-    Erasures.apply(erasures, key, row, entries);
+    Erasure.Pending.apply(erasures, key, row, entries);
     return entries;
   }
 

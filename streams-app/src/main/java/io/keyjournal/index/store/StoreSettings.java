@@ -14,7 +14,7 @@ public final class StoreSettings {
   /** Longer than an observation can take to reach the journal, so that a delete outlasts it. */
   static final long GRACE_MILLIS = Duration.ofMinutes(2).toMillis();
 
-  private static final long LOST_QUOTA = 2_500_000;
+  public static final long LOST_QUOTA = 2_500_000;
 
   private final ServerDirectory servers;
   private final Set<String> listed;
@@ -28,11 +28,6 @@ public final class StoreSettings {
    * for {@code changelogCleanup}.
    */
   public StoreSettings(
-      ServerDirectory servers, Duration lostRetention, Duration changelogCleanup, Clock clock) {
-    this(servers, lostRetention, LOST_QUOTA, changelogCleanup, clock);
-  }
-
-  StoreSettings(
       ServerDirectory servers,
       Duration lostRetention,
       long lostQuota,

@@ -6,6 +6,9 @@ import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.entry.State;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
@@ -36,7 +39,7 @@ public final class Sweep {
   private final Rows rows;
   private final StoreSettings settings;
   private final Standing standing;
-  private final Erasures erasures;
+  private final Erasure.Pending erasures;
   private final BlockingQueue<Batch> handed = new ArrayBlockingQueue<>(4);
   private final AtomicLong earliestDue = new AtomicLong();
   private volatile boolean stopped;
@@ -45,7 +48,7 @@ public final class Sweep {
   private long lossesSinceNotice;
   private long removedSinceCompaction;
 
-  Sweep(Rows rows, StoreSettings settings, Standing standing, Erasures erasures) {
+  Sweep(Rows rows, StoreSettings settings, Standing standing, Erasure.Pending erasures) {
     this.erasures = erasures;
     this.rows = rows;
     this.settings = settings;
@@ -171,6 +174,38 @@ public final class Sweep {
       } catch (InterruptedException e) {
         throw CancelledException.interrupted();
       }
+    }
+  }
+
+  /**
+   * Counts one pass's lost entries by age, to find those to forget early: a full cache evicts
+   * without end, and a week of that can dwarf its live keys.
+   */
+  private static final class LostQuota {
+    private static final long MINUTE = 60_000;
+
+    private final NavigableMap<Long, Long> byMinute = new TreeMap<>();
+    private long count;
+
+    void add(long lostAt) {
+      byMinute.merge(Math.floorDiv(lostAt, MINUTE) * MINUTE, 1L, Long::sum);
+      count++;
+    }
+
+    long count() {
+      return count;
+    }
+
+    /** Whole minutes stay, so that a restart's losses are never cut in the middle. */
+    long oldestToKeep(long quota) {
+      long newer = 0;
+      for (Map.Entry<Long, Long> minute : byMinute.descendingMap().entrySet()) {
+        newer += minute.getValue();
+        if (newer >= quota && newer < count) {
+          return minute.getKey();
+        }
+      }
+      return Long.MIN_VALUE;
     }
   }
 }

@@ -27,26 +27,14 @@ final class Transitions {
   static @Nullable Entry apply(@Nullable Entry old, KeyEvent event, String server, long now) {
     // A source whose clock runs ahead must not shield its entries from what crawls see.
     long time = Math.min(event.time(), now);
-    if (event instanceof Observation observation) {
-      return old != null && isOverruled(observation, old)
-          ? explained(old, observation)
-          : observed(old, observation, server, time);
-    }
-    if (!(event instanceof Command command)) {
-      return old;
-    }
-    Entry held = old != null && old.state() == State.LIVE ? unlessExpired(old, time) : null;
-    if (command instanceof Command.Touch) {
-      return touched(old, command, server, time);
-    }
-    return Effect.of(command) == Effect.DELETES
-        ? deleted(held, command, server, time)
-        : written(
-            old,
-            command,
-            server,
-            Effect.deadlineAfter(command, held == null ? null : held.deadline()),
-            time);
+    return switch (Effect.of(event)) {
+      case OVERWRITES -> written(old, (Command) event, server, time);
+      case DELETES -> deleted(old, (Command) event, server, time);
+      case RETIMES -> touched(old, (Command) event, server, time);
+      case CONFIRMS, LOSES, MAY_DELETE -> observed(old, (Observation) event, server, time);
+      // The index lists what servers hold, and none of these is known to have changed that.
+      case SUSPENDS, RESUMES, WILL_DELETE, UNKNOWN -> old;
+    };
   }
 
   /** The entry of an item that was found to be gone at this time. */
@@ -66,7 +54,7 @@ final class Transitions {
   }
 
   private static boolean isOverruled(Observation seen, Entry old) {
-    boolean isBack = old.state() == State.LOST && !(seen instanceof Observation.Lost);
+    boolean isBack = old.state() == State.LOST && Effect.of(seen) == Effect.CONFIRMS;
     return seen.time() < old.asOf() || (seen.time() == old.asOf() && !isBack);
   }
 
@@ -81,6 +69,9 @@ final class Transitions {
 
   private static @Nullable Entry observed(
       @Nullable Entry old, Observation seen, String server, long time) {
+    if (old != null && isOverruled(seen, old)) {
+      return explained(old, seen);
+    }
     if (!(seen instanceof Observation.Lost loss)) {
       return found(old, seen, server, time);
     }
@@ -123,15 +114,15 @@ final class Transitions {
         || known.cas() == seen.cas();
   }
 
-  private static Entry written(
-      @Nullable Entry old, Command command, String server, Deadline deadline, long time) {
+  private static Entry written(@Nullable Entry old, Command command, String server, long time) {
     Entry known = unlessExpired(old, time);
     return new Entry(
         command.key(),
         server,
         State.LIVE,
         LossCause.UNKNOWN,
-        deadline,
+        Effect.deadlineAfter(
+            command, known != null && known.state() == State.LIVE ? known.deadline() : null),
         command.size(),
         time,
         Math.max(1, command.time()),
@@ -145,12 +136,12 @@ final class Transitions {
    * A purge journals its deletes in batches, dated from before they were sent. A write since then
    * may have landed on either side of the delete.
    */
-  private static Entry deleted(@Nullable Entry held, Command delete, String server, long time) {
-    boolean raced =
-        held != null
+  private static Entry deleted(@Nullable Entry old, Command delete, String server, long time) {
+    Entry held = unlessExpired(old, time);
+    return held != null
+            && held.state() == State.LIVE
             && delete instanceof Command.PurgeDelete
-            && Math.min(held.writtenAt(), held.asOf()) >= time;
-    return held != null && raced
+            && Math.min(held.writtenAt(), held.asOf()) >= time
         ? changed(held, State.LIVE, LossCause.UNKNOWN, held.deadline(), held.asOf(), false)
         : unattributed(delete, server, Deadline.PAST, time, 0, 0, true);
   }
@@ -159,7 +150,12 @@ final class Transitions {
       @Nullable Entry old, Command touch, String server, long time) {
     Entry known = unlessExpired(old, time);
     if (known != null && (touch.certain() || known.state() == State.LIVE)) {
-      return changed(known, State.LIVE, LossCause.UNKNOWN, touch.deadline(), time);
+      return changed(
+          known,
+          State.LIVE,
+          LossCause.UNKNOWN,
+          Effect.deadlineAfter(touch, known.deadline()),
+          time);
     }
     // A touch that hit is proof of an item, unless it was journaled after the delete that followed.
     boolean deleted = old != null && old.deadline().equals(Deadline.PAST);

@@ -1,12 +1,15 @@
 package io.keyjournal.index.tally;
 
 import io.keyjournal.core.Key;
+import io.keyjournal.index.entry.Entry;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The keys that share a prefix, which ends in one of {@code : . / |}. */
 public record Group(Key prefix, Tally tally) {
@@ -28,5 +31,45 @@ public record Group(Key prefix, Tally tally) {
     Stream.concat(one.stream(), other.stream())
         .forEach(group -> tallies.merge(group.prefix, group.tally, Tally::plus));
     return tallies.entrySet().stream().map(group -> new Group(group.getKey(), group.getValue()));
+  }
+
+  /** Forms groups from entries that come in order, and so holds only one at a time. */
+  static final class Counter {
+    private final int depth;
+    private final Consumer<Group> finished;
+    private @Nullable Key prefix;
+    private Tally tally = Tally.ZERO;
+
+    /** The depth is the number of leading bytes that all the keys share. */
+    Counter(int depth, Consumer<Group> finished) {
+      this.depth = depth;
+      this.finished = finished;
+    }
+
+    /** False for an entry that belongs to no group. */
+    boolean add(Entry entry) {
+      if (!isInGroup(entry.key())) {
+        finish();
+        prefix = Group.prefixOf(entry.key(), depth).orElse(null);
+      }
+      if (prefix != null) {
+        tally = tally.with(entry);
+      }
+      return prefix != null;
+    }
+
+    private boolean isInGroup(Key key) {
+      return prefix != null
+          && key.length() >= prefix.length()
+          && Arrays.equals(key.bytes(), 0, prefix.length(), prefix.bytes(), 0, prefix.length());
+    }
+
+    void finish() {
+      if (prefix != null) {
+        finished.accept(new Group(prefix, tally));
+        prefix = null;
+        tally = Tally.ZERO;
+      }
+    }
   }
 }

@@ -91,9 +91,9 @@ final class Driver implements AutoCloseable {
   }
 
   /** What a node that took the partition over would start from. */
-  Ingest.Summary summary() {
+  Partition.Summary summary() {
     apply(new Marker.Gap("to make the task commit", 0, 0, START, "test"));
-    return Ingest.load(((IndexStore) driver.getStateStore(IndexStore.NAME)).rows());
+    return Partition.Summary.load(((IndexStore) driver.getStateStore(IndexStore.NAME)).rows());
   }
 
   Partition partition() {
