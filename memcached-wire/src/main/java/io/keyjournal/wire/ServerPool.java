@@ -3,6 +3,7 @@ package io.keyjournal.wire;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.core.thread.Threads;
@@ -93,6 +94,15 @@ public final class ServerPool implements AutoCloseable {
   /** A fork whose connections, and those of its own forks, share a rate. */
   public ServerPool fork(RateLimit limit) {
     return new ServerPool(dialers.keySet(), settings, limit, probed, givenUp);
+  }
+
+  public List<Server> servers() {
+    return List.copyOf(dialers.keySet());
+  }
+
+  /** See {@link Crawl#start}. */
+  public Crawl crawl(Server server, Progress progress) {
+    return Crawl.start(server, settings, progress);
   }
 
   /** A new connection, which the caller closes. */

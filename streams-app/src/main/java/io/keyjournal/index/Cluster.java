@@ -110,7 +110,7 @@ final class Cluster {
 
   private <A> Supplier<A> askHere(int number, Question<A> question) {
     Partition partition = node.serving(number);
-    if (question.needsCurrent() && partition.standing().currentAsOf().isEmpty()) {
+    if (question.needsCurrent() && partition.progress().currentAsOf().isEmpty()) {
       throw catchingUp();
     }
     Supplier<A> answer = () -> question.answer(partition, recounts);

@@ -9,9 +9,9 @@ import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.BackgroundTask;
 import io.keyjournal.core.thread.Threads;
 import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.Entry.State;
 import io.keyjournal.index.entry.Place;
 import io.keyjournal.index.entry.Selection;
-import io.keyjournal.index.entry.State;
 import io.keyjournal.index.tally.Branch;
 import io.keyjournal.index.tally.Census;
 import io.keyjournal.index.tally.History;
@@ -37,6 +37,7 @@ public final class KeyIndex implements AutoCloseable {
   private static final Duration STALL_LIMIT = Duration.ofMinutes(2);
 
   private final IndexConfig config;
+  private final Journal journal;
   private final Node node;
   private final ExecutorService recounts =
       Executors.newSingleThreadExecutor(Threads.daemons("index-query"));
@@ -47,6 +48,7 @@ public final class KeyIndex implements AutoCloseable {
 
   private KeyIndex(IndexConfig config, Journal journal, PeerClient peers) {
     this.config = config;
+    this.journal = journal;
     node = new Node(config, journal);
     cluster = new Cluster(node, peers, recounts, calls);
     tasks =
@@ -130,7 +132,7 @@ public final class KeyIndex implements AutoCloseable {
   /** Never throws, and reads nothing from the store or from Kafka. */
   public Status status() {
     Optional<String> problem = Optional.empty();
-    long lag = node.partitions().stream().mapToLong(p -> p.standing().lag()).sum();
+    long lag = node.partitions().stream().mapToLong(p -> p.progress().lag()).sum();
     try {
       lag = positions().stream().mapToLong(Question.Position::lag).sum();
     } catch (UnavailableException e) {
@@ -145,6 +147,13 @@ public final class KeyIndex implements AutoCloseable {
       throw Cluster.catchingUp();
     }
     return positions;
+  }
+
+  /** As {@link #awaitCaughtUp}, for the journal's present end, which it returns. */
+  public Fence catchUp(Progress progress) {
+    Fence end = journal.end();
+    awaitCaughtUp(end, progress);
+    return end;
   }
 
   /**
@@ -183,7 +192,7 @@ public final class KeyIndex implements AutoCloseable {
   public boolean looksAfter(Server server) {
     try {
       int partition = Math.floorMod(server.name().hashCode(), cluster.partitions());
-      return node.serving(partition).standing().currentAsOf().isPresent();
+      return node.serving(partition).progress().currentAsOf().isPresent();
     } catch (UnavailableException notHere) {
       return false;
     }

@@ -91,7 +91,7 @@ final class Node implements AutoCloseable {
     }
     Collection<Partition> partitions = application.hasSettled() ? partitions() : List.of();
     if (!isWithin(CHECK_EVERY, checkedAt)
-        || partitions.stream().anyMatch(partition -> partition.standing().needsEnd())) {
+        || partitions.stream().anyMatch(partition -> partition.progress().needsEnd())) {
       checkedAt = System.nanoTime();
       check(partitions);
     }
@@ -107,12 +107,12 @@ final class Node implements AutoCloseable {
     boolean mayBeReplaced = !hearsKafka() && nodes().size() > 1;
     for (Partition partition : partitions) {
       if (mayBeReplaced) {
-        partition.standing().doubt();
+        partition.progress().doubt();
       }
-      partition.standing().sawEnd(end.offsets().get(partition.number()), now);
+      partition.progress().sawEnd(end.offsets().get(partition.number()), now);
     }
     heardAt = System.nanoTime();
-    List<Long> positions = partitions.stream().map(p -> p.standing().position()).toList();
+    List<Long> positions = partitions.stream().map(p -> p.progress().position()).toList();
     if (positions.equals(positionsAtCheck)) {
       partitions.forEach(this::skipEmptyOffsets);
     }
@@ -121,12 +121,12 @@ final class Node implements AutoCloseable {
 
   /** No event will come for offsets that Kafka has dropped, or that end a transaction. */
   private void skipEmptyOffsets(Partition partition) {
-    Standing standing = partition.standing();
-    if (standing.lag() > 0) {
-      standing.reached(journal.start().offsets().get(partition.number()));
+    Standing progress = partition.progress();
+    if (progress.lag() > 0) {
+      progress.reached(journal.start().offsets().get(partition.number()));
     }
-    if (standing.lag() == 1 && application.committed(partition.number()) > standing.position()) {
-      standing.reached(standing.position() + 1);
+    if (progress.lag() == 1 && application.committed(partition.number()) > progress.position()) {
+      progress.reached(progress.position() + 1);
     }
   }
 

@@ -100,7 +100,7 @@ sealed interface Question<A> {
   record Status() implements Question<Position> {
     @Override
     public Position answer(Partition partition, Executor background) {
-      Standing progress = partition.standing();
+      Standing progress = partition.progress();
       return new Position(progress.position(), progress.lag(), progress.currentAsOf().isPresent());
     }
 

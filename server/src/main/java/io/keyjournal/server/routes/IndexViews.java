@@ -9,7 +9,7 @@ import io.keyjournal.api.Prefix;
 import io.keyjournal.api.Totals;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.State;
+import io.keyjournal.index.entry.Entry.State;
 import io.keyjournal.index.tally.Group;
 import io.keyjournal.index.tally.Tally;
 import io.keyjournal.schemas.KeyEvent;

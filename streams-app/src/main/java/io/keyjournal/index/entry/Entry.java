@@ -48,4 +48,11 @@ public record Entry(
   public Optional<Duration> lifeLeft() {
     return deadline.instant().map(end -> Duration.ofMillis(end.toEpochMilli() - asOf));
   }
+
+  /** Whether an item is on its server. */
+  public enum State {
+    LIVE,
+    /** Gone before its deadline, and not by a journaled command. */
+    LOST
+  }
 }

@@ -1,6 +1,7 @@
 package io.keyjournal.index.entry;
 
 import io.keyjournal.core.KeyFilter;
+import io.keyjournal.index.entry.Entry.State;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

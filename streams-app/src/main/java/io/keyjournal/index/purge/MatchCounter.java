@@ -7,11 +7,18 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.Unreachable;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.Entry.State;
 import io.keyjournal.index.tally.Group;
+import io.keyjournal.wire.Connection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 
 /** Sums up matches that come in any order, in bounded memory. For one thread. */
@@ -25,22 +32,74 @@ final class MatchCounter {
   private long count;
   private long guarded;
 
-  MatchCounter(KeyFilter guard) {
+  private MatchCounter(KeyFilter guard) {
     this.guard = guard;
   }
 
-  void add(Key key) {
+  /** Counts by crawls, and from the index for servers that give none and for guarded lost keys. */
+  static PurgePreview preview(Target matches) {
+    matches.progress.phase("counting", Progress.UNKNOWN_TOTAL);
+    matches.startCrawls();
+    MatchCounter total = new MatchCounter(matches.guard);
+    Set<String> crawled = new HashSet<>();
+    matches
+        .pool
+        .onEach(server -> countCrawl(matches, server))
+        .forEach(
+            (server, counted) -> {
+              counted.ifPresent(total::addAll);
+              counted.ifPresent(whole -> crawled.add(server.name()));
+            });
+    boolean allCrawled = crawled.size() == matches.pool.servers().size();
+    if (!allCrawled || matches.mayBeGuarded()) {
+      matches.index.catchUp(matches.progress);
+      matches.forEachIndexed(
+          allCrawled ? State.LOST : null,
+          entries -> {
+            matches.progress.stopIfCancelled();
+            entries.forEach(entry -> total.addIndexed(entry, crawled));
+          });
+    }
+    return total.summary(matches.pool.unreachable(), matches.uncrawlable());
+  }
+
+  /** Empty unless the server listed all that it holds. */
+  private static Optional<MatchCounter> countCrawl(Target matches, Server server) {
+    if (matches.request.asksAboutWriters()) {
+      // There is no crawl to show whether the server answers.
+      matches.pool.use(server, Connection::await);
+    }
+    MatchCounter counter = new MatchCounter(matches.guard);
+    boolean whole =
+        matches.readCrawl(
+            server,
+            keys -> {
+              keys.forEach(counter::add);
+              matches.progress.advance(keys.size());
+            });
+    return whole ? Optional.of(counter) : Optional.empty();
+  }
+
+  private void addIndexed(Entry entry, Set<String> crawled) {
+    if (entry.state() == State.LOST) {
+      countGuarded(entry.key());
+    } else if (!crawled.contains(entry.server())) {
+      add(entry.key());
+    }
+  }
+
+  private void add(Key key) {
     count++;
-    addLost(key);
+    countGuarded(key);
     Group.prefixOf(key, 0).ifPresent(prefix -> countPrefix(prefix, 1));
     offer(key);
   }
 
-  void addLost(Key key) {
+  private void countGuarded(Key key) {
     guarded += guard.matches(key) ? 1 : 0;
   }
 
-  void addAll(MatchCounter other) {
+  private void addAll(MatchCounter other) {
     count += other.count;
     guarded += other.guarded;
     other.prefixes.forEach(this::countPrefix);
@@ -61,7 +120,7 @@ final class MatchCounter {
     }
   }
 
-  PurgePreview preview(List<Unreachable> unreachable, List<Server> uncrawlable) {
+  private PurgePreview summary(List<Unreachable> unreachable, List<Server> uncrawlable) {
     List<PrefixCount> largest =
         prefixes.entrySet().stream()
             .sorted(

@@ -1,12 +1,15 @@
 package io.keyjournal.index.purge;
 
+import io.keyjournal.api.PurgeRequest;
+import io.keyjournal.core.FilterCoverage;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
-import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.Progress;
+import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.wire.ConnectionSettings;
+import io.keyjournal.index.entry.Entry.State;
+import io.keyjournal.index.entry.Selection;
 import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.CrawlForbiddenException;
 import io.keyjournal.wire.ServerPool;
@@ -17,45 +20,71 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** The servers of one purge or preview, and which of them have fallen short. */
+/** Finds the matches of one purge or preview on some servers, in the index and by crawls. */
 final class Target implements AutoCloseable {
   private static final int BATCH = 10_000;
 
-  private final ConnectionSettings settings;
-  private final ServerPool pool;
+  final KeyIndex index;
+  final PurgeRequest request;
+  final KeyFilter guard;
+  final ServerPool pool;
+  final Progress progress;
   private final Map<String, Server> byName = new HashMap<>();
   private final Map<Server, Crawl> crawls = new ConcurrentHashMap<>();
   private final Set<Server> uncrawlable = ConcurrentHashMap.newKeySet();
 
-  Target(List<Server> servers, ConnectionSettings settings) {
-    this.settings = settings;
-    pool = new ServerPool(servers, settings);
-    servers.forEach(server -> byName.put(server.name(), server));
+  Target(
+      KeyIndex index, PurgeRequest request, KeyFilter guard, ServerPool pool, Progress progress) {
+    this.index = index;
+    this.request = request;
+    this.guard = guard;
+    this.pool = pool;
+    this.progress = progress;
+    pool.servers().forEach(server -> byName.put(server.name(), server));
+  }
+
+  boolean mayBeGuarded() {
+    return FilterCoverage.mayOverlap(guard, request.filter());
+  }
+
+  /** Whether some matches may be guarded, and the request does not force them. */
+  boolean sparesGuarded() {
+    return !request.force() && mayBeGuarded();
+  }
+
+  /** Hands over the matching entries of the index in one state, or in any. */
+  void forEachIndexed(@Nullable State state, Consumer<List<Entry>> batches) {
+    index.forEach(
+        Selection.of(request.filter())
+            .withWrittenAfter(request.writtenAfter())
+            .withSource(request.source())
+            .withState(state),
+        batches);
   }
 
   /** The keys of the entries on this purge's servers, in the order given. */
-  Map<Server, List<Key>> keysByServer(List<Entry> entries) {
+  Map<Server, List<Key>> keysByServer(List<Entry> entries, State state) {
     Map<Server, List<Key>> keys = new HashMap<>();
     for (Entry entry : entries) {
       Server server = byName.get(entry.server());
-      if (server != null) {
+      if (server != null && entry.state() == state) {
         keys.computeIfAbsent(server, s -> new ArrayList<>()).add(entry.key());
       }
     }
     return keys;
   }
 
-  ServerPool pool() {
-    return pool;
-  }
-
   /** Has every server begin to list its keys, into a spool, while the caller does other work. */
-  void startCrawls(Progress progress) {
+  void startCrawls() {
+    if (request.asksAboutWriters()) {
+      return;
+    }
     pool.onEach(
         server -> {
           try {
-            crawls.put(server, Crawl.start(server, settings, progress));
+            crawls.put(server, pool.crawl(server, progress));
           } catch (CrawlForbiddenException forbidden) {
             uncrawlable.add(server);
           }
@@ -66,18 +95,19 @@ final class Target implements AutoCloseable {
   /**
    * Hands over the matches in a server's crawl, and returns whether it listed all that it holds.
    */
-  boolean readCrawl(Server server, KeyFilter filter, Consumer<List<Key>> batches) {
+  boolean readCrawl(Server server, Consumer<List<Key>> batches) {
     Crawl crawl = crawls.remove(server);
     if (crawl == null) {
       return false;
     }
     try (crawl) {
-      pool.attempt(server, () -> read(crawl, filter, batches));
+      pool.attempt(server, () -> read(crawl, batches));
     }
     return pool.isReachable(server);
   }
 
-  private static void read(Crawl crawl, KeyFilter filter, Consumer<List<Key>> batches) {
+  private void read(Crawl crawl, Consumer<List<Key>> batches) {
+    KeyFilter filter = request.filter();
     List<Key> keys = new ArrayList<>();
     for (Crawl.Entry item = crawl.next(); item != null; item = crawl.next()) {
       if (filter.matches(item.key()) && keys.add(item.key()) && keys.size() == BATCH) {
@@ -86,10 +116,6 @@ final class Target implements AutoCloseable {
       }
     }
     batches.accept(keys);
-  }
-
-  List<Unreachable> unreachable() {
-    return pool.unreachable();
   }
 
   List<Server> uncrawlable() {

@@ -3,10 +3,10 @@ package io.keyjournal.index.reconcile;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Run;
+import io.keyjournal.core.Server;
 import io.keyjournal.core.thread.Threads;
 import io.keyjournal.index.entry.Entry;
 import io.keyjournal.index.store.Sources;
-import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Crawl;
@@ -39,7 +39,7 @@ final class Audit {
   private record Absence(Entry entry, long time) {}
 
   private final ServerPool pool;
-  private final Survey survey;
+  private final CrawlSummary crawl;
   private final @Nullable ServerStats earlier;
 
   private final Consumer<Observation> journal;
@@ -53,16 +53,16 @@ final class Audit {
 
   Audit(
       ServerPool pool,
-      Survey survey,
+      CrawlSummary crawl,
       @Nullable ServerStats earlier,
       Consumer<Observation> journal) {
 
     this.pool = pool;
-    this.survey = survey;
+    this.crawl = crawl;
     this.earlier = earlier;
 
     this.journal = journal;
-    lastMissedAt = survey.endedAt();
+    lastMissedAt = crawl.endedAt();
   }
 
   void onlyCrawled(Crawl.Entry crawled) {
@@ -80,10 +80,10 @@ final class Audit {
   }
 
   void onlyIndexed(Entry indexed) {
-    if (indexed.asOf() > survey.stats().readAt() || isEnding(indexed.deadline())) {
+    if (indexed.asOf() > crawl.stats().readAt() || isEnding(indexed.deadline())) {
       return;
     }
-    if (survey.crawled()) {
+    if (crawl.allowed()) {
       unconfirmed.add(indexed);
     } else {
       ask(new Difference(indexed.key(), indexed, null));
@@ -120,7 +120,7 @@ final class Audit {
   private void askAll() {
     if (!differences.isEmpty()) {
       pool.use(
-          survey.server(),
+          crawl.server(),
           server -> differences.forEach(difference -> askAbout(server, difference)));
       differences.clear();
       journalFindings();
@@ -132,25 +132,21 @@ final class Audit {
     Run run = server.opened().run();
     server.inspect(
         difference.key,
-        new Item.Handler() {
-          @Override
-          public void found(Item item) {
-            Crawl.Entry held =
-                new Crawl.Entry(item.key(), item.deadline(), item.cas(), item.size());
-            seen(difference.indexed, held, run, time);
-          }
-
-          @Override
-          public void missed(Key key, Miss why) {
-            if (why == Miss.UNADDRESSABLE && difference.crawled != null) {
-              ServerStats then = survey.stats();
-              seen(difference.indexed, difference.crawled, then.run(), then.readAt());
-            } else if (why == Miss.ABSENT && difference.indexed != null) {
-              unconfirmed.add(difference.indexed);
-              lastMissedAt = System.currentTimeMillis();
-            }
-          }
-        });
+        Item.Handler.of(
+            item -> {
+              Crawl.Entry held =
+                  new Crawl.Entry(item.key(), item.deadline(), item.cas(), item.size());
+              seen(difference.indexed, held, run, time);
+            },
+            (key, why) -> {
+              if (why == Miss.UNADDRESSABLE && difference.crawled != null) {
+                ServerStats then = crawl.stats();
+                seen(difference.indexed, difference.crawled, then.run(), then.readAt());
+              } else if (why == Miss.ABSENT && difference.indexed != null) {
+                unconfirmed.add(difference.indexed);
+                lastMissedAt = System.currentTimeMillis();
+              }
+            }));
   }
 
   private void seen(@Nullable Entry indexed, Crawl.Entry held, Run run, long time) {
@@ -164,7 +160,7 @@ final class Audit {
     findings.add(
         new Observation.Seen(
             held.key(),
-            survey.name(),
+            crawl.server().name(),
             held.deadline(),
             held.size(),
             run,
@@ -181,7 +177,7 @@ final class Audit {
     List<Absence> absences = new ArrayList<>();
     List<ServerStats> afterwards = new ArrayList<>();
     pool.use(
-        survey.server(),
+        crawl.server(),
         server -> {
           unconfirmed.forEach(entry -> confirm(server, entry, absences));
           afterwards.add(server.stats());
@@ -196,8 +192,8 @@ final class Audit {
     long time = System.currentTimeMillis();
     server.inspect(
         entry.key(),
-        Absences.handler(
-            survey.crawled(),
+        ifGone(
+            crawl.allowed(),
             () -> {
               if (!isEnding(entry.deadline())) {
                 absences.add(new Absence(entry, time));
@@ -205,29 +201,40 @@ final class Audit {
             }));
   }
 
-  private void journalLosses(List<Absence> absences, ServerStats stats) {
-    lost += absences.size();
-    Inquest inquest = new Inquest(earlier, stats, lost);
-    for (Absence absence : absences) {
-      Entry entry = absence.entry;
-      Inquest.Verdict verdict = inquest.on(entry, absence.time);
-      Crawl.Entry gone = new Crawl.Entry(entry.key(), entry.deadline(), 0, entry.size());
-      findings.add(loss(gone, stats.run(), verdict.cause(), verdict.time()));
-    }
-    journalFindings();
+  /**
+   * For the second look at an item that seems to be gone.
+   *
+   * @param trustFirstLook whether the first counts as proof for a key that cannot be asked for
+   */
+  static Item.Handler ifGone(boolean trustFirstLook, Runnable action) {
+    return Item.Handler.of(
+        item -> {},
+        (key, why) -> {
+          if (why == Miss.ABSENT || (why == Miss.UNADDRESSABLE && trustFirstLook)) {
+            action.run();
+          }
+        });
   }
 
-  private Observation loss(Crawl.Entry item, Run run, LossCause cause, long time) {
-    return new Observation.Lost(
-        item.key(),
-        survey.name(),
-        item.deadline(),
-        item.size(),
-        run,
-        item.cas(),
-        cause,
-        time,
-        Sources.RECONCILE);
+  private void journalLosses(List<Absence> absences, ServerStats stats) {
+    lost += absences.size();
+    Inquest classifier = new Inquest(earlier, stats, lost);
+    for (Absence absence : absences) {
+      Entry entry = absence.entry;
+      Inquest.Verdict verdict = classifier.classify(entry, absence.time);
+      findings.add(
+          new Observation.Lost(
+              entry.key(),
+              entry.server(),
+              entry.deadline(),
+              entry.size(),
+              stats.run(),
+              0,
+              verdict.cause(),
+              verdict.time(),
+              Sources.RECONCILE));
+    }
+    journalFindings();
   }
 
   private void journalFindings() {
@@ -246,4 +253,13 @@ final class Audit {
   long lost() {
     return lost;
   }
+
+  /**
+   * A server whose crawl has come to its end, or which forbids crawls.
+   *
+   * @param stats as the crawl began
+   * @param endedAt Unix milliseconds
+   */
+  record CrawlSummary(
+      Server server, ServerStats stats, boolean allowed, long items, long endedAt) {}
 }

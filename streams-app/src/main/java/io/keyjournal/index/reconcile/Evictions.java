@@ -120,8 +120,7 @@ final class Evictions {
 
   private void confirm(Connection connection, Eviction eviction, List<Observation> losses) {
     Run run = connection.opened().run();
-    connection.inspect(
-        eviction.key(), Absences.handler(true, () -> losses.add(loss(eviction, run))));
+    connection.inspect(eviction.key(), Audit.ifGone(true, () -> losses.add(loss(eviction, run))));
   }
 
   private Observation loss(Eviction eviction, Run run) {

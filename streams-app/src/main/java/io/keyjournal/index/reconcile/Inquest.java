@@ -17,7 +17,7 @@ record Inquest(@Nullable ServerStats earlier, ServerStats stats, long missing) {
   /** The time is when the item went, as nearly as is known. */
   record Verdict(LossCause cause, long time) {}
 
-  Verdict on(Entry entry, long missedAt) {
+  Verdict classify(Entry entry, long missedAt) {
 
     ServerStats before = earlier != null && earlier.run().equals(stats.run()) ? earlier : null;
     if (before == null && entry.asOf() < startedBy()) {

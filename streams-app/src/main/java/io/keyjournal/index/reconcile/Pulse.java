@@ -60,7 +60,7 @@ final class Pulse implements AutoCloseable {
     return health;
   }
 
-  void take() {
+  void poll() {
     try {
       if (connection == null || !connection.isOpen()) {
         connection = Connection.open(server, settings);

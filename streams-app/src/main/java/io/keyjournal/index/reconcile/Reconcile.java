@@ -1,18 +1,28 @@
 package io.keyjournal.index.reconcile;
 
 import io.keyjournal.api.ReconcileResult;
+import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.thread.Threads;
 import io.keyjournal.index.KeyIndex;
+import io.keyjournal.index.entry.Entry;
+import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.reconcile.Audit.CrawlSummary;
 import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.Publisher;
 import io.keyjournal.wire.ConnectionSettings;
+import io.keyjournal.wire.Crawl;
+import io.keyjournal.wire.CrawlForbiddenException;
+import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.ToLongFunction;
 
 /**
  * Makes the index agree with the servers, by journaling the differences. Keep one on each node: it
@@ -24,7 +34,7 @@ public final class Reconcile {
   private final Journal journal;
   private final ConnectionSettings settings;
   private final Lock turn = new ReentrantLock();
-  private final Map<String, ServerStats> readings = new HashMap<>();
+  private final Map<Server, ServerStats> readings = new HashMap<>();
 
   public Reconcile(KeyIndex index, Journal journal, ConnectionSettings settings) {
     this.index = index;
@@ -39,10 +49,146 @@ public final class Reconcile {
       progress.stopIfCancelled();
       Threads.sleep(50);
     }
-    try (Round round = new Round(index, journal, settings, listed, progress)) {
-      return round.run(readings);
+    try (Run run = new Run(listed, progress)) {
+      return run.reconcile();
     } finally {
       turn.unlock();
+    }
+  }
+
+  /** One reconcile: crawls the servers, sorts what they list, and walks it beside the index. */
+  private final class Run implements AutoCloseable {
+    private static final int SORT_RUN = 100_000;
+    private static final int PROGRESS_STEP = 10_000;
+
+    private final Progress progress;
+    private final int partitions;
+    private final List<Server> servers;
+    private final ServerPool pool;
+    private final Map<String, Integer> places = new HashMap<>();
+
+    private final Map<Integer, Audit> comparisons = new HashMap<>();
+    private final SortedSightings sorted;
+    private long compared;
+
+    Run(List<Server> servers, Progress progress) {
+      this.progress = progress;
+      partitions = journal.end().partitions();
+      this.servers = servers.stream().distinct().sorted().toList();
+      pool = new ServerPool(this.servers, settings);
+      this.servers.forEach(server -> places.put(server.name(), places.size()));
+      sorted = new SortedSightings(index.config().directory(), SORT_RUN);
+    }
+
+    ReconcileResult reconcile() {
+      progress.phase("crawling", Progress.UNKNOWN_TOTAL);
+      index.catchUp(progress);
+      Collection<CrawlSummary> crawls = pool.onEach(this::crawl).values();
+      sorted.endRun();
+      index.catchUp(progress);
+      Publisher.Batch findings = journal.publisher().batch();
+      for (CrawlSummary crawl : crawls) {
+        comparisons.put(
+            servers.indexOf(crawl.server()),
+            new Audit(pool, crawl, readings.get(crawl.server()), findings::add));
+      }
+      long items = crawls.stream().mapToLong(CrawlSummary::items).sum();
+      progress.phase("comparing", items);
+      compareWithIndex();
+      findings.await();
+      index.catchUp(progress);
+      crawls.stream()
+          .filter(crawl -> pool.isReachable(crawl.server()))
+          .forEach(crawl -> readings.put(crawl.server(), crawl.stats()));
+      return new ReconcileResult(
+          items,
+          total(Audit::added),
+          total(Audit::changed),
+          total(Audit::lost),
+          pool.unreachable(),
+          crawls.stream().filter(crawl -> !crawl.allowed()).map(CrawlSummary::server).toList());
+    }
+
+    private CrawlSummary crawl(Server server) {
+      int place = servers.indexOf(server);
+      try (Crawl crawl = pool.crawl(server, progress)) {
+        long items = 0;
+        for (Crawl.Entry item = crawl.next(); item != null; item = crawl.next()) {
+          sorted.add(
+              new SortedSightings.Item(Journal.partitionOf(item.key(), partitions), place, item));
+          step(++items);
+        }
+        return new CrawlSummary(server, crawl.stats(), true, items, System.currentTimeMillis());
+      } catch (CrawlForbiddenException forbidden) {
+        return new CrawlSummary(server, pool.connection(server).opened(), false, 0, 0);
+      }
+    }
+
+    private void step(long count) {
+      if (count % PROGRESS_STEP == 0) {
+        progress.stopIfCancelled();
+        progress.advance(PROGRESS_STEP);
+      }
+    }
+
+    private void compareWithIndex() {
+
+      if (comparisons.isEmpty()) {
+        return;
+      }
+      Selection live = Selection.of(KeyFilter.ALL);
+      index.forEach(
+          servers.size() == 1 ? live.withServer(servers.get(0).name()) : live,
+          entries -> {
+            progress.stopIfCancelled();
+            entries.forEach(this::compare);
+          });
+      for (SortedSightings.Item rest = sorted.peek(); rest != null; rest = sorted.peek()) {
+        takeUnindexed(rest);
+      }
+      comparisons.values().forEach(Audit::finish);
+      progress.advance(compared % PROGRESS_STEP);
+    }
+
+    private void compare(Entry entry) {
+      Integer place = places.get(entry.server());
+      Audit comparison = comparisons.get(place);
+      if (place == null || comparison == null) {
+        return;
+      }
+      int partition = Journal.partitionOf(entry.key(), partitions);
+      SortedSightings.Item next = sorted.peek();
+      while (next != null && next.compareTo(partition, entry.key(), place) < 0) {
+        takeUnindexed(next);
+        next = sorted.peek();
+      }
+      if (next != null && next.compareTo(partition, entry.key(), place) == 0) {
+        comparison.both(entry, next.item());
+        sorted.skip();
+        step(++compared);
+      } else {
+        comparison.onlyIndexed(entry);
+      }
+    }
+
+    /** A crawl that broke off has no comparison, and what it listed is passed over. */
+    private void takeUnindexed(SortedSightings.Item listed) {
+      Audit comparison = comparisons.get(listed.server());
+      if (comparison != null) {
+        comparison.onlyCrawled(listed.item());
+      }
+      sorted.skip();
+      step(++compared);
+    }
+
+    private long total(ToLongFunction<Audit> count) {
+      return comparisons.values().stream().mapToLong(count).sum();
+    }
+
+    @Override
+    public void close() {
+      pool.close();
+      sorted.close();
     }
   }
 }

@@ -4,9 +4,12 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
 import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.wire.Crawl;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -28,7 +31,7 @@ final class SortedSightings implements AutoCloseable {
   private final Path directory;
   private final int runLength;
   private final FileChannel file;
-  private final List<Sighting> unsorted = new ArrayList<>();
+  private final List<Item> unsorted = new ArrayList<>();
   private final PriorityQueue<Run> runs = new PriorityQueue<>(Comparator.comparing(r -> r.head));
 
   SortedSightings(Path directory, int runLength) {
@@ -42,8 +45,8 @@ final class SortedSightings implements AutoCloseable {
     }
   }
 
-  synchronized void add(Sighting sighting) {
-    unsorted.add(sighting);
+  synchronized void add(Item listed) {
+    unsorted.add(listed);
     if (unsorted.size() == runLength) {
       endRun();
     }
@@ -58,11 +61,11 @@ final class SortedSightings implements AutoCloseable {
     try {
       long start = file.position();
       ByteBuffer out = ByteBuffer.allocate(BUFFER_BYTES);
-      for (Sighting sighting : unsorted) {
-        if (out.remaining() < Sighting.MAX_BYTES) {
+      for (Item listed : unsorted) {
+        if (out.remaining() < Item.MAX_BYTES) {
           writeOut(out);
         }
-        sighting.write(out);
+        listed.write(out);
       }
       writeOut(out);
       runs.add(new Run(start, file.position()));
@@ -80,8 +83,8 @@ final class SortedSightings implements AutoCloseable {
     out.clear();
   }
 
-  /** The first sighting that has not been skipped; null after the last. */
-  @Nullable Sighting peek() {
+  /** The first item that has not been skipped; null after the last. */
+  @Nullable Item peek() {
     Run first = runs.peek();
     return first == null ? null : first.head;
   }
@@ -112,7 +115,7 @@ final class SortedSightings implements AutoCloseable {
     private final ByteBuffer in = ByteBuffer.allocate(BUFFER_BYTES).limit(0);
     private final long end;
     private long position;
-    private Sighting head;
+    private Item head;
 
     Run(long start, long end) {
       position = start;
@@ -124,9 +127,9 @@ final class SortedSightings implements AutoCloseable {
       return in.hasRemaining() || position < end;
     }
 
-    Sighting read() {
+    Item read() {
       try {
-        while (in.remaining() < Sighting.MAX_BYTES && position < end) {
+        while (in.remaining() < Item.MAX_BYTES && position < end) {
           in.compact().limit((int) Math.min(in.capacity(), in.position() + end - position));
           position += file.read(in, position);
           in.flip();
@@ -134,7 +137,42 @@ final class SortedSightings implements AutoCloseable {
       } catch (IOException e) {
         throw failure(e);
       }
-      return Sighting.read(in);
+      return Item.read(in);
+    }
+  }
+
+  /**
+   * An item in a crawl, ordered as the index hands its entries over.
+   *
+   * @param server its place among the servers, in the order of their names
+   */
+  record Item(int partition, int server, Crawl.Entry item) implements Comparable<Item> {
+    static final int MAX_BYTES = 3 * Integer.BYTES + 2 * Long.BYTES + 1 + Key.MAX_LENGTH;
+
+    int compareTo(int otherPartition, Key otherKey, int otherServer) {
+      int order = Integer.compare(partition, otherPartition);
+      order = order != 0 ? order : item.key().compareTo(otherKey);
+      return order != 0 ? order : Integer.compare(server, otherServer);
+    }
+
+    @Override
+    public int compareTo(Item other) {
+      return compareTo(other.partition, other.item.key(), other.server);
+    }
+
+    void write(ByteBuffer out) {
+      out.putInt(partition).putInt(server).put((byte) item.key().length()).put(item.key().bytes());
+      out.putLong(item.deadline().epochMillis()).putLong(item.cas()).putInt(item.size());
+    }
+
+    static Item read(ByteBuffer in) {
+      int partition = in.getInt();
+      int server = in.getInt();
+      byte[] key = new byte[Byte.toUnsignedInt(in.get())];
+      in.get(key);
+      Deadline deadline = new Deadline(in.getLong());
+      return new Item(
+          partition, server, new Crawl.Entry(Key.wrap(key), deadline, in.getLong(), in.getInt()));
     }
   }
 }

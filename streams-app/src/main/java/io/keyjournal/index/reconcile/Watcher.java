@@ -35,14 +35,14 @@ public final class Watcher implements AutoCloseable {
 
   private final KeyIndex index;
   private final Journal journal;
-  private final Repairs repairs;
-  private final List<Pulse> pulses = new ArrayList<>();
+  private final Repairs reconciler;
+  private final List<Pulse> pollers = new ArrayList<>();
   private final List<BackgroundTask> tasks = new ArrayList<>();
 
-  private Watcher(KeyIndex index, Journal journal, Repairs repairs) {
+  private Watcher(KeyIndex index, Journal journal, Repairs reconciler) {
     this.index = index;
     this.journal = journal;
-    this.repairs = repairs;
+    this.reconciler = reconciler;
   }
 
   /** The index need not be ready yet. Whether a restore is running is asked often. */
@@ -54,22 +54,22 @@ public final class Watcher implements AutoCloseable {
       BooleanSupplier restoring) {
     Watcher watcher = new Watcher(index, journal, new Repairs(index, reconcile, restoring));
     index.config().servers().servers().forEach(server -> watcher.watch(server, settings));
-    watcher.tasks.add(IndexTasks.start("index-repairs", EVERY, watcher.repairs::runIfDue));
+    watcher.tasks.add(IndexTasks.start("index-reconcile", EVERY, watcher.reconciler::runIfDue));
     return watcher;
   }
 
   private void watch(Server server, ConnectionSettings settings) {
     Queue<Marker.Wipe> wipes = new LinkedBlockingQueue<>(MAX_UNSETTLED_WIPES);
-    Runnable repair = () -> repairs.request(server);
-    Evictions evictions = new Evictions(server, settings, repair);
-    Pulse pulse = new Pulse(server, settings, evictions::isListening, wipes::offer, repair);
-    pulses.add(pulse);
-    tasks.add(BackgroundTask.start("index-stats " + server, EVERY, pulse::take, pulse::close));
+    Runnable reconcileSoon = () -> reconciler.request(server);
+    Evictions evictions = new Evictions(server, settings, reconcileSoon);
+    Pulse poller = new Pulse(server, settings, evictions::isListening, wipes::offer, reconcileSoon);
+    pollers.add(poller);
+    tasks.add(BackgroundTask.start("index-stats " + server, EVERY, poller::poll, poller::close));
     tasks.add(
         IndexTasks.start(
             "index-evictions " + server,
             EVERY,
-            () -> evictions.listen(() -> index.looksAfter(server), () -> pulse.health().stats())));
+            () -> evictions.listen(() -> index.looksAfter(server), () -> poller.health().stats())));
     tasks.add(
         IndexTasks.start(
             "index-losses " + server,
@@ -97,13 +97,13 @@ public final class Watcher implements AutoCloseable {
       journal.publisher().publish(wipe);
     }
     // The marker spares the items of the last second or two, which only the server can judge.
-    repairs.requestNow(server);
+    reconciler.requestNow(server);
     return true;
   }
 
   /** Of every server, in the configured order. */
   public List<ServerHealth> health() {
-    return pulses.stream().map(Pulse::health).toList();
+    return pollers.stream().map(Pulse::health).toList();
   }
 
   @Override

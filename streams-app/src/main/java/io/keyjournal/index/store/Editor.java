@@ -3,7 +3,7 @@ package io.keyjournal.index.store;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.State;
+import io.keyjournal.index.entry.Entry.State;
 import io.keyjournal.index.tally.History;
 import io.keyjournal.journal.Effect;
 import io.keyjournal.schemas.KeyEvent;

@@ -4,7 +4,7 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.State;
+import io.keyjournal.index.entry.Entry.State;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

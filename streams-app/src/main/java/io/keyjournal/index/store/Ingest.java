@@ -96,7 +96,7 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
       this.store = store;
       partition = new Partition(context.taskId().partition(), store.rows(), settings);
       editor = new Editor(store, settings, partition);
-      next = partition.standing().position();
+      next = partition.progress().position();
       savedPosition = next;
       savedAt = context.currentSystemTimeMs();
     }
@@ -104,7 +104,7 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
     void accept(Record<byte[], byte[]> record) {
       long offset = context.recordMetadata().orElseThrow().offset();
       if (offset < next) {
-        partition.standing().rewindTo(offset);
+        partition.progress().rewindTo(offset);
       } else if (next > 0 && offset > next + 1) {
         // One offset alone may be the end of a transaction.
         String reason = "Kafka dropped events before the index read them";
@@ -206,7 +206,7 @@ final class Ingest implements Processor<byte[], byte[], byte[], byte[]> {
         held.clear();
       }
       ticksHeld = 0;
-      partition.standing().reached(next);
+      partition.progress().reached(next);
     }
 
     /** Also when idle: Kafka closes a segment, and so can compact it, only on an append. */

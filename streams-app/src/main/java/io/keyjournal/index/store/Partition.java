@@ -40,7 +40,7 @@ public final class Partition {
   private final int number;
   private final Rows rows;
   private final StoreSettings settings;
-  private final Standing standing;
+  private final Standing progress;
   private final History.Counter counters;
   private final Erasure.Pending erasures;
   private final Sweep sweep;
@@ -52,10 +52,10 @@ public final class Partition {
     this.rows = rows;
     this.settings = settings;
     Summary saved = Summary.load(rows);
-    standing = new Standing(saved.position());
+    progress = new Standing(saved.position());
     counters = new History.Counter(saved.history());
     erasures = new Erasure.Pending(saved.erasures());
-    sweep = new Sweep(rows, settings, standing, erasures);
+    sweep = new Sweep(rows, settings, progress, erasures);
     censuses = new Recounts<>(settings::now, this::takeCensus);
     branches = new Recounts<>(settings::now, this::countBranch);
   }
@@ -64,8 +64,8 @@ public final class Partition {
     return number;
   }
 
-  public Standing standing() {
-    return standing;
+  public Standing progress() {
+    return progress;
   }
 
   public Sweep sweep() {

@@ -6,7 +6,7 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.State;
+import io.keyjournal.index.entry.Entry.State;
 import io.keyjournal.schemas.LossCause;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

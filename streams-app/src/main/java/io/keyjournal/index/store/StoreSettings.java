@@ -3,7 +3,7 @@ package io.keyjournal.index.store;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.State;
+import io.keyjournal.index.entry.Entry.State;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Set;

@@ -3,7 +3,7 @@ package io.keyjournal.index.store;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.State;
+import io.keyjournal.index.entry.Entry.State;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +38,7 @@ public final class Sweep {
 
   private final Rows rows;
   private final StoreSettings settings;
-  private final Standing standing;
+  private final Standing progress;
   private final Erasure.Pending erasures;
   private final BlockingQueue<Batch> handed = new ArrayBlockingQueue<>(4);
   private final AtomicLong earliestDue = new AtomicLong();
@@ -48,18 +48,18 @@ public final class Sweep {
   private long lossesSinceNotice;
   private long removedSinceCompaction;
 
-  Sweep(Rows rows, StoreSettings settings, Standing standing, Erasure.Pending erasures) {
+  Sweep(Rows rows, StoreSettings settings, Standing progress, Erasure.Pending erasures) {
     this.erasures = erasures;
     this.rows = rows;
     this.settings = settings;
-    this.standing = standing;
+    this.progress = progress;
     pausedUntil = settings.now() + MIN_PAUSE_MILLIS;
   }
 
   /** Makes a pass if anything may be due, and if the pause after the last one has run out. */
   public void runIfDue() {
     // By the journal's time, not the wall's: a touch still to be read may extend an entry.
-    long dueBy = standing.currentAsOf().orElse(0);
+    long dueBy = progress.currentAsOf().orElse(0);
     if (dueBy < pausedUntil || dueBy <= earliestDue.get()) {
       return;
     }

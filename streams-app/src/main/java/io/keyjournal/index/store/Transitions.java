@@ -4,7 +4,7 @@ import static io.keyjournal.schemas.KeyEvent.UNKNOWN_SIZE;
 
 import io.keyjournal.core.Deadline;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.State;
+import io.keyjournal.index.entry.Entry.State;
 import io.keyjournal.journal.Effect;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.KeyEvent;

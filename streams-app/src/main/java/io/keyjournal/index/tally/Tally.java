@@ -1,7 +1,7 @@
 package io.keyjournal.index.tally;
 
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.State;
+import io.keyjournal.index.entry.Entry.State;
 
 /**
  * Totals over some entries.

@@ -19,14 +19,14 @@ class SortedSightingsTest {
   @CsvSource({"0,10", "10,10", "101,10", "5000,1500"})
   void givesBackAllInOrderAndLeavesNoFile(int count, int runLength, @TempDir Path directory) {
     Random random = new Random(count);
-    List<Sighting> added = new ArrayList<>();
-    List<Sighting> read = new ArrayList<>();
+    List<SortedSightings.Item> added = new ArrayList<>();
+    List<SortedSightings.Item> read = new ArrayList<>();
     try (SortedSightings sightings = new SortedSightings(directory, runLength)) {
       for (int i = 0; i < count; i++) {
         byte[] key = new byte[1 + random.nextInt(Key.MAX_LENGTH)];
         random.nextBytes(key);
         Crawl.Entry item = new Crawl.Entry(Key.wrap(key), new Deadline(i), random.nextLong(), i);
-        added.add(new Sighting(random.nextInt(4), i, item));
+        added.add(new SortedSightings.Item(random.nextInt(4), i, item));
         sightings.add(added.get(i));
       }
       sightings.endRun();

@@ -82,7 +82,7 @@ final class Driver implements AutoCloseable {
   /** Makes one pass, an hour later. */
   void sweep() {
     clock.advance(Duration.ofHours(1));
-    partition().standing().sawEnd(0, clock.millis());
+    partition().progress().sawEnd(0, clock.millis());
     CompletableFuture<Void> pass = CompletableFuture.runAsync(partition().sweep()::runIfDue);
     while (!pass.isDone()) {
       driver.advanceWallClockTime(Duration.ofMillis(20));

@@ -10,7 +10,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Run;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.State;
+import io.keyjournal.index.entry.Entry.State;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.State;
+import io.keyjournal.index.entry.Entry.State;
 import io.keyjournal.schemas.LossCause;
 import java.util.HexFormat;
 import java.util.List;
