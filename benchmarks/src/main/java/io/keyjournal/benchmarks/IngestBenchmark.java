@@ -10,7 +10,7 @@ import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.index.IndexConfig;
 import io.keyjournal.index.KeyIndex;
-import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.entry.EntrySelection;
 import io.keyjournal.journal.Journal;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -77,7 +77,7 @@ final class IngestBenchmark implements Benchmarks.Row {
     try (KeyIndex index = KeyIndex.start(config, journal, KeyIndex.PeerClient.NONE)) {
       index.awaitCaughtUp(journal.end(), Progress.NONE);
       double seconds = (System.nanoTime() - start) / 1e9;
-      Bench.require("keys in the index", events, index.count(Selection.of("*")));
+      Bench.require("keys in the index", events, index.count(EntrySelection.of("*")));
       return seconds;
     }
   }
@@ -86,7 +86,7 @@ final class IngestBenchmark implements Benchmarks.Row {
   private static long storeBytes(IndexConfig config, Journal journal) {
     try (KeyIndex index = KeyIndex.start(config, journal, KeyIndex.PeerClient.NONE)) {
       index.awaitCaughtUp(journal.end(), Progress.NONE);
-      return index.census().storeBytes();
+      return index.totals().storeBytes();
     }
   }
 

@@ -11,7 +11,7 @@ import io.keyjournal.index.IndexConfig;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.purge.Purge;
 import io.keyjournal.index.reconcile.Reconcile;
-import io.keyjournal.index.reconcile.Watcher;
+import io.keyjournal.index.reconcile.ServerWatcher;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.server.jobs.Scope;
@@ -43,10 +43,10 @@ final class IndexRole {
     KeyIndex index = node.parts().add(open(node, directory));
     node.probes().require(() -> index.status().problem());
     Reconcile reconcile = new Reconcile(index, journal, config.memcached());
-    Watcher watcher =
+    ServerWatcher watcher =
         node.parts()
             .add(
-                Watcher.start(
+                ServerWatcher.start(
                     index,
                     journal,
                     config.memcached(),

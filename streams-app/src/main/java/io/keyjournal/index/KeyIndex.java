@@ -8,13 +8,13 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.BackgroundTask;
 import io.keyjournal.core.thread.Threads;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Entry.State;
-import io.keyjournal.index.entry.Place;
-import io.keyjournal.index.entry.Selection;
-import io.keyjournal.index.tally.Branch;
-import io.keyjournal.index.tally.Census;
-import io.keyjournal.index.tally.History;
+import io.keyjournal.index.entry.Cursor;
+import io.keyjournal.index.entry.EntrySelection;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.entry.IndexEntry.State;
+import io.keyjournal.index.stats.IndexHistory;
+import io.keyjournal.index.stats.IndexTotals;
+import io.keyjournal.index.stats.PrefixTreeLevel;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import java.time.Duration;
@@ -38,19 +38,19 @@ public final class KeyIndex implements AutoCloseable {
 
   private final IndexConfig config;
   private final Journal journal;
-  private final Node node;
-  private final ExecutorService recounts =
+  private final StreamsSupervisor node;
+  private final ExecutorService backgroundCounts =
       Executors.newSingleThreadExecutor(Threads.daemons("index-query"));
   private final ExecutorService calls =
       Executors.newCachedThreadPool(Threads.daemons("index-query"));
-  private final Cluster cluster;
+  private final QueryRouter router;
   private final List<BackgroundTask> tasks;
 
   private KeyIndex(IndexConfig config, Journal journal, PeerClient peers) {
     this.config = config;
     this.journal = journal;
-    node = new Node(config, journal);
-    cluster = new Cluster(node, peers, recounts, calls);
+    node = new StreamsSupervisor(config, journal);
+    router = new QueryRouter(node, peers, backgroundCounts, calls);
     tasks =
         List.of(
             IndexTasks.start("index-supervisor", Duration.ofMillis(50), node::supervise),
@@ -70,27 +70,28 @@ public final class KeyIndex implements AutoCloseable {
   }
 
   /** The cursor is the {@link Page#next} of the page before, from any node. */
-  public Page page(Selection selection, @Nullable String cursor, int limit) {
-    Place after = cursor == null ? null : Place.read(cursor);
+  public Page page(EntrySelection selection, @Nullable String cursor, int limit) {
+    Cursor after = cursor == null ? null : Cursor.read(cursor);
     return listing(selection).page(after, checked(limit));
   }
 
   /** Exact, and so it reads every entry under the literal start of the globs. */
-  public long count(Selection selection) {
-    return cluster.askAll(new Question.Count(resolved(selection))).stream().reduce(0L, Long::sum);
+  public long count(EntrySelection selection) {
+    return router.askAll(new PartitionQuery.Count(resolved(selection))).stream()
+        .reduce(0L, Long::sum);
   }
 
   /** A key's entries, live or lost, in the order of their servers. */
-  public List<Entry> copies(Key key) {
-    int partition = Journal.partitionOf(key, cluster.partitions());
-    return cluster.askOne(partition, new Question.Copies(key)).list();
+  public List<IndexEntry> copies(Key key) {
+    int partition = Journal.partitionOf(key, router.partitions());
+    return router.askOne(partition, new PartitionQuery.Copies(key)).list();
   }
 
   /** The key's latest live entry, or else its latest lost one. */
-  public Optional<Entry> newest(Key key) {
+  public Optional<IndexEntry> newest(Key key) {
     return copies(key).stream()
         .max(
-            Comparator.comparing((Entry entry) -> entry.state() == State.LIVE)
+            Comparator.comparing((IndexEntry entry) -> entry.state() == State.LIVE)
                 .thenComparingLong(entry -> entry.journaled() ? entry.writtenAt() : entry.asOf()));
   }
 
@@ -100,33 +101,35 @@ public final class KeyIndex implements AutoCloseable {
    * @param prefix null for the root
    * @param limit on the groups, and on the leaves
    */
-  public Branch children(Selection selection, @Nullable Key prefix, int limit) {
-    return cluster
-        .askAll(new Question.Children(resolved(selection), prefix, checked(limit)))
+  public PrefixTreeLevel children(EntrySelection selection, @Nullable Key prefix, int limit) {
+    return router
+        .askAll(new PartitionQuery.Children(resolved(selection), prefix, checked(limit)))
         .stream()
         .reduce((one, other) -> one.plus(other, limit))
         .orElseThrow();
   }
 
   /** Hands over every selected entry once, in batches: by partition, and in order within each. */
-  public void forEach(Selection selection, Consumer<List<Entry>> batches) {
+  public void forEach(EntrySelection selection, Consumer<List<IndexEntry>> batches) {
     listing(selection).forEach(partition -> Long.MAX_VALUE, batches);
   }
 
   /** As {@link #forEach}, for the keys that have had no event since the fence. */
-  public void forEachUnchanged(Selection selection, Fence since, Consumer<List<Entry>> batches) {
+  public void forEachUnchanged(
+      EntrySelection selection, Fence since, Consumer<List<IndexEntry>> batches) {
     listing(selection).forEach(since.offsets()::get, batches);
   }
 
-  public Census census() {
-    return cluster.askAll(new Question.Totals()).stream()
-        .reduce(Census::plus)
+  public IndexTotals totals() {
+    return router.askAll(new PartitionQuery.Totals()).stream()
+        .reduce(IndexTotals::plus)
         .orElseThrow()
         .withTopPrefixes(TOP_PREFIXES);
   }
 
-  public History history() {
-    return cluster.askAll(new Question.Counters()).stream().reduce(History.EMPTY, History::plus);
+  public IndexHistory history() {
+    return router.askAll(new PartitionQuery.Counters()).stream()
+        .reduce(IndexHistory.EMPTY, IndexHistory::plus);
   }
 
   /** Never throws, and reads nothing from the store or from Kafka. */
@@ -134,17 +137,17 @@ public final class KeyIndex implements AutoCloseable {
     Optional<String> problem = Optional.empty();
     long lag = node.partitions().stream().mapToLong(p -> p.progress().lag()).sum();
     try {
-      lag = positions().stream().mapToLong(Question.Position::lag).sum();
+      lag = positions().stream().mapToLong(PartitionQuery.Position::lag).sum();
     } catch (UnavailableException e) {
       problem = Optional.of(String.valueOf(e.getMessage()));
     }
     return new Status(problem, lag, node.hearsKafka(), node.nodes(), node.memoryBytes());
   }
 
-  private List<Question.Position> positions() {
-    List<Question.Position> positions = cluster.askAll(new Question.Status());
-    if (!positions.stream().allMatch(Question.Position::current)) {
-      throw Cluster.catchingUp();
+  private List<PartitionQuery.Position> positions() {
+    List<PartitionQuery.Position> positions = router.askAll(new PartitionQuery.Status());
+    if (!positions.stream().allMatch(PartitionQuery.Position::current)) {
+      throw QueryRouter.catchingUp();
     }
     return positions;
   }
@@ -165,12 +168,12 @@ public final class KeyIndex implements AutoCloseable {
     long nearest = Long.MAX_VALUE;
     while (true) {
       progress.stopIfCancelled();
-      UnavailableException obstacle = Cluster.catchingUp();
+      UnavailableException obstacle = QueryRouter.catchingUp();
       try {
-        List<Question.Position> positions = cluster.askAll(new Question.Status());
-        List<Long> offsets = positions.stream().map(Question.Position::offset).toList();
+        List<PartitionQuery.Position> positions = router.askAll(new PartitionQuery.Status());
+        List<Long> offsets = positions.stream().map(PartitionQuery.Position::offset).toList();
         long distance = new Fence(fence.topicId(), offsets).distanceTo(fence);
-        if (distance == 0 && positions.stream().allMatch(Question.Position::current)) {
+        if (distance == 0 && positions.stream().allMatch(PartitionQuery.Position::current)) {
           return;
         }
         stalledSince = distance < nearest ? System.nanoTime() : stalledSince;
@@ -191,7 +194,7 @@ public final class KeyIndex implements AutoCloseable {
    */
   public boolean looksAfter(Server server) {
     try {
-      int partition = Math.floorMod(server.name().hashCode(), cluster.partitions());
+      int partition = Math.floorMod(server.name().hashCode(), router.partitions());
       return node.serving(partition).progress().currentAsOf().isPresent();
     } catch (UnavailableException notHere) {
       return false;
@@ -200,7 +203,7 @@ public final class KeyIndex implements AutoCloseable {
 
   /** Answers what another node sent through its {@link PeerClient}. */
   public byte[] answer(byte[] request) {
-    return cluster.answer(request);
+    return router.answer(request);
   }
 
   /**
@@ -218,11 +221,11 @@ public final class KeyIndex implements AutoCloseable {
                     "the server '" + Printable.of(spelling) + "' is not one of this pool"));
   }
 
-  private Pager listing(Selection selection) {
-    return new Pager(cluster, calls, resolved(selection));
+  private EntryListing listing(EntrySelection selection) {
+    return new EntryListing(router, calls, resolved(selection));
   }
 
-  private Selection resolved(Selection selection) {
+  private EntrySelection resolved(EntrySelection selection) {
     String spelling = selection.server();
     return spelling == null ? selection : selection.withServer(server(spelling).name());
   }
@@ -239,7 +242,7 @@ public final class KeyIndex implements AutoCloseable {
   public void close() {
     tasks.forEach(BackgroundTask::stop);
     node.close();
-    recounts.shutdownNow();
+    backgroundCounts.shutdownNow();
     calls.shutdownNow();
   }
 
@@ -266,7 +269,7 @@ public final class KeyIndex implements AutoCloseable {
    *
    * @param next the cursor for those that follow; empty at the end
    */
-  public record Page(List<Entry> entries, Optional<String> next) {}
+  public record Page(List<IndexEntry> entries, Optional<String> next) {}
 
   /**
    * Whether the index, over all its nodes, can answer.

@@ -37,7 +37,7 @@ final class StreamsProperties {
     Path state = PrivateFiles.directory(directory.resolve("streams"));
     properties.put(StreamsConfig.STATE_DIR_CONFIG, state.toString());
     try {
-      removeOtherApplications(state, Application.idPrefix(journal), id);
+      removeOtherApplications(state, StreamsClient.idPrefix(journal), id);
       // Under the same name, a node that was killed need not wait for its old session to end.
       properties.put(
           StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG),

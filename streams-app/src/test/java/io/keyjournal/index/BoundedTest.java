@@ -10,7 +10,7 @@ import static org.awaitility.Awaitility.await;
 import io.keyjournal.core.Server;
 import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.entry.EntrySelection;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.testkit.TestClock;
 import io.keyjournal.testkit.TestKafka;
@@ -29,7 +29,7 @@ class BoundedTest {
   private static final Duration LIMIT = PATIENCE.plusMillis(KEYS / 20);
   private static final long MEMORY = KEYS > 1_000_000 ? 128 << 20 : 16 << 20;
   private static final Server SERVER = Server.parse("127.0.0.1:11211");
-  private static final Selection ALL = Selection.of("*");
+  private static final EntrySelection ALL = EntrySelection.of("*");
 
   private final TestClock clock = TestClock.running();
 

@@ -13,9 +13,9 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.BadInputException;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Selection;
-import io.keyjournal.index.tally.Branch;
+import io.keyjournal.index.entry.EntrySelection;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.stats.PrefixTreeLevel;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import java.time.Instant;
@@ -60,14 +60,15 @@ class KeyIndexTest {
     apply(written.stream().flatMap(key -> Stream.of(set(key, B, 0, 1), set(key, A, 0, 1))));
 
     for (int size : new int[] {1, 7, 100, 1000, 10_000}) {
-      assertThat(list(index, Selection.of("page:*"), size))
+      assertThat(list(index, EntrySelection.of("page:*"), size))
           .extracting(entry -> entry.key() + "@" + entry.server())
           .isEqualTo(
               written.stream().flatMap(key -> Stream.of(key + "@" + A, key + "@" + B)).toList());
     }
-    assertThat(index.page(Selection.of("page:*"), null, 1000).next()).isEmpty();
-    assertThat(index.count(Selection.of("page:1?"))).isEqualTo(20);
-    assertThat(index.count(Selection.of("*age:*").withServer("localhost:11212"))).isEqualTo(500);
+    assertThat(index.page(EntrySelection.of("page:*"), null, 1000).next()).isEmpty();
+    assertThat(index.count(EntrySelection.of("page:1?"))).isEqualTo(20);
+    assertThat(index.count(EntrySelection.of("*age:*").withServer("localhost:11212")))
+        .isEqualTo(500);
   }
 
   @Test
@@ -89,7 +90,7 @@ class KeyIndexTest {
 
     apply(events.stream());
 
-    assertThat(list(index, Selection.of("random:*"), 333))
+    assertThat(list(index, EntrySelection.of("random:*"), 333))
         .extracting(entry -> Map.entry(entry.key() + "@" + entry.server(), entry.size()))
         .isEqualTo(List.copyOf(model.entrySet()));
   }
@@ -100,7 +101,7 @@ class KeyIndexTest {
 
     KeyFilter filter = KeyFilter.parse(List.of("m:c*", "m:a*", "m:ab*"), List.of("*2"));
 
-    assertThat(keys(index, Selection.of(filter))).containsExactly("m:a1", "m:ab", "m:c1");
+    assertThat(keys(index, EntrySelection.of(filter))).containsExactly("m:a1", "m:ab", "m:c1");
   }
 
   @Test
@@ -112,12 +113,12 @@ class KeyIndexTest {
     apply(Stream.of(Command.set(Key.wrap(highest), A.name(), Deadline.NEVER, 1, 1, "shop")));
 
     for (String key : awkward) {
-      assertThat(keys(index, Selection.of(Glob.quote(key)))).containsExactly(key);
+      assertThat(keys(index, EntrySelection.of(Glob.quote(key)))).containsExactly(key);
       assertThat(index.newest(Key.of(key)).orElseThrow().size()).isEqualTo(key.length());
     }
-    assertThat(list(index, Selection.of("*"), 100))
+    assertThat(list(index, EntrySelection.of("*"), 100))
         .last()
-        .extracting(Entry::key)
+        .extracting(IndexEntry::key)
         .isEqualTo(Key.wrap(highest));
   }
 
@@ -128,7 +129,7 @@ class KeyIndexTest {
             Command.set(Key.of("n:old"), A.name(), Deadline.NEVER, 1, 1000, "web"),
             Command.set(Key.of("n:new"), A.name(), Deadline.NEVER, 1, 3000, "web"),
             Command.set(Key.of("n:job"), A.name(), Deadline.NEVER, 1, 3000, "batch")));
-    Selection recent = Selection.of("n:*").withWrittenAfter(Instant.ofEpochMilli(2000));
+    EntrySelection recent = EntrySelection.of("n:*").withWrittenAfter(Instant.ofEpochMilli(2000));
 
     assertThat(keys(index, recent)).containsExactly("n:job", "n:new");
     assertThat(keys(index, recent.withSource("web"))).containsExactly("n:new");
@@ -155,7 +156,7 @@ class KeyIndexTest {
                 Stream.of("tree:x", "tree:y", "tree:z", "trees"))
             .map(key -> set(key, A, 0, 10)));
 
-    Branch branch = index.children(Selection.of("*"), Key.of("tree:"), 2);
+    PrefixTreeLevel branch = index.children(EntrySelection.of("*"), Key.of("tree:"), 2);
 
     assertThat(branch.total().keys()).isEqualTo(33);
     assertThat(branch.groups())
@@ -163,14 +164,14 @@ class KeyIndexTest {
         .containsExactly(tuple("tree:a.", 100L), tuple("tree:b.", 100L));
     assertThat(branch.moreGroups()).isTrue();
     assertThat(branch.leaves())
-        .extracting(Entry::key)
+        .extracting(IndexEntry::key)
         .containsExactly(Key.of("tree:x"), Key.of("tree:y"));
     assertThat(branch.leafCount()).isEqualTo(3);
   }
 
   @Test
   void badInputIsNamed() {
-    Selection all = Selection.of("*");
+    EntrySelection all = EntrySelection.of("*");
     assertThatThrownBy(() -> index.page(all, "nonsense", 10))
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining("cursor");

@@ -10,7 +10,7 @@ import static org.awaitility.Awaitility.await;
 import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.KeyJournalException;
-import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.entry.EntrySelection;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.testkit.FaultyRegistry;
 import io.keyjournal.testkit.TestKafka;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 class LifecycleTest {
   private static final Server A = Server.parse("127.0.0.1:11211");
   private static final Server B = Server.parse("127.0.0.1:11212");
-  private static final Selection ALL = Selection.of("*");
+  private static final EntrySelection ALL = EntrySelection.of("*");
 
   @Test
   void aRetiredServerIsHiddenAndALostDiskIsRestored() {
@@ -34,7 +34,7 @@ class LifecycleTest {
 
       try (KeyIndex index = pool.start(A)) {
         assertThat(keys(index, ALL)).containsExactly("a");
-        assertThat(index.census().unknownServers()).containsOnlyKeys(B.name());
+        assertThat(index.totals().unknownServers()).containsOnlyKeys(B.name());
       }
       PrivateFiles.deleteTree(pool.config("node").directory());
 

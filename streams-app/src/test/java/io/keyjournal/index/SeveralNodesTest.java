@@ -13,10 +13,10 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.Run;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.embedded.ChildProcess;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Entry.State;
-import io.keyjournal.index.entry.Selection;
-import io.keyjournal.index.store.Json;
+import io.keyjournal.index.entry.EntrySelection;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.entry.IndexEntry.State;
+import io.keyjournal.index.store.IndexJson;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
 import java.io.IOException;
@@ -27,7 +27,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class SeveralNodesTest {
-  private static final Selection ALL = Selection.of("*");
+  private static final EntrySelection ALL = EntrySelection.of("*");
   private static final Duration SESSION = Duration.ofSeconds(4);
 
   private final TestPool pool = new TestPool();
@@ -54,17 +54,17 @@ class SeveralNodesTest {
 
   /** Waits until a node in another process owns a partition. */
   private void awaitOwner(IndexConfig node) {
-    String application = Application.idFor(pool.journal, pool.journal.end());
+    String application = StreamsClient.idFor(pool.journal, pool.journal.end());
     await()
         .atMost(PATIENCE)
         .until(() -> Stream.of(0, 1, 2, 3).anyMatch(p -> count(node, application, p) >= 0));
   }
 
   private static long count(IndexConfig node, String application, int partition) {
-    Cluster.PeerRequest call =
-        new Cluster.PeerRequest(application, List.of(partition), new Question.Count(ALL));
+    QueryRouter.PeerRequest call =
+        new QueryRouter.PeerRequest(application, List.of(partition), new PartitionQuery.Count(ALL));
     try {
-      return Json.read(ChildNode.call(node.address(), Json.write(call)), Long[].class)[0];
+      return IndexJson.read(ChildNode.call(node.address(), IndexJson.write(call)), Long[].class)[0];
     } catch (UnavailableException | IOException notThere) {
       return -1;
     }
@@ -94,7 +94,7 @@ class SeveralNodesTest {
 
     assertThatThrownBy(() -> nodes.get(0).count(ALL)).isInstanceOf(UnavailableException.class);
     for (KeyIndex node : nodes) {
-      List<Entry> firstAnswer =
+      List<IndexEntry> firstAnswer =
           await()
               .atMost(PATIENCE)
               .pollInterval(Duration.ofMillis(10))
@@ -112,14 +112,14 @@ class SeveralNodesTest {
   private static void assertSameAnswers(KeyIndex one, KeyIndex two) {
     assertThat(list(one, ALL, 700))
         .hasSize(3000)
-        .isSortedAccordingTo(Entry.ORDER)
+        .isSortedAccordingTo(IndexEntry.ORDER)
         .isEqualTo(list(two, ALL, 450));
     String cursor = one.page(ALL, null, 10).next().orElseThrow();
     assertThat(two.page(ALL, cursor, 10)).isEqualTo(one.page(ALL, cursor, 10));
     for (KeyIndex node : List.of(one, two)) {
       assertThat(node.count(ALL.withState(State.LOST))).isEqualTo(100);
       assertThat(named("key:", 20)).allMatch(key -> node.newest(Key.of(key)).isPresent());
-      assertThat(node.census().total().bytes()).isEqualTo(30_000);
+      assertThat(node.totals().total().bytes()).isEqualTo(30_000);
       assertThat(node.children(ALL, Key.of("key:"), 5).leafCount()).isEqualTo(3000);
       assertThat(node.history().lossesByCause()).containsEntry(LossCause.RESTART, 100L);
       assertThat(node.history().gaps().count()).isEqualTo(1);
@@ -129,7 +129,7 @@ class SeveralNodesTest {
   @Test
   void aKilledNodeIsBackWithoutWaitingForItsOldSession() {
     IndexConfig config = pool.config("node", SERVER);
-    String application = Application.idFor(pool.journal, pool.journal.end());
+    String application = StreamsClient.idFor(pool.journal, pool.journal.end());
     Duration beyondPatience = PATIENCE.multipliedBy(3);
     try (ChildProcess child = ChildNode.start(pool.journal.config(), config, beyondPatience)) {
       awaitOwner(config);

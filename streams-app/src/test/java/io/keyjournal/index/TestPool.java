@@ -7,8 +7,8 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.entry.EntrySelection;
+import io.keyjournal.index.entry.IndexEntry;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
@@ -129,8 +129,8 @@ public final class TestPool implements AutoCloseable {
   }
 
   /** Every page of a listing. */
-  public static List<Entry> list(KeyIndex node, Selection selection, int pageSize) {
-    List<Entry> all = new ArrayList<>();
+  public static List<IndexEntry> list(KeyIndex node, EntrySelection selection, int pageSize) {
+    List<IndexEntry> all = new ArrayList<>();
     String cursor = null;
     do {
       KeyIndex.Page page = node.page(selection, cursor, pageSize);
@@ -140,7 +140,7 @@ public final class TestPool implements AutoCloseable {
     return all;
   }
 
-  public static List<String> keys(KeyIndex node, Selection selection) {
+  public static List<String> keys(KeyIndex node, EntrySelection selection) {
     return list(node, selection, 5000).stream().map(entry -> entry.key().toString()).toList();
   }
 

@@ -3,9 +3,9 @@ package io.keyjournal.server.metrics;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.index.KeyIndex;
-import io.keyjournal.index.tally.Census;
-import io.keyjournal.index.tally.History;
-import io.keyjournal.index.tally.Tally;
+import io.keyjournal.index.stats.EntryTotals;
+import io.keyjournal.index.stats.IndexHistory;
+import io.keyjournal.index.stats.IndexTotals;
 import io.keyjournal.schemas.LossCause;
 import java.util.List;
 import java.util.Locale;
@@ -22,7 +22,7 @@ public final class IndexMetrics {
     samples.gauge("index_memory_bytes", "RocksDB's memory on this node", status.memoryBytes());
     boolean answered = true;
     try {
-      totals(index.config().servers().servers(), index.census(), index.history(), samples);
+      totals(index.config().servers().servers(), index.totals(), index.history(), samples);
     } catch (UnavailableException noTotals) {
       answered = false;
     }
@@ -30,10 +30,10 @@ public final class IndexMetrics {
   }
 
   private static void totals(
-      List<Server> servers, Census census, History history, Samples samples) {
+      List<Server> servers, IndexTotals census, IndexHistory history, Samples samples) {
     for (Server server : servers) {
       Samples of = samples.with("server", server.name());
-      Tally tally = census.servers().getOrDefault(server.name(), Tally.ZERO);
+      EntryTotals tally = census.servers().getOrDefault(server.name(), EntryTotals.ZERO);
       of.gauge("keys", "Live keys in the index", tally.keys());
       of.gauge("value_bytes", "Bytes in the values of live keys", tally.bytes());
       of.gauge("journaled_keys", "Live keys whose value was journaled", tally.journaled());

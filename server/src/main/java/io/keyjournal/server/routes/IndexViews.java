@@ -8,10 +8,10 @@ import io.keyjournal.api.NamePage;
 import io.keyjournal.api.Prefix;
 import io.keyjournal.api.Totals;
 import io.keyjournal.index.KeyIndex;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Entry.State;
-import io.keyjournal.index.tally.Group;
-import io.keyjournal.index.tally.Tally;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.entry.IndexEntry.State;
+import io.keyjournal.index.stats.EntryTotals;
+import io.keyjournal.index.stats.PrefixGroup;
 import io.keyjournal.schemas.KeyEvent;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,7 +22,7 @@ import java.util.Locale;
 final class IndexViews {
   private IndexViews() {}
 
-  static List<KeyEntry> entries(List<Entry> entries) {
+  static List<KeyEntry> entries(List<IndexEntry> entries) {
     return entries.stream().map(IndexViews::entry).toList();
   }
 
@@ -36,7 +36,7 @@ final class IndexViews {
         page.next().orElse(null));
   }
 
-  static KeyEntry entry(Entry entry) {
+  static KeyEntry entry(IndexEntry entry) {
     boolean lost = entry.state() == State.LOST;
     KeyName name = KeyName.of(entry.key());
     return new KeyEntry(
@@ -55,11 +55,11 @@ final class IndexViews {
         lost ? entry.lifeLeft().map(Duration::toSeconds).orElse(null) : null);
   }
 
-  static Totals totals(Tally tally) {
+  static Totals totals(EntryTotals tally) {
     return new Totals(tally.keys(), tally.bytes(), tally.lost(), tally.journaledShare());
   }
 
-  static List<Prefix> prefixes(List<Group> groups) {
+  static List<Prefix> prefixes(List<PrefixGroup> groups) {
     return groups.stream()
         .map(
             group ->

@@ -10,7 +10,7 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.index.KeyIndex;
-import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.entry.EntrySelection;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.server.cluster.PeerClient;
 import io.keyjournal.server.http.Router;
@@ -50,7 +50,7 @@ public final class KeyListing {
     if (request.cursor() == null) {
       index.awaitCaughtUp(journal.end(), Progress.NONE);
     }
-    Selection selection = Selection.of(request.filter()).withServer(request.server());
+    EntrySelection selection = EntrySelection.of(request.filter()).withServer(request.server());
     return IndexViews.page(index.page(selection, request.cursor(), KeyIndex.MAX_LIMIT));
   }
 

@@ -9,10 +9,10 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.index.KeyIndex;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Entry.State;
-import io.keyjournal.index.entry.Selection;
-import io.keyjournal.index.tally.Branch;
+import io.keyjournal.index.entry.EntrySelection;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.entry.IndexEntry.State;
+import io.keyjournal.index.stats.PrefixTreeLevel;
 import io.keyjournal.server.http.Query;
 import io.keyjournal.server.http.Refusal;
 import io.keyjournal.server.http.Router;
@@ -38,7 +38,7 @@ public final class KeyRoutes {
   }
 
   private KeyIndex.Page page(Query query) {
-    Selection selection = selection(query);
+    EntrySelection selection = selection(query);
     int limit = limit(query);
     String cursor = query.one("cursor", text -> text).orElse(null);
     // All else has been checked by now, so only the cursor can be at fault.
@@ -46,13 +46,13 @@ public final class KeyRoutes {
   }
 
   private KeyEntry newest(Key key) {
-    Entry entry =
+    IndexEntry entry =
         index.newest(key).orElseThrow(() -> new Refusal(404, "the index has no such key"));
     return IndexViews.entry(entry);
   }
 
   private PrefixLevel level(Query query) {
-    Branch branch =
+    PrefixTreeLevel branch =
         index.children(selection(query), query.keyBytes("prefix").orElse(null), limit(query));
     return new PrefixLevel(
         Instant.ofEpochMilli(branch.countedAt()),
@@ -67,9 +67,9 @@ public final class KeyRoutes {
     return query.number("limit", 1, KeyIndex.MAX_LIMIT).orElse(DEFAULT_LIMIT);
   }
 
-  private Selection selection(Query query) {
+  private EntrySelection selection(Query query) {
     List<Glob> match = query.all("match", Glob::parse);
-    return Selection.of(
+    return EntrySelection.of(
             new KeyFilter(
                 match.isEmpty() ? List.of(Glob.ALL) : match, query.all("exclude", Glob::parse)))
         .withState(query.choice("state", State.class).orElse(State.LIVE))

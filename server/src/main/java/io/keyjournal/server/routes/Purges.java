@@ -12,7 +12,7 @@ import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.index.purge.Purge;
 import io.keyjournal.index.reconcile.ServerHealth;
-import io.keyjournal.index.reconcile.Watcher;
+import io.keyjournal.index.reconcile.ServerWatcher;
 import io.keyjournal.server.http.Router;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,9 +22,9 @@ import java.util.stream.Collectors;
 /** Previews and runs purges as the API asks for them. */
 public final class Purges {
   private final Purge purge;
-  private final Watcher watcher;
+  private final ServerWatcher watcher;
 
-  public Purges(Purge purge, Watcher watcher) {
+  public Purges(Purge purge, ServerWatcher watcher) {
     this.purge = purge;
     this.watcher = watcher;
   }

@@ -5,11 +5,11 @@ import io.keyjournal.api.Stats;
 import io.keyjournal.core.Pool;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.reconcile.ServerHealth;
-import io.keyjournal.index.reconcile.Watcher;
-import io.keyjournal.index.tally.Census;
-import io.keyjournal.index.tally.History;
-import io.keyjournal.index.tally.Tally;
-import io.keyjournal.index.tally.TtlBand;
+import io.keyjournal.index.reconcile.ServerWatcher;
+import io.keyjournal.index.stats.EntryTotals;
+import io.keyjournal.index.stats.IndexHistory;
+import io.keyjournal.index.stats.IndexTotals;
+import io.keyjournal.index.stats.TtlBand;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.server.http.Router;
 import io.keyjournal.wire.ServerStats;
@@ -24,9 +24,9 @@ import java.util.stream.Stream;
 public final class StatsRoutes {
   private final Pool pool;
   private final KeyIndex index;
-  private final Watcher watcher;
+  private final ServerWatcher watcher;
 
-  public StatsRoutes(Pool pool, KeyIndex index, Watcher watcher) {
+  public StatsRoutes(Pool pool, KeyIndex index, ServerWatcher watcher) {
     this.pool = pool;
     this.index = index;
     this.watcher = watcher;
@@ -37,12 +37,12 @@ public final class StatsRoutes {
   }
 
   private Stats stats() {
-    Census census = index.census();
-    History history = index.history();
+    IndexTotals census = index.totals();
+    IndexHistory history = index.history();
     KeyIndex.Status status = index.status();
     List<Stats.OfServer> servers =
         watcher.health().stream().map(health -> server(health, census, history)).toList();
-    Tally total = census.total();
+    EntryTotals total = census.total();
     return new Stats(
         pool.name(),
         Instant.ofEpochMilli(census.countedAt()),
@@ -76,9 +76,10 @@ public final class StatsRoutes {
         gaps(history.gaps()));
   }
 
-  private static Stats.OfServer server(ServerHealth health, Census census, History history) {
+  private static Stats.OfServer server(
+      ServerHealth health, IndexTotals census, IndexHistory history) {
     String name = health.server().name();
-    Tally tally = census.servers().getOrDefault(name, Tally.ZERO);
+    EntryTotals tally = census.servers().getOrDefault(name, EntryTotals.ZERO);
     return new Stats.OfServer(
         name,
         tally.keys(),
@@ -120,7 +121,7 @@ public final class StatsRoutes {
         byCause.getOrDefault(LossCause.UNKNOWN, 0L));
   }
 
-  private static Stats.Gaps gaps(History.Gaps gaps) {
+  private static Stats.Gaps gaps(IndexHistory.Gaps gaps) {
     return new Stats.Gaps(
         gaps.count(),
         gaps.missingEvents(),

@@ -8,9 +8,9 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Entry.State;
-import io.keyjournal.index.tally.Group;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.entry.IndexEntry.State;
+import io.keyjournal.index.stats.PrefixGroup;
 import io.keyjournal.wire.Connection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,7 +37,7 @@ final class MatchCounter {
   }
 
   /** Counts by crawls, and from the index for servers that give none and for guarded lost keys. */
-  static PurgePreview preview(Target matches) {
+  static PurgePreview preview(PurgeMatches matches) {
     matches.progress.phase("counting", Progress.UNKNOWN_TOTAL);
     matches.startCrawls();
     MatchCounter total = new MatchCounter(matches.guard);
@@ -64,7 +64,7 @@ final class MatchCounter {
   }
 
   /** Empty unless the server listed all that it holds. */
-  private static Optional<MatchCounter> countCrawl(Target matches, Server server) {
+  private static Optional<MatchCounter> countCrawl(PurgeMatches matches, Server server) {
     if (matches.request.asksAboutWriters()) {
       // There is no crawl to show whether the server answers.
       matches.pool.use(server, Connection::await);
@@ -80,7 +80,7 @@ final class MatchCounter {
     return whole ? Optional.of(counter) : Optional.empty();
   }
 
-  private void addIndexed(Entry entry, Set<String> crawled) {
+  private void addIndexed(IndexEntry entry, Set<String> crawled) {
     if (entry.state() == State.LOST) {
       countGuarded(entry.key());
     } else if (!crawled.contains(entry.server())) {
@@ -91,7 +91,7 @@ final class MatchCounter {
   private void add(Key key) {
     count++;
     countGuarded(key);
-    Group.prefixOf(key, 0).ifPresent(prefix -> countPrefix(prefix, 1));
+    PrefixGroup.prefixOf(key, 0).ifPresent(prefix -> countPrefix(prefix, 1));
     offer(key);
   }
 

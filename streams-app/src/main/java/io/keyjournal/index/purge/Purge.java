@@ -36,7 +36,7 @@ public final class Purge {
 
   /** Counts the matches on the servers themselves, and changes nothing. */
   public PurgePreview preview(PurgeRequest request, Progress progress) {
-    try (Target matches = matches(request, servers(), progress)) {
+    try (PurgeMatches matches = matches(request, servers(), progress)) {
       return MatchCounter.preview(matches);
     }
   }
@@ -71,7 +71,7 @@ public final class Purge {
   /** Returns the number of matches, if it had to count them. */
   private long check(PurgeRequest request, Progress progress) {
     Long max = request.max();
-    try (Target matches = matches(request, servers(), progress)) {
+    try (PurgeMatches matches = matches(request, servers(), progress)) {
       if (max == null && !matches.sparesGuarded() && request.rate() == 0) {
         return Progress.UNKNOWN_TOTAL;
       }
@@ -90,14 +90,14 @@ public final class Purge {
     }
   }
 
-  private PurgeResult delete(String job, Target matches, boolean whole) {
+  private PurgeResult delete(String job, PurgeMatches matches, boolean whole) {
     try (matches) {
-      return new Deleter(job, matches, whole, journal.publisher().batch()).run();
+      return new PurgeDeleter(job, matches, whole, journal.publisher().batch()).run();
     }
   }
 
-  private Target matches(PurgeRequest request, List<Server> servers, Progress progress) {
-    return new Target(index, request, guard, new ServerPool(servers, settings), progress);
+  private PurgeMatches matches(PurgeRequest request, List<Server> servers, Progress progress) {
+    return new PurgeMatches(index, request, guard, new ServerPool(servers, settings), progress);
   }
 
   private List<Server> servers() {

@@ -6,9 +6,9 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.thread.Threads;
 import io.keyjournal.index.KeyIndex;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Selection;
-import io.keyjournal.index.reconcile.Audit.CrawlSummary;
+import io.keyjournal.index.entry.EntrySelection;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.reconcile.ServerComparison.CrawlSummary;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.wire.ConnectionSettings;
@@ -67,8 +67,8 @@ public final class Reconcile {
     private final ServerPool pool;
     private final Map<String, Integer> places = new HashMap<>();
 
-    private final Map<Integer, Audit> comparisons = new HashMap<>();
-    private final SortedSightings sorted;
+    private final Map<Integer, ServerComparison> comparisons = new HashMap<>();
+    private final SortedCrawl sorted;
     private long compared;
 
     Run(List<Server> servers, Progress progress) {
@@ -77,7 +77,7 @@ public final class Reconcile {
       this.servers = servers.stream().distinct().sorted().toList();
       pool = new ServerPool(this.servers, settings);
       this.servers.forEach(server -> places.put(server.name(), places.size()));
-      sorted = new SortedSightings(index.config().directory(), SORT_RUN);
+      sorted = new SortedCrawl(index.config().directory(), SORT_RUN);
     }
 
     ReconcileResult reconcile() {
@@ -90,7 +90,7 @@ public final class Reconcile {
       for (CrawlSummary crawl : crawls) {
         comparisons.put(
             servers.indexOf(crawl.server()),
-            new Audit(pool, crawl, readings.get(crawl.server()), findings::add));
+            new ServerComparison(pool, crawl, readings.get(crawl.server()), findings::add));
       }
       long items = crawls.stream().mapToLong(CrawlSummary::items).sum();
       progress.phase("comparing", items);
@@ -102,9 +102,9 @@ public final class Reconcile {
           .forEach(crawl -> readings.put(crawl.server(), crawl.stats()));
       return new ReconcileResult(
           items,
-          total(Audit::added),
-          total(Audit::changed),
-          total(Audit::lost),
+          total(ServerComparison::added),
+          total(ServerComparison::changed),
+          total(ServerComparison::lost),
           pool.unreachable(),
           crawls.stream().filter(crawl -> !crawl.allowed()).map(CrawlSummary::server).toList());
     }
@@ -115,7 +115,7 @@ public final class Reconcile {
         long items = 0;
         for (Crawl.Entry item = crawl.next(); item != null; item = crawl.next()) {
           sorted.add(
-              new SortedSightings.Item(Journal.partitionOf(item.key(), partitions), place, item));
+              new SortedCrawl.Item(Journal.partitionOf(item.key(), partitions), place, item));
           step(++items);
         }
         return new CrawlSummary(server, crawl.stats(), true, items, System.currentTimeMillis());
@@ -136,28 +136,28 @@ public final class Reconcile {
       if (comparisons.isEmpty()) {
         return;
       }
-      Selection live = Selection.of(KeyFilter.ALL);
+      EntrySelection live = EntrySelection.of(KeyFilter.ALL);
       index.forEach(
           servers.size() == 1 ? live.withServer(servers.get(0).name()) : live,
           entries -> {
             progress.stopIfCancelled();
             entries.forEach(this::compare);
           });
-      for (SortedSightings.Item rest = sorted.peek(); rest != null; rest = sorted.peek()) {
+      for (SortedCrawl.Item rest = sorted.peek(); rest != null; rest = sorted.peek()) {
         takeUnindexed(rest);
       }
-      comparisons.values().forEach(Audit::finish);
+      comparisons.values().forEach(ServerComparison::finish);
       progress.advance(compared % PROGRESS_STEP);
     }
 
-    private void compare(Entry entry) {
+    private void compare(IndexEntry entry) {
       Integer place = places.get(entry.server());
-      Audit comparison = comparisons.get(place);
+      ServerComparison comparison = comparisons.get(place);
       if (place == null || comparison == null) {
         return;
       }
       int partition = Journal.partitionOf(entry.key(), partitions);
-      SortedSightings.Item next = sorted.peek();
+      SortedCrawl.Item next = sorted.peek();
       while (next != null && next.compareTo(partition, entry.key(), place) < 0) {
         takeUnindexed(next);
         next = sorted.peek();
@@ -172,8 +172,8 @@ public final class Reconcile {
     }
 
     /** A crawl that broke off has no comparison, and what it listed is passed over. */
-    private void takeUnindexed(SortedSightings.Item listed) {
-      Audit comparison = comparisons.get(listed.server());
+    private void takeUnindexed(SortedCrawl.Item listed) {
+      ServerComparison comparison = comparisons.get(listed.server());
       if (comparison != null) {
         comparison.onlyCrawled(listed.item());
       }
@@ -181,7 +181,7 @@ public final class Reconcile {
       step(++compared);
     }
 
-    private long total(ToLongFunction<Audit> count) {
+    private long total(ToLongFunction<ServerComparison> count) {
       return comparisons.values().stream().mapToLong(count).sum();
     }
 

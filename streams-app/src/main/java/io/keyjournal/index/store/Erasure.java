@@ -3,8 +3,8 @@ package io.keyjournal.index.store;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Entry.State;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.entry.IndexEntry.State;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,19 +23,19 @@ import org.jspecify.annotations.Nullable;
  */
 record Erasure(KeyFilter filter, State state, long before, Map<String, Key> upTo, long time) {
   /** Changes the entries of a row that was written at an offset, and says whether it did. */
-  boolean applyTo(Key key, long offset, List<Entry> entries) {
+  boolean applyTo(Key key, long offset, List<IndexEntry> entries) {
     boolean changed = false;
     for (int i = 0; offset < before && i < entries.size(); i++) {
-      Entry entry = entries.get(i);
+      IndexEntry entry = entries.get(i);
       if (entry.state() == state && reaches(entry) && filter.matches(key)) {
-        entries.set(i, Transitions.erased(entry, time));
+        entries.set(i, EntryTransitions.erased(entry, time));
         changed = true;
       }
     }
     return changed;
   }
 
-  private boolean reaches(Entry entry) {
+  private boolean reaches(IndexEntry entry) {
     Key last = state == State.LOST ? entry.key() : upTo.get(entry.server());
     return last != null
         && entry.key().compareTo(last) <= 0
@@ -44,7 +44,7 @@ record Erasure(KeyFilter filter, State state, long before, Map<String, Key> upTo
 
   /** When all that it took can be swept. */
   long due() {
-    return time + StoreSettings.GRACE_MILLIS;
+    return time + EntryPolicy.GRACE_MILLIS;
   }
 
   /** Whether one erasure can stand for this one and a later one. */
@@ -109,7 +109,7 @@ record Erasure(KeyFilter filter, State state, long before, Map<String, Key> upTo
 
     /** Changes the entries decoded from a row, and says whether it did. */
     static boolean apply(
-        List<Erasure> erasures, Key key, byte @Nullable [] row, List<Entry> entries) {
+        List<Erasure> erasures, Key key, byte @Nullable [] row, List<IndexEntry> entries) {
       if (row == null || erasures.isEmpty()) {
         return false;
       }

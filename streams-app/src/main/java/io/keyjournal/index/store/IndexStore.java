@@ -22,9 +22,10 @@ import org.apache.kafka.streams.state.internals.CachedStateStore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes {@link Rows} a state store, with a changelog, restore and standbys. The stock store reads
- * and writes one record at a time, and this one takes sorted batches. It is the only user of
+ * Makes {@link RocksRows} a state store, with a changelog, restore and standbys. The stock store
+ * reads and writes one record at a time, and this one takes sorted batches. It is the only user of
  * Streams' internal types: no public one writes to a changelog or hears of a commit beforehand.
+ * {@code IndexStoreTest} checks what it expects of them.
  */
 final class IndexStore implements StateStore, CachedStateStore<Bytes, byte[]> {
   static final String NAME = "entries";
@@ -32,16 +33,16 @@ final class IndexStore implements StateStore, CachedStateStore<Bytes, byte[]> {
   /** Only on this node: the last changelog offset that the rows hold, and when that was. */
   private static final byte[] CHECKPOINT = KeyRange.reserved('c');
 
-  private final StoreSettings settings;
+  private final EntryPolicy settings;
   private final RocksMemory memory;
   private final ToLongFunction<TopicPartition> changelogEnd;
   private final Position noPosition = Position.emptyPosition();
   private @Nullable InternalProcessorContext<?, ?> context;
-  private @Nullable Rows rows;
+  private @Nullable RocksRows rows;
   private Runnable beforeCommit = () -> {};
 
   IndexStore(
-      StoreSettings settings, RocksMemory memory, ToLongFunction<TopicPartition> changelogEnd) {
+      EntryPolicy settings, RocksMemory memory, ToLongFunction<TopicPartition> changelogEnd) {
     this.settings = settings;
     this.memory = memory;
     this.changelogEnd = changelogEnd;
@@ -51,14 +52,14 @@ final class IndexStore implements StateStore, CachedStateStore<Bytes, byte[]> {
   public void init(StateStoreContext stateContext, StateStore root) {
     context = (InternalProcessorContext<?, ?>) stateContext;
     Path directory = stateContext.stateDir().toPath().resolve(NAME);
-    rows = new Rows(directory, memory);
+    rows = new RocksRows(directory, memory);
     stateContext.register(root, (BatchingStateRestoreCallback) changes -> rows().write(changes));
     TopicPartition changelog =
         new TopicPartition(context.changelogFor(NAME), stateContext.taskId().partition());
     if (mayHaveMissedRemovals(changelog)) {
       rows.close();
       PrivateFiles.deleteTree(directory);
-      rows = new Rows(directory, memory);
+      rows = new RocksRows(directory, memory);
     }
   }
 
@@ -75,7 +76,7 @@ final class IndexStore implements StateStore, CachedStateStore<Bytes, byte[]> {
         && changelogEnd.applyAsLong(changelog) > offset + 1;
   }
 
-  Rows rows() {
+  RocksRows rows() {
     return Objects.requireNonNull(rows);
   }
 

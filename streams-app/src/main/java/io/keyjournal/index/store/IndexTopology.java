@@ -24,14 +24,15 @@ public final class IndexTopology {
   /** The partitions that the topology takes up and gives away come and go in {@code active}. */
   public static Topology build(
       JournalConfig journal,
-      StoreSettings settings,
+      EntryPolicy settings,
       RocksMemory memory,
       ToLongFunction<TopicPartition> changelogEnd,
-      Partitions active) {
+      LocalPartitions active) {
     return new Topology()
         .addSource(
             "journal", new ByteArrayDeserializer(), new ByteArrayDeserializer(), journal.topic())
-        .addProcessor("ingest", () -> new Ingest(journal.codec(), settings, active), "journal")
+        .addProcessor(
+            "ingest", () -> new IngestProcessor(journal.codec(), settings, active), "journal")
         .addStateStore(new Builder(settings, memory, changelogEnd), "ingest")
         .addSink(
             "parked",
@@ -42,7 +43,7 @@ public final class IndexTopology {
   }
 
   private record Builder(
-      StoreSettings settings, RocksMemory memory, ToLongFunction<TopicPartition> changelogEnd)
+      EntryPolicy settings, RocksMemory memory, ToLongFunction<TopicPartition> changelogEnd)
       implements StoreBuilder<IndexStore> {
 
     @Override

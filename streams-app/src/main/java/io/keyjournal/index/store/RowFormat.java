@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.KeyJournalException;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Entry.State;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.entry.IndexEntry.State;
 import io.keyjournal.schemas.LossCause;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -37,19 +37,19 @@ final class RowFormat {
   private ByteBuffer out = ByteBuffer.allocate(1024);
 
   /** Null, which removes the row, for no entries. */
-  byte @Nullable [] encode(long offset, List<Entry> entries) {
+  byte @Nullable [] encode(long offset, List<IndexEntry> entries) {
     if (entries.isEmpty()) {
       return null;
     }
     out.clear().put(VERSION);
     writeNumber(offset);
-    for (Entry entry : entries) {
+    for (IndexEntry entry : entries) {
       write(entry);
     }
     return Arrays.copyOf(out.array(), out.position());
   }
 
-  private void write(Entry entry) {
+  private void write(IndexEntry entry) {
     byte[] server = servers.bytes(entry.server());
     byte[] source = sources.bytes(entry.source());
     int room = MAX_BYTES_BESIDE_NAMES + server.length + source.length;
@@ -106,15 +106,15 @@ final class RowFormat {
   }
 
   /** The entries that the erasures leave. */
-  List<Entry> decode(Key key, byte @Nullable [] row, List<Erasure> erasures) {
-    List<Entry> entries = decode(key, row);
+  List<IndexEntry> decode(Key key, byte @Nullable [] row, List<Erasure> erasures) {
+    List<IndexEntry> entries = decode(key, row);
     Erasure.Pending.apply(erasures, key, row, entries);
     return entries;
   }
 
   /** A list that the caller may change. */
-  List<Entry> decode(Key key, byte @Nullable [] row) {
-    List<Entry> entries = new ArrayList<>(1);
+  List<IndexEntry> decode(Key key, byte @Nullable [] row) {
+    List<IndexEntry> entries = new ArrayList<>(1);
     if (row == null) {
       return entries;
     }
@@ -126,14 +126,14 @@ final class RowFormat {
     return entries;
   }
 
-  private Entry read(Key key, ByteBuffer in, byte[] row) {
+  private IndexEntry read(Key key, ByteBuffer in, byte[] row) {
     int flags = in.get();
     String server = servers.read(in, row);
     String source = sources.read(in, row);
     long asOf = readNumber(in);
     long deadline = asOf + readNumber(in);
     long writtenAt = asOf + readNumber(in);
-    return new Entry(
+    return new IndexEntry(
         key,
         server,
         (flags & LOST) == 0 ? State.LIVE : State.LOST,

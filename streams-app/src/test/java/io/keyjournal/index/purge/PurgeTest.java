@@ -22,7 +22,7 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.TestPool;
-import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.entry.EntrySelection;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
@@ -133,7 +133,7 @@ class PurgeTest {
     assertThat(held(a, named("Shop.", 300))).isEmpty();
     assertThat(held(b, Stream.concat(named("Shop.", 200), named("Shopping:", 50)))).isEmpty();
     assertThat(held(a, Stream.of("Sho", "shop.1", "xShop.1"))).hasSize(3);
-    assertThat(keys(index, Selection.of("Shop*").withState(null))).isEmpty();
+    assertThat(keys(index, EntrySelection.of("Shop*").withState(null))).isEmpty();
     List<Event> events = pool.eventsSince(start);
     assertThat(events).filteredOn(Marker.Purge.class::isInstance).hasSize(2 * start.partitions());
     assertThat(deletes(events))
@@ -153,7 +153,7 @@ class PurgeTest {
 
     assertThat(run(request("bulk:*")).deleted()).isEqualTo(8999);
 
-    assertThat(index.count(Selection.of("bulk:*").withState(null))).isZero();
+    assertThat(index.count(EntrySelection.of("bulk:*").withState(null))).isZero();
     assertThat(start.distanceTo(pool.journal.end())).isLessThan(40);
     assertThat(deletes(pool.eventsSince(start)))
         .hasSize(8999)
@@ -252,13 +252,13 @@ class PurgeTest {
     }
     assertThat(partial.deleted()).isEqualTo(10);
     assertThat(partial.unreachable()).extracting(Unreachable::server).containsExactly(b);
-    assertThat(index.count(Selection.of("down:*"))).isEqualTo(20);
+    assertThat(index.count(EntrySelection.of("down:*"))).isEqualTo(20);
     pool.write(a, Stream.of("down:since"), 0, 1);
 
     PurgeResult rest = purge.finish("job-1", request("down:*"), List.of(b), Progress.NONE);
 
     assertThat(rest).isEqualTo(new PurgeResult(25, 0, List.of(), List.of()));
-    assertThat(keys(index, Selection.of("down:*"))).containsExactly("down:since");
+    assertThat(keys(index, EntrySelection.of("down:*"))).containsExactly("down:since");
   }
 
   @Test
@@ -293,6 +293,6 @@ class PurgeTest {
     pool.catchUp(index);
     assertThat(held(a, named("slow:", 400)))
         .hasSize(389)
-        .containsExactlyInAnyOrderElementsOf(keys(index, Selection.of("slow:*")));
+        .containsExactlyInAnyOrderElementsOf(keys(index, EntrySelection.of("slow:*")));
   }
 }

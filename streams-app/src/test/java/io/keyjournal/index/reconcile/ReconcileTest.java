@@ -15,9 +15,9 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.TestPool;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Entry.State;
-import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.entry.EntrySelection;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.entry.IndexEntry.State;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.LossCause;
@@ -30,8 +30,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class ReconcileTest {
-  private static final Selection ALL = Selection.of("*");
-  private static final Selection LOST = ALL.withState(State.LOST);
+  private static final EntrySelection ALL = EntrySelection.of("*");
+  private static final EntrySelection LOST = ALL.withState(State.LOST);
 
   private final TestPool pool = new TestPool();
   private List<LocalMemcached> servers = List.of();
@@ -69,9 +69,9 @@ class ReconcileTest {
 
       assertThat(reconcile())
           .isEqualTo(new ReconcileResult(2801, 2501, 0, 0, List.of(), List.of()));
-      assertThat(index.count(Selection.of("php:*"))).isEqualTo(2500);
+      assertThat(index.count(EntrySelection.of("php:*"))).isEqualTo(2500);
       assertThat(index.copies(Key.of("php:1999")))
-          .extracting(Entry::size, Entry::deadline, Entry::journaled)
+          .extracting(IndexEntry::size, IndexEntry::deadline, IndexEntry::journaled)
           .containsExactly(tuple(20, Deadline.NEVER, false));
       assertThat(newest("far").deadline().isCloseTo(new Deadline(in45Days * 1000))).isTrue();
       Fence quiet = pool.journal.end();
@@ -90,7 +90,7 @@ class ReconcileTest {
     assertThat(newest("app:2").deadline()).isEqualTo(Deadline.NEVER);
   }
 
-  private Entry newest(String key) {
+  private IndexEntry newest(String key) {
     return index.newest(Key.of(key)).orElseThrow();
   }
 
@@ -123,7 +123,7 @@ class ReconcileTest {
     assertThat(result.uncrawlable()).containsExactly(noCrawls.server());
     assertThat(keys(index, ALL)).containsExactly("kept", "out-of-reach", "x-kept");
     assertThat(list(index, LOST, 10))
-        .extracting(entry -> entry.key().toString(), Entry::cause)
+        .extracting(entry -> entry.key().toString(), IndexEntry::cause)
         .containsExactly(
             tuple("foreign-delete", LossCause.UNKNOWN), tuple("x-gone", LossCause.UNKNOWN));
     assertThat(newest("foreign-delete").lifeLeft().orElseThrow())
@@ -167,7 +167,7 @@ class ReconcileTest {
         named("e:", 399).map(key -> Command.delete(Key.of(key), full.address(), now, "shop")));
     reconcile();
     assertThat(newest("more:19"))
-        .extracting(Entry::state, Entry::cause)
+        .extracting(IndexEntry::state, IndexEntry::cause)
         .containsExactly(State.LOST, LossCause.UNKNOWN);
   }
 }

@@ -4,8 +4,8 @@ import io.keyjournal.core.Pool;
 import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Selection;
+import io.keyjournal.index.entry.EntrySelection;
+import io.keyjournal.index.entry.IndexEntry;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.EventCodec;
@@ -21,6 +21,7 @@ import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TestInputTopic;
 import org.apache.kafka.streams.TopologyTestDriver;
@@ -38,18 +39,18 @@ final class Driver implements AutoCloseable {
   private final JournalConfig journal = JournalConfig.of("127.0.0.1:9711", Pool.DEFAULT);
   private final Path directory = Scratch.directory("topology");
   private final RocksMemory memory = new RocksMemory(16 << 20);
-  private final Partitions partitions;
+  private final LocalPartitions partitions;
   private final TopologyTestDriver driver;
   private final TestInputTopic<byte[], byte[]> events;
 
   Driver(int journalPartitions) {
-    partitions = new Partitions(journalPartitions);
+    partitions = new LocalPartitions(journalPartitions);
     ServerDirectory servers =
         new ServerDirectory(
             List.of(Server.parse(A), Server.parse(B)),
             Map.of(Server.parse(ALIAS_OF_A), Server.parse(A)));
-    StoreSettings settings =
-        new StoreSettings(servers, Duration.ofDays(7), LOST_QUOTA, Duration.ofHours(1), clock);
+    EntryPolicy settings =
+        new EntryPolicy(servers, Duration.ofDays(7), LOST_QUOTA, Duration.ofHours(1), clock);
     Properties properties = new Properties();
     properties.put(StreamsConfig.STATE_DIR_CONFIG, directory.toString());
     driver =
@@ -79,6 +80,22 @@ final class Driver implements AutoCloseable {
         .readValuesToList();
   }
 
+  /** The rows that have reached the changelog since the last call, by key. */
+  Map<String, byte[]> changelog() {
+    String topic =
+        driver.producedTopicNames().stream()
+            .filter(name -> name.endsWith("-changelog"))
+            .findFirst()
+            .orElseThrow();
+    return driver
+        .createOutputTopic(topic, new StringDeserializer(), new ByteArrayDeserializer())
+        .readKeyValuesToMap();
+  }
+
+  IndexStore store() {
+    return (IndexStore) driver.getStateStore(IndexStore.NAME);
+  }
+
   /** Makes one pass, an hour later. */
   void sweep() {
     clock.advance(Duration.ofHours(1));
@@ -91,18 +108,18 @@ final class Driver implements AutoCloseable {
   }
 
   /** What a node that took the partition over would start from. */
-  Partition.Summary summary() {
+  IndexPartition.Summary summary() {
     apply(new Marker.Gap("to make the task commit", 0, 0, START, "test"));
-    return Partition.Summary.load(((IndexStore) driver.getStateStore(IndexStore.NAME)).rows());
+    return IndexPartition.Summary.load(store().rows());
   }
 
-  Partition partition() {
+  IndexPartition partition() {
     return partitions.get(0);
   }
 
   /** Live and lost. */
-  List<Entry> entries() {
-    return partition().list(Selection.of("*").withState(null), Long.MAX_VALUE, null, 10_000);
+  List<IndexEntry> entries() {
+    return partition().list(EntrySelection.of("*").withState(null), Long.MAX_VALUE, null, 10_000);
   }
 
   @Override

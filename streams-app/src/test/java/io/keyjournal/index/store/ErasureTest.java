@@ -9,8 +9,8 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Run;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Entry.State;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.entry.IndexEntry.State;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
@@ -53,7 +53,7 @@ class ErasureTest {
             Key.of(upTo),
             List.of(),
             START + 10,
-            Sources.PURGE));
+            IndexSources.PURGE));
   }
 
   private List<String> listed() {
@@ -88,7 +88,7 @@ class ErasureTest {
     Run run = new Run(1, 1);
     apply(
         new Observation.Seen(
-            Key.of("seen"), A, Deadline.NEVER, 1, run, 5, START + 5, Sources.RECONCILE));
+            Key.of("seen"), A, Deadline.NEVER, 1, run, 5, START + 5, IndexSources.RECONCILE));
 
     set("copied", B);
     apply(new Marker.Wipe(A, LossCause.RESTART, run, START + 20, "test"));
@@ -100,10 +100,10 @@ class ErasureTest {
   @Test
   void aPurgesMarkerDoesNotHideLaterLosses() {
     set("spared", A);
-    apply(new Marker.Purge("job", KeyFilter.ALL, START + 10, Sources.PURGE));
+    apply(new Marker.Purge("job", KeyFilter.ALL, START + 10, IndexSources.PURGE));
     apply(new Marker.Wipe(A, LossCause.RESTART, new Run(1, 1), START + 20, "test"));
 
-    assertThat(driver.entries()).extracting(Entry::state).containsExactly(State.LOST);
+    assertThat(driver.entries()).extracting(IndexEntry::state).containsExactly(State.LOST);
   }
 
   @Test

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.entry.Entry.State;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.entry.IndexEntry.State;
 import io.keyjournal.schemas.LossCause;
 import java.util.HexFormat;
 import java.util.List;
@@ -30,10 +30,12 @@ class RowFormatTest {
       @ForAll long number,
       @ForAll @StringLength(max = 2000) @CharRange(from = ' ', to = 'ю') String source) {
     Deadline end = new Deadline(deadline);
-    List<Entry> entries =
+    List<IndexEntry> entries =
         List.of(
-            new Entry(KEY, "a:1", state, cause, end, size, asOf, number, source, 1, number, true),
-            new Entry(KEY, "b:1", state, cause, end, size, number, asOf, "", number, 0, false));
+            new IndexEntry(
+                KEY, "a:1", state, cause, end, size, asOf, number, source, 1, number, true),
+            new IndexEntry(
+                KEY, "b:1", state, cause, end, size, number, asOf, "", number, 0, false));
 
     byte[] row = new RowFormat().encode(number, entries);
     assertThat(new RowFormat().decode(KEY, row)).isEqualTo(entries);
@@ -43,8 +45,8 @@ class RowFormatTest {
   /** A change here needs a new version. */
   @Example
   void theFirstFormatStaysAsItIsAndAnotherIsRefused() {
-    Entry entry =
-        new Entry(
+    IndexEntry entry =
+        new IndexEntry(
             KEY, "a:1", State.LOST, LossCause.EVICTED, new Deadline(15), 3, 10, 9, "s", 2, 7, true);
 
     assertThat(HexFormat.of().formatHex(new RowFormat().encode(5, List.of(entry))))

@@ -10,11 +10,11 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Run;
-import io.keyjournal.index.entry.Entry;
-import io.keyjournal.index.tally.Census;
-import io.keyjournal.index.tally.Group;
-import io.keyjournal.index.tally.Tally;
-import io.keyjournal.index.tally.TtlBand;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.stats.EntryTotals;
+import io.keyjournal.index.stats.IndexTotals;
+import io.keyjournal.index.stats.PrefixGroup;
+import io.keyjournal.index.stats.TtlBand;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Intent;
@@ -58,15 +58,15 @@ class TopologyTest {
 
   private static Observation seen(String key, int time) {
     return new Observation.Seen(
-        Key.of(key), A, IN_AN_HOUR, 10, RUN, 5, START + time, Sources.RECONCILE);
+        Key.of(key), A, IN_AN_HOUR, 10, RUN, 5, START + time, IndexSources.RECONCILE);
   }
 
   private static Observation missed(String key, int time) {
-    return lost(key, LossCause.UNKNOWN, time, Sources.RECONCILE);
+    return lost(key, LossCause.UNKNOWN, time, IndexSources.RECONCILE);
   }
 
   private static Observation evicted(String key, int time) {
-    return lost(key, LossCause.EVICTED, time, Sources.WATCHER);
+    return lost(key, LossCause.EVICTED, time, IndexSources.WATCHER);
   }
 
   private List<String> states() {
@@ -98,7 +98,7 @@ class TopologyTest {
         new Intent.Withdrawn("i-1", Key.of("slid"), A, START + 2, "shop"));
 
     assertThat(driver.entries())
-        .extracting(Entry::deadline, Entry::size, Entry::writes, Entry::source)
+        .extracting(IndexEntry::deadline, IndexEntry::size, IndexEntry::writes, IndexEntry::source)
         .containsExactly(tuple(IN_AN_HOUR, 10, 2L, "shop"), tuple(Deadline.NEVER, 10, 1L, "shop"));
   }
 
@@ -120,7 +120,7 @@ class TopologyTest {
     driver.apply(set("timed-out", IN_AN_HOUR, false), missed("timed-out", 10));
 
     assertThat(states()).containsExactly("k LOST", "never-indexed LOST");
-    assertThat(driver.entries()).extracting(Entry::cause).containsOnly(LossCause.EVICTED);
+    assertThat(driver.entries()).extracting(IndexEntry::cause).containsOnly(LossCause.EVICTED);
     assertThat(driver.partition().history().lossesByCause().values().stream().reduce(Long::sum))
         .contains(2L);
     driver.clock.advance(Duration.ofDays(6));
@@ -157,7 +157,8 @@ class TopologyTest {
   void aWriteThatRacedAPurgeStaysListedUntilACrawlSettlesIt() {
     driver.apply(set("before", A, 5), set("raced", A, 15));
     for (String key : List.of("before", "raced")) {
-      driver.apply(new Command.PurgeDelete(Key.of(key), A, "job", true, START + 10, Sources.PURGE));
+      driver.apply(
+          new Command.PurgeDelete(Key.of(key), A, "job", true, START + 10, IndexSources.PURGE));
     }
     assertThat(states()).containsExactly("raced LIVE");
 
@@ -179,20 +180,21 @@ class TopologyTest {
   }
 
   @Test
-  void theCensusAddsUp() {
+  void theTotalsAddUp() {
     driver.apply(set("s:1", A, 0), set("s:1", A, 1), set("s:1", A, 2), set("s:2", B, 0));
     driver.apply(seen("s:php", 0), evicted("s:lost", 0), set("stray", "127.0.0.9:1", 0));
     driver.apply(Command.set(Key.of("plain"), Driver.ALIAS_OF_A, Deadline.NEVER, 99, START, "x"));
 
-    Census census = driver.partition().census(Runnable::run);
+    IndexTotals totals = driver.partition().totals(Runnable::run);
 
-    assertThat(census.servers().get(A)).isEqualTo(new Tally(3, 119, 2, 1));
-    assertThat(census.unknownServers()).containsOnlyKeys("127.0.0.9:1");
-    assertThat(census.prefixes()).containsExactly(new Group(Key.of("s:"), new Tally(3, 30, 2, 1)));
-    assertThat(census.otherKeys()).isEqualTo(new Tally(1, 99, 1, 0));
-    assertThat(census.ttl()).containsEntry(TtlBand.HOUR, 3L).containsEntry(TtlBand.NEVER, 1L);
-    assertThat(census.largest().get(0).key()).isEqualTo(Key.of("plain"));
-    assertThat(census.mostRewritten()).extracting(Entry::writes).containsExactly(3L);
+    assertThat(totals.servers().get(A)).isEqualTo(new EntryTotals(3, 119, 2, 1));
+    assertThat(totals.unknownServers()).containsOnlyKeys("127.0.0.9:1");
+    assertThat(totals.prefixes())
+        .containsExactly(new PrefixGroup(Key.of("s:"), new EntryTotals(3, 30, 2, 1)));
+    assertThat(totals.otherKeys()).isEqualTo(new EntryTotals(1, 99, 1, 0));
+    assertThat(totals.ttl()).containsEntry(TtlBand.HOUR, 3L).containsEntry(TtlBand.NEVER, 1L);
+    assertThat(totals.largest().get(0).key()).isEqualTo(Key.of("plain"));
+    assertThat(totals.mostRewritten()).extracting(IndexEntry::writes).containsExactly(3L);
   }
 
   @Test

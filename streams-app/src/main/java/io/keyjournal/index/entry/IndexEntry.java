@@ -1,0 +1,58 @@
+package io.keyjournal.index.entry;
+
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.LossCause;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Optional;
+
+/**
+ * One key on one server. Times are Unix milliseconds.
+ *
+ * @param server the server's name in the configuration
+ * @param cause why a lost item went; {@code UNKNOWN} for a live one
+ * @param size the length of the value, or {@link KeyEvent#UNKNOWN_SIZE}
+ * @param asOf the time of the latest news of it; for a lost item, when it went or was missed
+ * @param writtenAt when a journaled command wrote the value; 0 if only crawls have seen it
+ * @param source who journaled that command; empty if only crawls have seen the value
+ * @param writes how many values it has had since the index first listed it
+ * @param cas the CAS that a crawl saw; 0 if none has since the last write
+ * @param certain false after a write of unknown outcome, until a crawl sees the item
+ */
+public record IndexEntry(
+    Key key,
+    String server,
+    State state,
+    LossCause cause,
+    Deadline deadline,
+    int size,
+    long asOf,
+    long writtenAt,
+    String source,
+    long writes,
+    long cas,
+    boolean certain) {
+
+  /** The order of every listing. */
+  public static final Comparator<IndexEntry> ORDER =
+      Comparator.comparing(IndexEntry::key).thenComparing(IndexEntry::server);
+
+  /** Whether the value came through the journal, rather than being seen by a crawl alone. */
+  public boolean journaled() {
+    return writtenAt != 0;
+  }
+
+  /** How long the item still had to live when it was lost; empty if it had no expiry. */
+  public Optional<Duration> lifeLeft() {
+    return deadline.instant().map(end -> Duration.ofMillis(end.toEpochMilli() - asOf));
+  }
+
+  /** Whether an item is on its server. */
+  public enum State {
+    LIVE,
+    /** Gone before its deadline, and not by a journaled command. */
+    LOST
+  }
+}

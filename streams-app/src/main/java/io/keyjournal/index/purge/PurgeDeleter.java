@@ -1,0 +1,259 @@
+package io.keyjournal.index.purge;
+
+import io.keyjournal.api.PurgeRequest;
+import io.keyjournal.api.PurgeResult;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.index.entry.EntrySelection;
+import io.keyjournal.index.entry.IndexEntry.State;
+import io.keyjournal.index.store.IndexSources;
+import io.keyjournal.journal.Fence;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Purged;
+import io.keyjournal.wire.Outcome;
+import io.keyjournal.wire.RateLimit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+
+/**
+ * The deletes of one purge that has passed its checks. Each is journaled once its server answers.
+ */
+final class PurgeDeleter {
+  private static final int MAX_STEP = 10_000;
+
+  /** Each {@link Purged} record repeats the filter. */
+  private static final int MAX_BULK_FILTER_LENGTH = 4096;
+
+  private static final int KEYS_PER_RECORD = 1000;
+
+  private final String job;
+  private final PurgeRequest request;
+  private final PurgeMatches matches;
+  private final boolean whole;
+  private final Publisher.Batch events;
+  private final Progress progress;
+  private final KeyFilter spared;
+  private final KeyFilter marked;
+  private final RateLimit rate;
+  private final LongAdder deleted = new LongAdder();
+  private final LongAdder rejected = new LongAdder();
+
+  /** A marker stands for every key that its filter matches, so only a whole purge has one. */
+  PurgeDeleter(String job, PurgeMatches matches, boolean whole, Publisher.Batch events) {
+    this.job = job;
+    this.matches = matches;
+    this.whole = whole;
+    this.events = events;
+    request = matches.request;
+    progress = matches.progress;
+    rate = RateLimit.perSecond(request.rate());
+    spared = matches.sparesGuarded() ? matches.guard : KeyFilter.NONE;
+    // Without force, a marker must not take from the vault a guarded key that is written meanwhile.
+    // A guard with exclusions cannot be subtracted, and then no ghost weighs more.
+    KeyFilter filter = request.filter();
+    marked =
+        spared.exclude().isEmpty()
+            ? new KeyFilter(
+                filter.match(),
+                Stream.concat(filter.exclude().stream(), spared.match().stream()).toList())
+            : filter;
+  }
+
+  /** Returns once the index shows the deletes. */
+  PurgeResult run() {
+    Fence began = matches.index.catchUp(progress);
+    mark();
+    if (whole && suitsBulk()) {
+      new BulkDeleter(began).run();
+      // Little is left in the index, so the crawl will hardly list what goes meanwhile.
+      matches.startCrawls();
+      events.await();
+      matches.index.catchUp(progress);
+      deleteIndexed();
+    } else {
+      deleteIndexed();
+      matches.startCrawls();
+    }
+    matches.pool.onEach(server -> matches.readCrawl(server, keys -> delete(server, keys)));
+    // A snapshot that began after the first marker may hold items that went since.
+    mark();
+    events.await();
+    matches.index.catchUp(progress);
+    return new PurgeResult(
+        deleted.sum(), rejected.sum(), matches.pool.unreachable(), matches.uncrawlable());
+  }
+
+  /** At a set rate, a listing would be stale by the time that its keys are deleted. */
+  private boolean suitsBulk() {
+    return request.rate() == 0
+        && spared.exclude().isEmpty()
+        && marked.textLength() <= MAX_BULK_FILTER_LENGTH;
+  }
+
+  private void mark() {
+    if (whole) {
+      events.add(new Marker.Purge(job, marked, System.currentTimeMillis(), IndexSources.PURGE));
+      events.await();
+    }
+  }
+
+  /** Without a marker, lost keys are journaled too: a backup or the vault may hold them. */
+  private void deleteIndexed() {
+    matches.forEachIndexed(
+        whole ? State.LIVE : null,
+        entries -> {
+          for (List<Key> lost : matches.keysByServer(entries, State.LOST).values()) {
+            journal(permitted(lost), "", false, System.currentTimeMillis());
+          }
+          matches.keysByServer(entries, State.LIVE).forEach(this::delete);
+        });
+  }
+
+  private void delete(Server server, List<Key> found) {
+    List<Key> keys = permitted(found);
+    // A slow purge still hears of a cancel, and shows progress, several times a second.
+    int step = request.rate() == 0 ? MAX_STEP : Math.min(MAX_STEP, request.rate() / 4 + 1);
+    for (int from = 0; from < keys.size() && matches.pool.isReachable(server); from += step) {
+      progress.stopIfCancelled();
+      deleteStep(server, keys.subList(from, Math.min(keys.size(), from + step)));
+    }
+  }
+
+  /** Guarded keys may have been written since the purge was checked. */
+  private List<Key> permitted(List<Key> keys) {
+    return spared.match().isEmpty()
+        ? keys
+        : keys.stream().filter(key -> !spared.matches(key)).toList();
+  }
+
+  private void deleteStep(Server server, List<Key> keys) {
+    List<Key> guarded = whole ? List.of() : keys.stream().filter(matches.guard::matches).toList();
+    if (!guarded.isEmpty()) {
+      // The vault must let go first, or the next miss would put the item back.
+      journal(guarded, "", false, System.currentTimeMillis());
+      events.await();
+    }
+    long sentAfter = System.currentTimeMillis();
+    List<Key> held = new ArrayList<>(keys.size());
+    List<Key> absent = new ArrayList<>();
+    Outcome.Handler handler =
+        (key, outcome) -> note(key, outcome, outcome == Outcome.DONE ? held : absent);
+    try {
+      matches.pool.use(
+          server,
+          connection -> {
+            connection.limit(rate);
+            keys.forEach(key -> connection.delete(key, handler));
+          });
+    } finally {
+      deleted.add(held.size());
+      journal(held, server.name(), true, sentAfter);
+      journal(absent, server.name(), false, sentAfter);
+    }
+    progress.advance(keys.size());
+  }
+
+  private void note(Key key, Outcome outcome, List<Key> gone) {
+    if (outcome.isRejected()) {
+      rejected.increment();
+    } else {
+      gone.add(key);
+    }
+  }
+
+  private void journal(List<Key> keys, String server, boolean found, long time) {
+    keys.forEach(
+        key ->
+            events.add(new Command.PurgeDelete(key, server, job, found, time, IndexSources.PURGE)));
+  }
+
+  /**
+   * Deletes the matches that the index held when the purge began, and journals them by the
+   * thousand, as {@link Purged} records. What it leaves is deleted key by key. For one thread.
+   */
+  private final class BulkDeleter {
+    private final Fence began;
+
+    /** A record speaks for all the keys before its own, so none can follow a key that stayed. */
+    private final Set<Server> broken = new HashSet<>();
+
+    BulkDeleter(Fence began) {
+      this.began = began;
+    }
+
+    void run() {
+      matches.index.forEachUnchanged(
+          EntrySelection.of(marked),
+          began,
+          entries -> {
+            progress.stopIfCancelled();
+            matches.keysByServer(entries, State.LIVE).forEach(this::deleteChunks);
+          });
+    }
+
+    private void deleteChunks(Server server, List<Key> keys) {
+      if (broken.contains(server)) {
+        return;
+      }
+      List<Chunk> chunks = new ArrayList<>();
+      for (int from = 0; from < keys.size(); from += KEYS_PER_RECORD) {
+        chunks.add(new Chunk(keys.subList(from, Math.min(keys.size(), from + KEYS_PER_RECORD))));
+      }
+      long sentAfter = System.currentTimeMillis();
+      try {
+        matches.pool.use(
+            server,
+            connection -> chunks.forEach(c -> c.asked.forEach(key -> connection.delete(key, c))));
+      } finally {
+        chunks.forEach(chunk -> journalChunk(server, chunk, sentAfter));
+      }
+    }
+
+    private void journalChunk(Server server, Chunk chunk, long time) {
+      Key last = chunk.asked.get(chunk.asked.size() - 1);
+      int partition = Journal.partitionOf(last, began.partitions());
+      long before = began.offsets().get(partition);
+      String name = server.name();
+      Purged record =
+          new Purged(
+              job, name, marked, partition, before, last, chunk.held, time, IndexSources.PURGE);
+      if (chunk.gone < chunk.asked.size()) {
+        broken.add(server);
+      }
+      if (broken.contains(server)) {
+        record.commands().forEach(events::add);
+      } else {
+        events.add(record);
+      }
+      deleted.add(chunk.held.size());
+      progress.advance(chunk.held.size());
+    }
+
+    private static final class Chunk implements Outcome.Handler {
+      private final List<Key> asked;
+      private final List<Key> held = new ArrayList<>();
+      private int gone;
+
+      Chunk(List<Key> asked) {
+        this.asked = asked;
+      }
+
+      @Override
+      public void accept(Key key, Outcome outcome) {
+        gone += outcome.isRejected() ? 0 : 1;
+        if (outcome == Outcome.DONE) {
+          held.add(key);
+        }
+      }
+    }
+  }
+}

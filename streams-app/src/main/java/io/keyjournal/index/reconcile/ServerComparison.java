@@ -1,0 +1,265 @@
+package io.keyjournal.index.reconcile;
+
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.Run;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.thread.Threads;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.store.IndexSources;
+import io.keyjournal.schemas.Observation;
+import io.keyjournal.wire.Connection;
+import io.keyjournal.wire.Crawl;
+import io.keyjournal.wire.Item;
+import io.keyjournal.wire.Miss;
+import io.keyjournal.wire.ServerPool;
+import io.keyjournal.wire.ServerStats;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Settles the differences between one server's crawl and the index. A crawl is old by the time it
+ * is compared, so each difference is put to the server again, and only its answer is journaled.
+ */
+final class ServerComparison {
+  /** Time for the command that explains an absence to reach the journal. */
+  static final long CONFIRM_MILLIS = 2000;
+
+  /** This near its deadline, an item may have expired by the server's clock and not by ours. */
+  private static final long EXPIRY_MARGIN_MILLIS = 2500;
+
+  private static final int QUESTIONS_AT_ONCE = 5000;
+  private static final int MAX_UNCONFIRMED = 50_000;
+
+  /** At least one side is there. */
+  private record Difference(Key key, @Nullable IndexEntry indexed, Crawl.@Nullable Entry crawled) {}
+
+  private record Absence(IndexEntry entry, long time) {}
+
+  private final ServerPool pool;
+  private final CrawlSummary crawl;
+  private final @Nullable ServerStats earlier;
+
+  private final Consumer<Observation> journal;
+  private final List<Difference> differences = new ArrayList<>();
+  private final List<IndexEntry> unconfirmed = new ArrayList<>();
+  private final List<Observation> findings = new ArrayList<>();
+  private long lastMissedAt;
+  private long added;
+  private long changed;
+  private long lost;
+
+  ServerComparison(
+      ServerPool pool,
+      CrawlSummary crawl,
+      @Nullable ServerStats earlier,
+      Consumer<Observation> journal) {
+
+    this.pool = pool;
+    this.crawl = crawl;
+    this.earlier = earlier;
+
+    this.journal = journal;
+    lastMissedAt = crawl.endedAt();
+  }
+
+  void onlyCrawled(Crawl.Entry crawled) {
+    if (!isEnding(crawled.deadline())) {
+      ask(new Difference(crawled.key(), null, crawled));
+    }
+  }
+
+  void both(IndexEntry indexed, Crawl.Entry crawled) {
+    // Older servers count an item's flags in its size.
+    int size = crawled.size() == indexed.size() + Integer.BYTES ? indexed.size() : crawled.size();
+    if (!agrees(indexed, crawled.deadline(), size, crawled.cas())) {
+      ask(new Difference(indexed.key(), indexed, crawled));
+    }
+  }
+
+  void onlyIndexed(IndexEntry indexed) {
+    if (indexed.asOf() > crawl.stats().readAt() || isEnding(indexed.deadline())) {
+      return;
+    }
+    if (crawl.allowed()) {
+      unconfirmed.add(indexed);
+    } else {
+      ask(new Difference(indexed.key(), indexed, null));
+    }
+    if (unconfirmed.size() >= MAX_UNCONFIRMED) {
+      confirmLosses();
+    }
+  }
+
+  void finish() {
+    askAll();
+    confirmLosses();
+  }
+
+  private static boolean agrees(IndexEntry indexed, Deadline deadline, int size, long cas) {
+    return indexed.certain()
+        && indexed.size() >= 0
+        && indexed.size() == size
+        && indexed.deadline().isCloseTo(deadline)
+        && (indexed.cas() == 0 || indexed.cas() == cas);
+  }
+
+  private static boolean isEnding(Deadline deadline) {
+    return deadline.hasPassed(System.currentTimeMillis() + EXPIRY_MARGIN_MILLIS);
+  }
+
+  private void ask(Difference difference) {
+    differences.add(difference);
+    if (differences.size() >= QUESTIONS_AT_ONCE) {
+      askAll();
+    }
+  }
+
+  private void askAll() {
+    if (!differences.isEmpty()) {
+      pool.use(
+          crawl.server(),
+          server -> differences.forEach(difference -> askAbout(server, difference)));
+      differences.clear();
+      journalFindings();
+    }
+  }
+
+  private void askAbout(Connection server, Difference difference) {
+    long time = System.currentTimeMillis();
+    Run run = server.opened().run();
+    server.inspect(
+        difference.key,
+        Item.Handler.of(
+            item -> {
+              Crawl.Entry held =
+                  new Crawl.Entry(item.key(), item.deadline(), item.cas(), item.size());
+              seen(difference.indexed, held, run, time);
+            },
+            (key, why) -> {
+              if (why == Miss.UNADDRESSABLE && difference.crawled != null) {
+                ServerStats then = crawl.stats();
+                seen(difference.indexed, difference.crawled, then.run(), then.readAt());
+              } else if (why == Miss.ABSENT && difference.indexed != null) {
+                unconfirmed.add(difference.indexed);
+                lastMissedAt = System.currentTimeMillis();
+              }
+            }));
+  }
+
+  private void seen(@Nullable IndexEntry indexed, Crawl.Entry held, Run run, long time) {
+    if (indexed == null) {
+      added++;
+    } else if (agrees(indexed, held.deadline(), held.size(), held.cas())) {
+      return;
+    } else {
+      changed++;
+    }
+    findings.add(
+        new Observation.Seen(
+            held.key(),
+            crawl.server().name(),
+            held.deadline(),
+            held.size(),
+            run,
+            held.cas(),
+            time,
+            IndexSources.RECONCILE));
+  }
+
+  private void confirmLosses() {
+    if (unconfirmed.isEmpty()) {
+      return;
+    }
+    Threads.sleep(lastMissedAt + CONFIRM_MILLIS - System.currentTimeMillis());
+    List<Absence> absences = new ArrayList<>();
+    List<ServerStats> afterwards = new ArrayList<>();
+    pool.use(
+        crawl.server(),
+        server -> {
+          unconfirmed.forEach(entry -> confirm(server, entry, absences));
+          afterwards.add(server.stats());
+        });
+    unconfirmed.clear();
+    if (!afterwards.isEmpty() && !absences.isEmpty()) {
+      journalLosses(absences, afterwards.get(0));
+    }
+  }
+
+  private void confirm(Connection server, IndexEntry entry, List<Absence> absences) {
+    long time = System.currentTimeMillis();
+    server.inspect(
+        entry.key(),
+        ifGone(
+            crawl.allowed(),
+            () -> {
+              if (!isEnding(entry.deadline())) {
+                absences.add(new Absence(entry, time));
+              }
+            }));
+  }
+
+  /**
+   * For the second look at an item that seems to be gone.
+   *
+   * @param trustFirstLook whether the first counts as proof for a key that cannot be asked for
+   */
+  static Item.Handler ifGone(boolean trustFirstLook, Runnable action) {
+    return Item.Handler.of(
+        item -> {},
+        (key, why) -> {
+          if (why == Miss.ABSENT || (why == Miss.UNADDRESSABLE && trustFirstLook)) {
+            action.run();
+          }
+        });
+  }
+
+  private void journalLosses(List<Absence> absences, ServerStats stats) {
+    lost += absences.size();
+    LossClassifier classifier = new LossClassifier(earlier, stats, lost);
+    for (Absence absence : absences) {
+      IndexEntry entry = absence.entry;
+      LossClassifier.Verdict verdict = classifier.classify(entry, absence.time);
+      findings.add(
+          new Observation.Lost(
+              entry.key(),
+              entry.server(),
+              entry.deadline(),
+              entry.size(),
+              stats.run(),
+              0,
+              verdict.cause(),
+              verdict.time(),
+              IndexSources.RECONCILE));
+    }
+    journalFindings();
+  }
+
+  private void journalFindings() {
+    findings.forEach(journal);
+    findings.clear();
+  }
+
+  long added() {
+    return added;
+  }
+
+  long changed() {
+    return changed;
+  }
+
+  long lost() {
+    return lost;
+  }
+
+  /**
+   * A server whose crawl has come to its end, or which forbids crawls.
+   *
+   * @param stats as the crawl began
+   * @param endedAt Unix milliseconds
+   */
+  record CrawlSummary(
+      Server server, ServerStats stats, boolean allowed, long items, long endedAt) {}
+}

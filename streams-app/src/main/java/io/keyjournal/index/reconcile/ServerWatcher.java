@@ -1,0 +1,115 @@
+package io.keyjournal.index.reconcile;
+
+import io.keyjournal.core.Server;
+import io.keyjournal.core.thread.BackgroundTask;
+import io.keyjournal.index.IndexTasks;
+import io.keyjournal.index.KeyIndex;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.LossCause;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.wire.ConnectionSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Watches the servers between reconciles, and journals their evictions, restarts and flushes. Run
+ * one on every node: each follows the health of all servers, and journals for those that {@link
+ * KeyIndex#looksAfter} gives it.
+ */
+public final class ServerWatcher implements AutoCloseable {
+  private static final Duration EVERY = Duration.ofMillis(500);
+  private static final int MAX_UNSETTLED_WIPES = 100;
+
+  /** How far apart two parties may date one wipe. */
+  private static final long SAME_WIPE_MILLIS = 1500;
+
+  /** From the earliest time of a flush until the library, if it was the one, has journaled it. */
+  private static final long FLUSH_WAIT_MILLIS = 4000;
+
+  /** An older wipe is left to reconcile: as a marker, it would pass for news. */
+  private static final long TAKEOVER_MILLIS = 300_000;
+
+  private final KeyIndex index;
+  private final Journal journal;
+  private final ReconcileTrigger reconciler;
+  private final List<StatsPoller> pollers = new ArrayList<>();
+  private final List<BackgroundTask> tasks = new ArrayList<>();
+
+  private ServerWatcher(KeyIndex index, Journal journal, ReconcileTrigger reconciler) {
+    this.index = index;
+    this.journal = journal;
+    this.reconciler = reconciler;
+  }
+
+  /** The index need not be ready yet. Whether a restore is running is asked often. */
+  public static ServerWatcher start(
+      KeyIndex index,
+      Journal journal,
+      ConnectionSettings settings,
+      Reconcile reconcile,
+      BooleanSupplier restoring) {
+    ServerWatcher watcher =
+        new ServerWatcher(index, journal, new ReconcileTrigger(index, reconcile, restoring));
+    index.config().servers().servers().forEach(server -> watcher.watch(server, settings));
+    watcher.tasks.add(IndexTasks.start("index-reconcile", EVERY, watcher.reconciler::runIfDue));
+    return watcher;
+  }
+
+  private void watch(Server server, ConnectionSettings settings) {
+    Queue<Marker.Wipe> wipes = new LinkedBlockingQueue<>(MAX_UNSETTLED_WIPES);
+    Runnable reconcileSoon = () -> reconciler.request(server);
+    EvictionFollower evictions = new EvictionFollower(server, settings, reconcileSoon);
+    StatsPoller poller =
+        new StatsPoller(server, settings, evictions::isListening, wipes::offer, reconcileSoon);
+    pollers.add(poller);
+    tasks.add(BackgroundTask.start("index-stats " + server, EVERY, poller::poll, poller::close));
+    tasks.add(
+        IndexTasks.start(
+            "index-evictions " + server,
+            EVERY,
+            () -> evictions.listen(() -> index.looksAfter(server), () -> poller.health().stats())));
+    tasks.add(
+        IndexTasks.start(
+            "index-losses " + server,
+            EVERY,
+            () -> {
+              while (!wipes.isEmpty() && settle(server, wipes.element())) {
+                wipes.remove();
+              }
+              evictions.journalConfirmed(journal::publisher);
+            }));
+  }
+
+  /** False while the wipe must be kept: the node on duty may die before it has journaled it. */
+  private boolean settle(Server server, Marker.Wipe wipe) {
+    boolean restart = wipe.cause() == LossCause.RESTART;
+    if (!restart && System.currentTimeMillis() < wipe.time() + FLUSH_WAIT_MILLIS) {
+      return false;
+    }
+    long lastJournaled = index.history().wipes().getOrDefault(server.name(), 0L);
+    boolean journaled = lastJournaled >= wipe.time() - SAME_WIPE_MILLIS;
+    if (!index.looksAfter(server)) {
+      return journaled || System.currentTimeMillis() > wipe.time() + TAKEOVER_MILLIS;
+    }
+    if (restart || !journaled) {
+      journal.publisher().publish(wipe);
+    }
+    // The marker spares the items of the last second or two, which only the server can judge.
+    reconciler.requestNow(server);
+    return true;
+  }
+
+  /** Of every server, in the configured order. */
+  public List<ServerHealth> health() {
+    return pollers.stream().map(StatsPoller::health).toList();
+  }
+
+  @Override
+  public void close() {
+    tasks.forEach(BackgroundTask::stop);
+  }
+}

@@ -1,0 +1,207 @@
+package io.keyjournal.index.store;
+
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.index.entry.Cursor;
+import io.keyjournal.index.entry.EntrySelection;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.stats.IndexHistory;
+import io.keyjournal.index.stats.IndexTotals;
+import io.keyjournal.index.stats.PrefixTreeLevel;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the entries of one partition, leaving out those whose time is over. Thread-safe. */
+public final class IndexPartition {
+  /** The row that says how far the partition has come. */
+  record Summary(int version, long position, IndexHistory history, List<Erasure> erasures) {
+    static final byte[] KEY = KeyRange.reserved('s');
+
+    static Summary load(RocksRows rows) {
+      byte[] saved = rows.get(KEY);
+      try {
+        return saved == null
+            ? new Summary(RowFormat.VERSION, 0, IndexHistory.EMPTY, List.of())
+            : IndexJson.read(saved, Summary.class);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  private record Subtree(EntrySelection selection, @Nullable Key prefix, int limit) {}
+
+  private final int number;
+  private final RocksRows rows;
+  private final EntryPolicy settings;
+  private final PartitionProgress progress;
+  private final IndexHistory.Counter counters;
+  private final Erasure.Pending erasures;
+  private final EntrySweeper sweep;
+  private final CountCache<KeyFilter, IndexTotals> totals;
+  private final CountCache<Subtree, PrefixTreeLevel> branches;
+
+  IndexPartition(int number, RocksRows rows, EntryPolicy settings) {
+    this.number = number;
+    this.rows = rows;
+    this.settings = settings;
+    Summary saved = Summary.load(rows);
+    progress = new PartitionProgress(saved.position());
+    counters = new IndexHistory.Counter(saved.history());
+    erasures = new Erasure.Pending(saved.erasures());
+    sweep = new EntrySweeper(rows, settings, progress, erasures);
+    totals = new CountCache<>(settings::now, this::countTotals);
+    branches = new CountCache<>(settings::now, this::countBranch);
+  }
+
+  public int number() {
+    return number;
+  }
+
+  public PartitionProgress progress() {
+    return progress;
+  }
+
+  public EntrySweeper sweep() {
+    return sweep;
+  }
+
+  IndexHistory.Counter counters() {
+    return counters;
+  }
+
+  Erasure.Pending erasures() {
+    return erasures;
+  }
+
+  public IndexHistory history() {
+    return counters.history(settings.now());
+  }
+
+  /** The first entries after a place, of the keys whose last event is before an offset. */
+  public List<IndexEntry> list(
+      EntrySelection selection, long before, @Nullable Cursor after, int limit) {
+    List<IndexEntry> found = new ArrayList<>();
+    scan(
+        after == null ? KeyRange.ALL : KeyRange.ALL.notBefore(after.key().bytes()),
+        selection.filter(),
+        before,
+        new LongAdder(),
+        entry -> {
+          if (shows(selection, entry) && (after == null || after.isBefore(entry))) {
+            found.add(entry);
+          }
+          return found.size() < limit;
+        });
+    return found;
+  }
+
+  public long count(EntrySelection selection) {
+    LongAdder count = new LongAdder();
+    select(
+        KeyRange.ALL,
+        selection,
+        new LongAdder(),
+        entry -> {
+          count.increment();
+          return true;
+        });
+    return count.sum();
+  }
+
+  /** A key's entries on all servers. */
+  public List<IndexEntry> copies(Key key) {
+    long now = settings.now();
+    List<Erasure> pending = erasures.pending();
+    return new RowFormat()
+        .decode(key, rows.get(key.bytes()), pending).stream()
+            .filter(entry -> settings.isListed(entry.server()) && !settings.isOver(entry, now))
+            .toList();
+  }
+
+  /** The executor takes the new count of a large partition, while the last one serves. */
+  public IndexTotals totals(Executor background) {
+    return totals.get(KeyFilter.ALL, background);
+  }
+
+  public PrefixTreeLevel branch(
+      EntrySelection selection, @Nullable Key prefix, int limit, Executor background) {
+    return branches.get(new Subtree(selection, prefix, limit), background);
+  }
+
+  private IndexTotals countTotals(KeyFilter filter, LongAdder rowsRead) {
+    IndexTotals.Counter counter = new IndexTotals.Counter(settings.now());
+    scan(
+        KeyRange.ALL,
+        filter,
+        Long.MAX_VALUE,
+        rowsRead,
+        entry -> {
+          counter.add(entry, settings.isListed(entry.server()));
+          return true;
+        });
+    return counter.finish(rows.bytesOnDisk());
+  }
+
+  private PrefixTreeLevel countBranch(Subtree subtree, LongAdder rowsRead) {
+    byte[] prefix = subtree.prefix == null ? new byte[0] : subtree.prefix.bytes();
+    PrefixTreeLevel.Counter counter =
+        new PrefixTreeLevel.Counter(prefix.length, subtree.limit, settings.now());
+    select(
+        KeyRange.startingWith(prefix),
+        subtree.selection,
+        rowsRead,
+        entry -> {
+          counter.add(entry);
+          return true;
+        });
+    return counter.finish();
+  }
+
+  private void select(
+      KeyRange range, EntrySelection selection, LongAdder rowsRead, Predicate<IndexEntry> visitor) {
+    scan(
+        range,
+        selection.filter(),
+        Long.MAX_VALUE,
+        rowsRead,
+        entry -> !shows(selection, entry) || visitor.test(entry));
+  }
+
+  private boolean shows(EntrySelection selection, IndexEntry entry) {
+    return selection.admits(entry) && settings.isListed(entry.server());
+  }
+
+  private void scan(
+      KeyRange range,
+      KeyFilter filter,
+      long before,
+      LongAdder rowsRead,
+      Predicate<IndexEntry> visitor) {
+    long now = settings.now();
+    RowFormat format = new RowFormat();
+    List<Erasure> pending = erasures.pending();
+    rows.scan(
+        range.narrowedTo(filter),
+        key -> {
+          rowsRead.increment();
+          return filter.matches(key);
+        },
+        (key, row) -> {
+          if (RowFormat.offsetOf(row) < before) {
+            for (IndexEntry entry : format.decode(Key.wrap(key), row, pending)) {
+              if (!settings.isOver(entry, now) && !visitor.test(entry)) {
+                return false;
+              }
+            }
+          }
+          return true;
+        });
+  }
+}

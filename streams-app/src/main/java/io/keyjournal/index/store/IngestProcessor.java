@@ -1,0 +1,226 @@
+package io.keyjournal.index.store;
+
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
+import io.keyjournal.index.store.IndexPartition.Summary;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.EventCodec;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Purged;
+import io.keyjournal.schemas.UnreadableEventException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Applies one partition of the journal. It holds events back for a moment and applies them
+ * together, which makes reads and writes several times cheaper.
+ */
+final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]> {
+  private static final int BATCH = 16_384;
+  private static final Duration TICK = Duration.ofMillis(20);
+
+  /** While events keep coming, they are held for this many ticks. */
+  private static final int BUSY_TICKS = 4;
+
+  // A record that Kafka refused for its size would stop the index for good.
+  private static final int MAX_EVENT_BYTES = 4096;
+  private static final int MAX_PARKED_BYTES = 64 << 10;
+
+  private static final Logger LOG = LoggerFactory.getLogger(IngestProcessor.class);
+
+  private final EventCodec codec;
+  private final EntryPolicy settings;
+  private final LocalPartitions active;
+  private @Nullable Task task;
+
+  IngestProcessor(EventCodec codec, EntryPolicy settings, LocalPartitions active) {
+    this.codec = codec;
+    this.settings = settings;
+    this.active = active;
+  }
+
+  /** Called once the store is restored, each time this node becomes the partition's owner. */
+  @Override
+  public void init(ProcessorContext<byte[], byte[]> context) {
+    Task started = new Task(context, context.getStateStore(IndexStore.NAME));
+    task = started;
+    started.store.beforeCommit(started::save);
+    context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, now -> started.tick());
+    active.add(started.partition);
+  }
+
+  @Override
+  public void process(Record<byte[], byte[]> record) {
+    Objects.requireNonNull(task).accept(record);
+  }
+
+  @Override
+  public void close() {
+    if (task != null) {
+      active.remove(task.partition);
+      task.partition.sweep().stop();
+      task.store.beforeCommit(() -> {});
+      task = null;
+    }
+  }
+
+  private final class Task {
+    private final ProcessorContext<byte[], byte[]> context;
+    private final IndexStore store;
+
+    private final IndexPartition partition;
+    private final RowWriter writer;
+    private final List<RowWriter.Held> held = new ArrayList<>();
+    private long next;
+    private long nextAtLastTick;
+    private int ticksHeld;
+    private long savedPosition;
+    private long savedAt;
+
+    Task(ProcessorContext<byte[], byte[]> context, IndexStore store) {
+      this.context = context;
+      this.store = store;
+      partition = new IndexPartition(context.taskId().partition(), store.rows(), settings);
+      writer = new RowWriter(store, settings, partition);
+      next = partition.progress().position();
+      savedPosition = next;
+      savedAt = context.currentSystemTimeMs();
+    }
+
+    void accept(Record<byte[], byte[]> record) {
+      long offset = context.recordMetadata().orElseThrow().offset();
+      if (offset < next) {
+        partition.progress().rewindTo(offset);
+      } else if (next > 0 && offset > next + 1) {
+        // One offset alone may be the end of a transaction.
+        String reason = "Kafka dropped events before the index read them";
+        partition.counters().gap(gap(reason, offset - next, record), false);
+      }
+      try {
+        route(decode(record.value()), offset, record);
+      } catch (UnreadableEventException e) {
+        park(record, e.asGap(record.timestamp()));
+      }
+      next = offset + 1;
+      // After a marker nothing is held, and whoever sent it is waiting to see it applied.
+      if (held.size() >= BATCH || held.isEmpty()) {
+        drain();
+      }
+    }
+
+    /** While the Schema Registry is down, the index lags and goes on answering. */
+    private Event decode(byte[] value) {
+      for (boolean warned = false; ; warned = true) {
+        try {
+          return codec.decode(value);
+        } catch (UnavailableException e) {
+          if (active.isStopping()) {
+            throw e;
+          }
+          if (!warned) {
+            LOG.warn("the index waits: {}", e.getMessage());
+          }
+          drain();
+          Threads.sleep(500);
+        }
+      }
+    }
+
+    private void route(Event event, long offset, Record<byte[], byte[]> record) {
+      boolean mayBeLong = event instanceof Marker.Purge || event instanceof Purged;
+      if (record.value().length > MAX_EVENT_BYTES && !mayBeLong) {
+        park(record, gap("an event is longer than " + MAX_EVENT_BYTES + " bytes", 1, record));
+      } else if (event instanceof KeyEvent keyed && isHere(keyed.key())) {
+        held.add(new RowWriter.Held(keyed, offset));
+      } else if (event instanceof Purged purged && purged.partition() == partition.number()) {
+        drain();
+        writer.purged(purged);
+      } else if (event instanceof Marker marker) {
+        drain();
+        mark(marker, offset);
+      } else {
+        park(record, gap("an event is not in the partition of its key", 1, record));
+      }
+    }
+
+    private boolean isHere(Key key) {
+      return Journal.partitionOf(key, active.total()) == partition.number();
+    }
+
+    private void mark(Marker marker, long offset) {
+      if (marker instanceof Marker.Purge purge) {
+        writer.purge(purge, offset);
+      } else if (marker instanceof Marker.Flush flush) {
+        writer.flush(flush, offset);
+      } else if (marker instanceof Marker.Wipe wipe) {
+        writer.wipe(wipe, offset);
+      } else if (partition.number() == 0) {
+        // Every partition has a copy, and one counts it.
+        partition.counters().gap((Marker.Gap) marker, false);
+      }
+    }
+
+    private void park(Record<byte[], byte[]> record, Marker.Gap gap) {
+      partition.counters().gap(gap, true);
+      context.forward(new Record<>(cut(record.key()), cut(record.value()), record.timestamp()));
+    }
+
+    private static byte @Nullable [] cut(byte @Nullable [] bytes) {
+      return bytes == null ? null : Arrays.copyOf(bytes, Math.min(bytes.length, MAX_PARKED_BYTES));
+    }
+
+    private static Marker.Gap gap(String reason, long events, Record<byte[], byte[]> record) {
+      return new Marker.Gap(reason, events, 0, record.timestamp(), "keyjournal");
+    }
+
+    void tick() {
+      if (next == nextAtLastTick || ++ticksHeld >= BUSY_TICKS) {
+        drain();
+      }
+      nextAtLastTick = next;
+      partition.sweep().takeHanded(this::sweep);
+    }
+
+    private void sweep(EntrySweeper.Batch batch) {
+      drain();
+      writer.sweep(batch);
+    }
+
+    private void drain() {
+      if (!held.isEmpty()) {
+        writer.applyAll(held);
+        held.clear();
+      }
+      ticksHeld = 0;
+      partition.progress().reached(next);
+    }
+
+    /** Also when idle: Kafka closes a segment, and so can compact it, only on an append. */
+    void save() {
+      drain();
+      long now = System.currentTimeMillis();
+      if (next != savedPosition || now - savedAt > settings.changelogCleanup().toMillis() / 4) {
+        Summary summary =
+            new Summary(
+                RowFormat.VERSION, next, partition.history(), partition.erasures().pending());
+        store.write(List.of(KeyValue.pair(Summary.KEY, IndexJson.write(summary))));
+        savedPosition = next;
+        savedAt = now;
+      }
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package io.keyjournal.index.store;
+
+import java.util.OptionalLong;
+
+/**
+ * How far a partition has come in the journal. It is <em>current</em> once it has passed an end
+ * that was read after this node took it up: until then it may lack keys that another node had
+ * listed. Thread-safe.
+ */
+public final class PartitionProgress {
+  private record Goal(long offset, long time) {}
+
+  private static final Goal NONE = new Goal(Long.MAX_VALUE, 0);
+
+  private long position;
+  private long end;
+  private Goal goal = NONE;
+  private OptionalLong currentAsOf = OptionalLong.empty();
+
+  PartitionProgress(long position) {
+    this.position = position;
+  }
+
+  /** The offset of the first event that readers cannot see yet. */
+  public synchronized long position() {
+    return position;
+  }
+
+  public synchronized long lag() {
+    return Math.max(0, end - position);
+  }
+
+  /** The latest time by which every event is known to be applied; empty while not current. */
+  public synchronized OptionalLong currentAsOf() {
+    return currentAsOf;
+  }
+
+  public synchronized boolean needsEnd() {
+    return currentAsOf.isEmpty() && goal.equals(NONE);
+  }
+
+  /** Tells of the journal's end, which was asked for at this time. */
+  public synchronized void sawEnd(long offset, long time) {
+    end = offset;
+    if (goal.equals(NONE) || position >= offset) {
+      goal = new Goal(offset, time);
+    }
+    reached(position);
+  }
+
+  /** For a node that was cut off, and so may have lost the partition without hearing of it. */
+  public synchronized void doubt() {
+    goal = NONE;
+    currentAsOf = OptionalLong.empty();
+  }
+
+  /** Events are being applied again, and until they all are, entries may go back in time. */
+  synchronized void rewindTo(long offset) {
+    position = offset;
+    doubt();
+  }
+
+  /** Tells that the offsets before this one hold nothing more to apply. */
+  public synchronized void reached(long offset) {
+    position = Math.max(position, offset);
+    if (position >= goal.offset) {
+      currentAsOf = OptionalLong.of(goal.time);
+      goal = NONE;
+    }
+  }
+}

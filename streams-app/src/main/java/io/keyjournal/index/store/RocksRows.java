@@ -1,0 +1,193 @@
+package io.keyjournal.index.store;
+
+import io.keyjournal.core.Key;
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.UnavailableException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import org.apache.kafka.streams.KeyValue;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.Slice;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/** One partition's RocksDB. Any thread may read it, even while another closes it. */
+final class RocksRows implements AutoCloseable {
+  private static final int FLUSH_ROWS = 20_000;
+  private static final int SCAN_BUFFER_BYTES = 2 * Key.MAX_LENGTH;
+
+  private interface Call<T extends @Nullable Object> {
+    T run() throws RocksDBException;
+  }
+
+  private final Path directory;
+  private final RocksDB db;
+
+  /** The changelog is the write-ahead log. */
+  private final WriteOptions unlogged = new WriteOptions().setDisableWAL(true);
+
+  private final CompactRangeOptions compaction = new CompactRangeOptions();
+  private final ReadWriteLock inUse = new ReentrantReadWriteLock();
+  private volatile boolean closed;
+
+  RocksRows(Path directory, RocksMemory memory) {
+    this.directory = PrivateFiles.directory(directory);
+    try {
+      db = RocksDB.open(memory.options(), directory.toString());
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  byte @Nullable [] get(byte[] key) {
+    return getAll(List.of(key)).get(0);
+  }
+
+  /** RocksDB's single get makes a miss cost a C++ exception, and this does not. */
+  List<byte @Nullable []> getAll(List<byte[]> keys) {
+    return use(() -> db.multiGetAsList(keys));
+  }
+
+  /** Writes all or nothing. A null value removes its row. */
+  void write(Collection<KeyValue<byte[], byte[]>> changes) {
+    use(
+        () -> {
+          try (WriteBatch batch = new WriteBatch()) {
+            for (KeyValue<byte[], byte[]> change : changes) {
+              if (change.value == null) {
+                batch.delete(change.key);
+              } else {
+                batch.put(change.key, change.value);
+              }
+            }
+            db.write(unlogged, batch);
+            return true;
+          }
+        });
+  }
+
+  /** Visits the rows of wanted keys in order, until the visitor returns false. It may write. */
+  void scan(List<KeyRange> ranges, Predicate<byte[]> wanted, BiPredicate<byte[], byte[]> visitor) {
+    for (KeyRange range : ranges) {
+      if (!scanOne(range, wanted, visitor)) {
+        return;
+      }
+    }
+  }
+
+  private boolean scanOne(
+      KeyRange range, Predicate<byte[]> wanted, BiPredicate<byte[], byte[]> visitor) {
+    // Filling an array costs native code far less than making one.
+    byte[] buffer = new byte[SCAN_BUFFER_BYTES];
+    return use(
+        () -> {
+          try (Slice end = new Slice(range.to);
+              ReadOptions options = new ReadOptions().setIterateUpperBound(end);
+              RocksIterator rows = db.newIterator(options)) {
+            for (rows.seek(range.from); rows.isValid(); rows.next()) {
+              requireOpen();
+              byte[] key = Arrays.copyOf(buffer, rows.key(buffer));
+              if (wanted.test(key) && !visitor.test(key, value(rows, buffer))) {
+                return false;
+              }
+            }
+            rows.status();
+            return true;
+          }
+        });
+  }
+
+  private static byte[] value(RocksIterator rows, byte[] buffer) {
+    int length = rows.value(buffer);
+    return length <= buffer.length ? Arrays.copyOf(buffer, length) : rows.value();
+  }
+
+  /** Starts to save the write buffer if a restart would otherwise have much to replay. */
+  void limitReplay() {
+    if (property("rocksdb.num-entries-active-mem-table") > FLUSH_ROWS) {
+      use(
+          () -> {
+            try (FlushOptions options = new FlushOptions().setWaitForFlush(false)) {
+              db.flush(options.setAllowWriteStall(true));
+              return true;
+            }
+          });
+    }
+  }
+
+  /** Gives the space of removed rows back now; RocksDB alone would wait for more writes. */
+  void compact() {
+    use(
+        () -> {
+          db.compactRange(db.getDefaultColumnFamily(), null, null, compaction);
+          return true;
+        });
+  }
+
+  long bytesOnDisk() {
+    return property("rocksdb.total-sst-files-size");
+  }
+
+  private long property(String name) {
+    return use(() -> db.getLongProperty(name));
+  }
+
+  private <T> T use(Call<T> call) {
+    inUse.readLock().lock();
+    try {
+      requireOpen();
+      return call.run();
+    } catch (RocksDBException e) {
+      requireOpen();
+      throw failure(e);
+    } finally {
+      inUse.readLock().unlock();
+    }
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new UnavailableException("the index is moving between nodes, or stopping");
+    }
+  }
+
+  private KeyJournalException failure(RocksDBException e) {
+    return new UnavailableException("the index in " + directory + ": " + Causes.describe(e), e);
+  }
+
+  boolean isOpen() {
+    return !closed;
+  }
+
+  /** RocksDB saves the write buffer as it closes. */
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    compaction.setCanceled(true);
+    inUse.writeLock().lock();
+    try {
+      db.close();
+      unlogged.close();
+      compaction.close();
+    } finally {
+      inUse.writeLock().unlock();
+    }
+  }
+}

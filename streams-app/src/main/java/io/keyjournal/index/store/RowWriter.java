@@ -1,0 +1,235 @@
+package io.keyjournal.index.store;
+
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.index.entry.IndexEntry;
+import io.keyjournal.index.entry.IndexEntry.State;
+import io.keyjournal.index.stats.IndexHistory;
+import io.keyjournal.journal.Effect;
+import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Purged;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.apache.kafka.streams.KeyValue;
+import org.jspecify.annotations.Nullable;
+
+/** Changes a partition's rows, many at a time. For its stream thread. */
+final class RowWriter {
+  private static final int MARKER_BATCH = 32_768;
+
+  /** Keeps a row within the size of a Kafka record, whatever servers events name. */
+  private static final int MAX_UNLISTED_COPIES = 32;
+
+  /** An event, and where the journal has it. */
+  record Held(KeyEvent event, long offset) {
+    Key key() {
+      return event.key();
+    }
+  }
+
+  private final IndexStore store;
+  private final EntryPolicy settings;
+  private final IndexHistory.Counter counters;
+  private final Erasure.Pending erasures;
+  private final EntrySweeper sweep;
+  private final RowFormat format = new RowFormat();
+  private final List<KeyValue<byte[], byte[]>> changes = new ArrayList<>();
+  private long earliestDue = Long.MAX_VALUE;
+
+  RowWriter(IndexStore store, EntryPolicy settings, IndexPartition partition) {
+    this.store = store;
+    this.settings = settings;
+    counters = partition.counters();
+    erasures = partition.erasures();
+    sweep = partition.sweep();
+  }
+
+  /**
+   * Applies events given in the journal's order, which the stable sort keeps for each key. Every
+   * key is written, changed or not: after a crash the rows may be ahead of the changelog.
+   */
+  void applyAll(List<Held> events) {
+    events.sort(Comparator.comparing(Held::key));
+    List<byte[]> keys = new ArrayList<>(events.size());
+    for (int i = 0; i < events.size(); i++) {
+      if (i == 0 || !events.get(i).key().equals(events.get(i - 1).key())) {
+        keys.add(events.get(i).key().bytes());
+      }
+    }
+    long now = settings.now();
+    List<Erasure> pending = erasures.pending();
+    int next = 0;
+    for (byte[] row : store.rows().getAll(keys)) {
+      Key key = events.get(next).key();
+      List<IndexEntry> entries = format.decode(key, row, pending);
+      do {
+        applyOne(events.get(next++).event, entries, now);
+      } while (next < events.size() && events.get(next).key().equals(key));
+      put(key, events.get(next - 1).offset, entries);
+    }
+    write(store::write);
+  }
+
+  private void applyOne(KeyEvent event, List<IndexEntry> entries, long now) {
+    if (Effect.of(event) == Effect.DELETES) {
+      // The key is not wanted any more, wherever it was lost.
+      entries.removeIf(entry -> entry.state() == State.LOST);
+    }
+    if (event.server().isEmpty()) {
+      return;
+    }
+    String server = settings.nameOf(event.server());
+    int at = 0;
+    while (at < entries.size() && entries.get(at).server().compareTo(server) < 0) {
+      at++;
+    }
+    boolean known = at < entries.size() && entries.get(at).server().equals(server);
+    if (!known && entries.size() >= MAX_UNLISTED_COPIES && !settings.isListed(server)) {
+      return;
+    }
+    IndexEntry old = known ? entries.remove(at) : null;
+    IndexEntry changed = EntryTransitions.apply(old, event, server, now);
+    if (changed != null) {
+      entries.add(at, changed);
+      countLoss(old, changed);
+    }
+  }
+
+  /** A purge's own deletes take the live entries, each once its server has let it go. */
+  void purge(Marker.Purge purge, long offset) {
+    erase(new Erasure(purge.filter(), State.LOST, offset, Map.of(), notAhead(purge.time())));
+  }
+
+  void purged(Purged purged) {
+    Map<String, Key> upTo = Map.of(settings.nameOf(purged.server()), purged.upTo());
+    erase(new Erasure(purged.filter(), State.LIVE, purged.before(), upTo, notAhead(purged.time())));
+  }
+
+  private long notAhead(long time) {
+    return Math.min(time, settings.now());
+  }
+
+  private void erase(Erasure erasure) {
+    erasures.add(erasure);
+    sweep.noteDue(erasure.due());
+    while (erasures.excess().isPresent()) {
+      erasures.excess().ifPresent(this::writeOut);
+    }
+  }
+
+  private void writeOut(Erasure erasure) {
+    forEachRow(
+        erasure.filter(),
+        (key, row) -> {
+          List<IndexEntry> entries = format.decode(key, row);
+          if (Erasure.Pending.apply(List.of(erasure), key, row, entries)) {
+            put(key, RowFormat.offsetOf(row), entries);
+          }
+        });
+    erasures.remove(erasure);
+  }
+
+  void flush(Marker.Flush flush, long offset) {
+    String server = settings.nameOf(flush.server());
+    noteWipe(server, flush.due());
+    if (Effect.of(flush) == Effect.DELETES) {
+      rewriteAll(offset, entries -> entries.removeIf(entry -> entry.server().equals(server)));
+    }
+  }
+
+  /** Items written since the wipe may have been journaled before it, so its time decides. */
+  void wipe(Marker.Wipe wipe, long offset) {
+    String server = settings.nameOf(wipe.server());
+    noteWipe(server, wipe.time());
+    rewriteAll(
+        offset,
+        entries ->
+            entries.replaceAll(
+                entry ->
+                    entry.server().equals(server) && entry.asOf() < wipe.time()
+                        ? countLoss(entry, EntryTransitions.lost(entry, wipe.cause(), wipe.time()))
+                        : entry));
+  }
+
+  void sweep(EntrySweeper.Batch batch) {
+    if (batch.keys().isEmpty()) {
+      return;
+    }
+    List<byte @Nullable []> rows =
+        store.rows().getAll(batch.keys().stream().map(Key::bytes).toList());
+    for (int i = 0; i < rows.size(); i++) {
+      Key key = batch.keys().get(i);
+      byte[] row = rows.get(i);
+      List<IndexEntry> entries = format.decode(key, row);
+      boolean erased = Erasure.Pending.apply(erasures.pending(), key, row, entries);
+      if (row != null && (entries.removeIf(batch.cut()::takes) || erased)) {
+        put(key, RowFormat.offsetOf(row), entries);
+      }
+    }
+    write(store::writeChangelogFirst);
+  }
+
+  private void noteWipe(String server, long time) {
+    if (settings.isListed(server)) {
+      counters.wiped(server, time);
+    }
+  }
+
+  private IndexEntry countLoss(@Nullable IndexEntry old, IndexEntry changed) {
+    boolean wasLost = old != null && old.state() == State.LOST && old.asOf() == changed.asOf();
+    if (changed.state() == State.LOST && !wasLost && settings.isListed(changed.server())) {
+      counters.lost(changed);
+      sweep.noteLoss();
+    }
+    return changed;
+  }
+
+  private void rewriteAll(long offset, Consumer<List<IndexEntry>> change) {
+    List<Erasure> pending = erasures.pending();
+    forEachRow(
+        KeyFilter.ALL,
+        (key, row) -> {
+          List<IndexEntry> before = format.decode(key, row, pending);
+          List<IndexEntry> after = new ArrayList<>(before);
+          change.accept(after);
+          if (!after.equals(before)) {
+            put(key, offset, after);
+          }
+        });
+  }
+
+  private void forEachRow(KeyFilter filter, BiConsumer<Key, byte[]> edit) {
+    store
+        .rows()
+        .scan(
+            KeyRange.ALL.narrowedTo(filter),
+            filter::matches,
+            (key, row) -> {
+              edit.accept(Key.wrap(key), row);
+              if (changes.size() >= MARKER_BATCH) {
+                write(store::writeChangelogFirst);
+              }
+              return true;
+            });
+    write(store::writeChangelogFirst);
+  }
+
+  private void put(Key key, long offset, List<IndexEntry> entries) {
+    for (IndexEntry entry : entries) {
+      earliestDue = Math.min(earliestDue, settings.sweepTime(entry));
+    }
+    changes.add(KeyValue.pair(key.bytes(), format.encode(offset, entries)));
+  }
+
+  private void write(Consumer<List<KeyValue<byte[], byte[]>>> writer) {
+    writer.accept(changes);
+    changes.clear();
+    sweep.noteDue(earliestDue);
+    earliestDue = Long.MAX_VALUE;
+  }
+}

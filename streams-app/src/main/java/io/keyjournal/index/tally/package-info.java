@@ -1,5 +1,0 @@
-/** Totals over entries, taken for each partition in one ordered pass and then added up. */
-@NullMarked
-package io.keyjournal.index.tally;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,41 @@
+package io.keyjournal.index.reconcile;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.wire.Crawl;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SortedCrawlTest {
+
+  @ParameterizedTest
+  @CsvSource({"0,10", "10,10", "101,10", "5000,1500"})
+  void givesBackAllInOrderAndLeavesNoFile(int count, int runLength, @TempDir Path directory) {
+    Random random = new Random(count);
+    List<SortedCrawl.Item> added = new ArrayList<>();
+    List<SortedCrawl.Item> read = new ArrayList<>();
+    try (SortedCrawl sightings = new SortedCrawl(directory, runLength)) {
+      for (int i = 0; i < count; i++) {
+        byte[] key = new byte[1 + random.nextInt(Key.MAX_LENGTH)];
+        random.nextBytes(key);
+        Crawl.Entry item = new Crawl.Entry(Key.wrap(key), new Deadline(i), random.nextLong(), i);
+        added.add(new SortedCrawl.Item(random.nextInt(4), i, item));
+        sightings.add(added.get(i));
+      }
+      sightings.endRun();
+      for (; sightings.peek() != null; sightings.skip()) {
+        read.add(sightings.peek());
+      }
+    }
+
+    assertThat(read).isEqualTo(added.stream().sorted().toList());
+    assertThat(directory).isEmptyDirectory();
+  }
+}
