@@ -24,6 +24,7 @@
     <module>backup-sink</module>
     <module>vault</module>
     <module>config</module>
+    <module>http</module>
     <module>server</module>
     <module>cli</module>
     <module>benchmarks</module>
@@ -108,6 +109,11 @@
       <dependency>
         <groupId>io.keyjournal</groupId>
         <artifactId>backup-sink</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keyjournal</groupId>
+        <artifactId>http</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -18,6 +18,10 @@
   <dependencies>
     <dependency>
       <groupId>io.keyjournal</groupId>
+      <artifactId>config</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
       <artifactId>api</artifactId>
     </dependency>
     <dependency>

@@ -14,6 +14,10 @@
   <dependencies>
     <dependency>
       <groupId>io.keyjournal</groupId>
+      <artifactId>api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
       <artifactId>core</artifactId>
     </dependency>
     <dependency>

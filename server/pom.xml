@@ -9,12 +9,12 @@
   </parent>
 
   <artifactId>server</artifactId>
-  <description>The HTTP API, jobs, schedules, access control, console and configuration</description>
+  <description>A node's routes, jobs, schedules and console</description>
 
   <dependencies>
     <dependency>
       <groupId>io.keyjournal</groupId>
-      <artifactId>api</artifactId>
+      <artifactId>http</artifactId>
     </dependency>
     <dependency>
       <groupId>io.keyjournal</groupId>
@@ -37,16 +37,6 @@
       <artifactId>embedded</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.javalin</groupId>
-      <artifactId>javalin</artifactId>
-      <version>7.3.0</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-text</artifactId>
-      <version>1.15.0</version>
-    </dependency>
-    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
@@ -59,11 +49,6 @@
       <groupId>com.github.victools</groupId>
       <artifactId>jsonschema-module-jackson</artifactId>
       <version>4.38.0</version>
-    </dependency>
-    <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-registry-prometheus</artifactId>
-      <version>${micrometer.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.failsafe</groupId>

@@ -43,7 +43,7 @@ public final class ApiJson {
 
   private static final Pattern RFC_3339 =
       Pattern.compile(
-          "(?i)\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[+-]\\d\\d:\\d\\d)");
+          "(?i)\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|(?!-00:00)[+-]\\d\\d:\\d\\d)");
 
   private ApiJson() {}
 

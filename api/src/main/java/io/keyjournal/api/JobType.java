@@ -11,6 +11,11 @@ public enum JobType {
   RESTORE,
   VERIFY;
 
+  /** The role whose nodes run such jobs. */
+  public Role role() {
+    return this == PURGE || this == RECONCILE ? Role.INDEX : Role.SINK;
+  }
+
   @JsonValue
   @Override
   public String toString() {

@@ -40,7 +40,7 @@ public final class Cli {
   }
 
   private static Exit execute(Terminal terminal, String... arguments) {
-    ParseResult parsed = Catalogue.parserFor(arguments).parseArgs(arguments);
+    ParseResult parsed = RootCommand.parserFor(arguments).parseArgs(arguments);
     if (parsed.isVersionHelpRequested()) {
       terminal.line("keyjournal " + Cli.class.getPackage().getImplementationVersion());
       return Exit.COMPLETE;

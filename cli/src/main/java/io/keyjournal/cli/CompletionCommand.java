@@ -15,7 +15,7 @@ final class CompletionCommand extends Action {
 
   @Override
   protected Exit run(Terminal terminal) {
-    String script = AutoComplete.bash("keyjournal", Catalogue.parserFor());
+    String script = AutoComplete.bash("keyjournal", RootCommand.parserFor());
     terminal.result(new Completion(script), () -> terminal.text(script));
     return Exit.COMPLETE;
   }

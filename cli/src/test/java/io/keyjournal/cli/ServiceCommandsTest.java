@@ -9,7 +9,7 @@ import io.keyjournal.config.Flag;
 import io.keyjournal.core.NamespaceVersion;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.server.Service;
+import io.keyjournal.server.ServiceNode;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
@@ -30,7 +30,7 @@ class ServiceCommandsTest {
   private static final String TOKEN = "an-admin-token-of-some-length";
   @TempDir static Path folder;
   private static LocalMemcached cache;
-  private static Service service;
+  private static ServiceNode service;
 
   @BeforeAll
   static void start() {
@@ -45,7 +45,7 @@ class ServiceCommandsTest {
             new Flag("guard.match", "guarded:*"),
             new Flag("tokens.admin", TOKEN),
             new Flag("http.port", Integer.toString(Ports.free())));
-    service = Service.up(Config.load(Optional.empty(), Map.of(), flags));
+    service = ServiceNode.up(Config.load(Optional.empty(), Map.of(), flags));
     service.awaitReady();
   }
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class UsageTest {
   static Stream<String> commands() {
-    return Catalogue.parserFor().getSubcommands().keySet().stream();
+    return RootCommand.parserFor().getSubcommands().keySet().stream();
   }
 
   @ParameterizedTest
@@ -35,7 +35,7 @@ class UsageTest {
     assertThat(examples).isNotEmpty();
     for (String example : examples) {
       String[] words = example.replaceAll(".*?keyjournal | >.*|['()]", "").split(" ", 0);
-      assertThat(Catalogue.parserFor(words).parseArgs(words).subcommand().commandSpec().name())
+      assertThat(RootCommand.parserFor(words).parseArgs(words).subcommand().commandSpec().name())
           .isEqualTo(command);
     }
   }
@@ -45,7 +45,7 @@ class UsageTest {
   void theManualNamesEveryOption(String command) throws IOException {
     String manual = Files.readString(Path.of("../docs/commands.md"));
     assertThat(manual).contains("`" + command);
-    Catalogue.parserFor()
+    RootCommand.parserFor()
         .getSubcommands()
         .get(command)
         .getCommandSpec()

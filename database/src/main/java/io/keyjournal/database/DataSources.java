@@ -2,6 +2,7 @@ package io.keyjournal.database;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import io.keyjournal.core.NativeLibrary;
 import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Causes;
@@ -18,6 +19,7 @@ import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
+import org.sqlite.SQLiteJDBCLoader;
 
 /** Makes the connection pool for a URL. */
 final class DataSources {
@@ -94,5 +96,21 @@ final class DataSources {
     // The detail of an error quotes the row, with its key and value.
     source.setLogServerErrorDetail(false);
     return source;
+  }
+
+  static synchronized void loadSqlite() {
+    String setting = "org.sqlite.tmpdir";
+    String chosen = System.getProperty(setting, System.getProperty("java.io.tmpdir"));
+    NativeLibrary.load(
+        "SQLite",
+        chosen,
+        directory -> {
+          System.setProperty(setting, directory);
+          try {
+            SQLiteJDBCLoader.initialize();
+          } finally {
+            System.setProperty(setting, chosen);
+          }
+        });
   }
 }

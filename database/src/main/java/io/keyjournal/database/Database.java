@@ -44,6 +44,9 @@ public final class Database implements AutoCloseable {
     this.url = url;
     this.schema = schema;
     this.durability = durability;
+    if (url instanceof JdbcUrl.Sqlite) {
+      DataSources.loadSqlite();
+    }
   }
 
   public JdbcUrl url() {

@@ -1,5 +1,6 @@
 package io.keyjournal.wire;
 
+import io.keyjournal.api.Location;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
@@ -12,35 +13,24 @@ import java.util.List;
 /** Finds where a key really is, by asking every server at once. Their LRUs are left alone. */
 public final class Locate {
 
-  /**
-   * One server's item. A failover can leave several, with different values.
-   *
-   * @param ttl seconds left; -1 for never
-   * @param flags unsigned
-   */
-  public record Copy(Server server, long ttl, Deadline deadline, int size, long flags, long cas) {}
-
-  /** The copies, in the order of the servers. */
-  public record Result(List<Copy> found, List<Unreachable> unreachable) {
-    public boolean isPartial() {
-      return !unreachable.isEmpty();
-    }
-  }
-
   private Locate() {}
 
-  public static Result run(Key key, List<Server> servers, ConnectionSettings settings) {
+  /** The copies come in the order of the servers. */
+  public static Location run(Key key, List<Server> servers, ConnectionSettings settings) {
     if (KeyForm.of(key) == KeyForm.NONE) {
       throw new BadInputException(Outcome.UNADDRESSABLE.problem());
     }
     try (ServerPool pool = new ServerPool(servers, settings)) {
-      Collection<List<Copy>> answers = pool.askEach(connection -> ask(key, connection)).values();
-      return new Result(answers.stream().flatMap(List::stream).toList(), pool.unreachable());
+      Collection<List<Location.Copy>> answers =
+          pool.askEach(connection -> ask(key, connection)).values();
+      List<Unreachable> unreachable = pool.unreachable();
+      return new Location(
+          answers.stream().flatMap(List::stream).toList(), unreachable, !unreachable.isEmpty());
     }
   }
 
-  private static List<Copy> ask(Key key, Connection connection) {
-    List<Copy> copies = new ArrayList<>();
+  private static List<Location.Copy> ask(Key key, Connection connection) {
+    List<Location.Copy> copies = new ArrayList<>();
     long askedAt = System.currentTimeMillis();
     connection.inspect(
         key, Item.Handler.ofHits(item -> copies.add(copy(connection.server(), item, askedAt))));
@@ -48,10 +38,14 @@ public final class Locate {
     return copies;
   }
 
-  private static Copy copy(Server server, Item item, long askedAt) {
+  private static Location.Copy copy(Server server, Item item, long askedAt) {
     Deadline deadline = item.deadline();
     long ttl = deadline.isNever() ? -1 : (deadline.epochMillis() - askedAt) / 1000;
-    return new Copy(
-        server, ttl, deadline, item.size(), Integer.toUnsignedLong(item.flags()), item.cas());
+    return new Location.Copy(
+        server,
+        ttl,
+        deadline.instant().orElse(null),
+        item.size(),
+        Integer.toUnsignedLong(item.flags()));
   }
 }

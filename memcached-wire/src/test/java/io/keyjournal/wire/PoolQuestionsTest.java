@@ -4,6 +4,7 @@ import static io.keyjournal.wire.ConnectionSettings.DEFAULT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.keyjournal.api.Location;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.Unreachable;
@@ -31,10 +32,10 @@ class PoolQuestionsTest {
     first.set("k", 4_294_967_295L, 0, new byte[3]);
     second.set("k", 0, 500, new byte[5]);
 
-    Locate.Result result = Locate.run(Key.of("k"), pool, DEFAULT);
+    Location result = Locate.run(Key.of("k"), pool, DEFAULT);
 
     assertThat(result.found())
-        .extracting(Locate.Copy::server, Locate.Copy::size, Locate.Copy::flags)
+        .extracting(Location.Copy::server, Location.Copy::size, Location.Copy::flags)
         .containsExactly(tuple(usual.server(), 3, 4_294_967_295L), tuple(strict.server(), 5, 0L));
     assertThat(result.found().get(0).ttl()).isEqualTo(-1);
     assertThat(result.found().get(1).ttl()).isBetween(400L, 500L);

@@ -3,7 +3,7 @@ package io.keyjournal.server;
 import io.keyjournal.api.Health;
 import io.keyjournal.api.Route;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.server.http.Router;
+import io.keyjournal.http.WebServer;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -11,14 +11,14 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code /healthz} and {@code /readyz} say, and why. */
+/** What {@code /readyz} says, and why. */
 final class Probes {
   private final List<Supplier<Optional<String>>> obstacles = new CopyOnWriteArrayList<>();
   private volatile @Nullable String phase = "the service is starting";
 
-  void addTo(Router router) {
-    router.json(Route.HEALTH, call -> new Health("ok"));
-    router.json(
+  void addTo(WebServer web) {
+
+    web.json(
         Route.READY,
         call -> {
           Optional<String> obstacle = obstacle();

@@ -12,10 +12,10 @@ import io.keyjournal.core.RetentionPolicy;
 import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.server.jobs.Scope;
-import io.keyjournal.server.jobs.Worker;
-import io.keyjournal.server.operations.Backups;
+import io.keyjournal.server.jobs.AllowedServers;
+import io.keyjournal.server.jobs.JobRunner;
 import io.keyjournal.server.routes.KeyListing;
+import io.keyjournal.sink.Backups;
 import io.keyjournal.sink.retention.Retention;
 import io.keyjournal.sink.snapshot.KeyLister;
 import java.time.Clock;
@@ -28,12 +28,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs snapshots, restores and checks as jobs. */
-final class SinkJobs implements Worker {
+final class SinkJobs implements JobRunner.Worker {
   private static final Logger LOG = LoggerFactory.getLogger(SinkJobs.class);
 
   private final Config config;
   private final Backups backups;
-  private final Scope scope;
+  private final AllowedServers allowed;
   private final KeyLister index;
   private final Runnable storeChanged;
 
@@ -41,7 +41,7 @@ final class SinkJobs implements Worker {
     this.config = config;
     this.backups = backups;
     this.storeChanged = storeChanged;
-    scope = new Scope(config);
+    allowed = new AllowedServers(config);
     index =
         (server, filter, action) ->
             listing
@@ -53,11 +53,11 @@ final class SinkJobs implements Worker {
   public JobResult run(Job job, Progress progress) {
     JobRequest request = job.request();
     // The node that took the request may be configured otherwise than this one.
-    scope.check(request);
+    allowed.check(request);
     if (request instanceof RestoreRequest restore) {
       Optional<Instant> firstTried =
           job.attempts() > 1 ? Optional.of(job.createdAt()) : Optional.empty();
-      return backups.restore(scope.withoutRetired(restore, backups.list()), firstTried, progress);
+      return backups.restore(allowed.withoutRetired(restore, backups.list()), firstTried, progress);
     }
     if (request instanceof VerifyRequest verify) {
       return backups.verify(verify, progress);

@@ -5,16 +5,15 @@ import io.keyjournal.api.Role;
 import io.keyjournal.api.Route;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.Deadline;
+import io.keyjournal.core.thread.BackgroundTask;
 import io.keyjournal.database.JdbcUrl;
-import io.keyjournal.server.cluster.Loop;
-import io.keyjournal.server.metrics.StoreWatch;
-import io.keyjournal.server.metrics.VaultWatch;
-import io.keyjournal.server.operations.Backups;
-import io.keyjournal.server.operations.NativeLibraries;
+import io.keyjournal.server.metrics.StoreMonitor;
+import io.keyjournal.server.metrics.VaultMonitor;
 import io.keyjournal.server.routes.GuardRoutes;
 import io.keyjournal.server.routes.KeyListing;
-import io.keyjournal.server.schedule.Refill;
+import io.keyjournal.server.schedule.RestartRefill;
 import io.keyjournal.server.schedule.Schedule;
+import io.keyjournal.sink.Backups;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.sink.store.Stores;
 import io.keyjournal.vault.IndexedKeys;
@@ -39,29 +38,33 @@ final class SinkRole {
             () -> Stores.open(config.data().toAbsolutePath().resolve("snapshots").toString()));
   }
 
-  static void start(Node node, SnapshotStore store, Path directory, Supplier<KeyListing> index) {
+  static void start(
+      NodeContext node, SnapshotStore store, Path directory, Supplier<KeyListing> index) {
     Config config = node.config();
     Backups backups = new Backups(config, Optional.of(node.journal()), store);
-    node.router().json(Route.SNAPSHOTS, call -> backups.list());
-    StoreWatch watch =
-        node.parts()
-            .add(new StoreWatch(backups::list, config.servers(), config.schedules().keys()));
-    node.metrics().add(watch::report);
+    node.web().json(Route.SNAPSHOTS, call -> backups.list());
+    StoreMonitor watch =
+        node.resources()
+            .add(new StoreMonitor(backups::list, config.servers(), config.schedules().keys()));
+    node.web().measure(watch::report);
     if (config.guard().isOn()) {
       startVault(node, directory, index);
     } else {
-      GuardRoutes.addNoneTo(node.router());
+      GuardRoutes.addNoneTo(node.web());
     }
     node.work(
         Role.SINK,
         new SinkJobs(config, backups, index, watch::refresh),
         Schedule.of(config.schedules()));
     if (config.schedules().refillOnRestart()) {
-      node.parts().add(new Loop("refill", RESTART_WATCH, new Refill(node.board(), config)::look));
+      node.resources()
+          .add(
+              BackgroundTask.start(
+                  "refill", RESTART_WATCH, new RestartRefill(node.registry(), config)::look));
     }
   }
 
-  private static void startVault(Node node, Path directory, Supplier<KeyListing> index) {
+  private static void startVault(NodeContext node, Path directory, Supplier<KeyListing> index) {
     Config config = node.config();
     JdbcUrl database =
         config
@@ -69,19 +72,18 @@ final class SinkRole {
             .vault()
             .map(url -> JdbcUrl.parse(url.reveal()))
             .orElseGet(() -> new JdbcUrl.Sqlite(directory.resolve("vault.db")));
-    if (database instanceof JdbcUrl.Sqlite) {
-      NativeLibraries.loadSqlite();
-    }
+
     Vault.Config settings =
         new Vault.Config(database, config.guard().keys(), config.directory(), config.memcached());
     IndexedKeys keys =
         (filter, action) ->
             index.get().forEach(filter, Optional.empty(), entry -> action.accept(indexed(entry)));
-    Vault vault = node.parts().add(Vault.start(node.journal(), settings, keys, Clock.systemUTC()));
+    Vault vault =
+        node.resources().add(Vault.start(node.journal(), settings, keys, Clock.systemUTC()));
     node.probes().require(vault::isReady, "the vault does not hear from its database or Kafka");
-    VaultWatch watch = node.parts().add(new VaultWatch(vault));
-    node.metrics().add(watch::report);
-    GuardRoutes.addTo(node.router(), config, vault, watch);
+    VaultMonitor watch = node.resources().add(new VaultMonitor(vault));
+    node.web().measure(watch::report);
+    GuardRoutes.addTo(node.web(), config, vault, watch);
   }
 
   private static IndexedKeys.Entry indexed(KeyEntry entry) {

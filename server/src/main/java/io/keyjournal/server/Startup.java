@@ -2,145 +2,164 @@ package io.keyjournal.server;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.KeyPage;
 import io.keyjournal.api.Role;
+import io.keyjournal.api.Route;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.thread.BackgroundTask;
 import io.keyjournal.core.thread.Threads;
+import io.keyjournal.http.IncomingRequest;
+import io.keyjournal.http.ListenSocket;
+import io.keyjournal.http.WebServer;
 import io.keyjournal.journal.Journal;
-import io.keyjournal.server.cluster.KafkaWatch;
 import io.keyjournal.server.cluster.NodeDirectory;
 import io.keyjournal.server.cluster.PeerClient;
-import io.keyjournal.server.http.Listener;
-import io.keyjournal.server.jobs.JobBoard;
-import io.keyjournal.server.jobs.Lanes;
-import io.keyjournal.server.jobs.Scope;
-import io.keyjournal.server.metrics.JobMetrics;
-import io.keyjournal.server.routes.EventRoutes;
+import io.keyjournal.server.http.OpenApi;
+import io.keyjournal.server.jobs.AllowedServers;
+import io.keyjournal.server.jobs.JobRegistry;
 import io.keyjournal.server.routes.JobRoutes;
 import io.keyjournal.server.routes.KeyListing;
-import io.keyjournal.server.routes.ServerRoutes;
+import io.keyjournal.server.routes.PoolRoutes;
 import io.keyjournal.sink.store.SnapshotStore;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Starts a node's parts, those that can fail at once first, and the slow ones side by side. */
 final class Startup {
-  private final Config config;
-  private final Set<Role> roles;
-  private final Parts parts;
-  private final Probes probes;
-  private final Map<Role, Path> directories = new EnumMap<>(Role.class);
-  private final Optional<SnapshotStore> store;
-  private final Listener listener;
-  private final URI url;
+  private static final Duration KAFKA_PING = Duration.ofSeconds(1);
+  private static final Duration KAFKA_SILENCE = Duration.ofSeconds(6);
 
-  /** Checks the settings, and takes the data directory and the port. */
-  Startup(Config config, Set<Role> roles, Parts parts, Probes probes) {
-    this.config = config;
-    this.roles = roles;
-    this.parts = parts;
-    this.probes = probes;
-    config.directory();
-    listener = parts.add(new Listener(config));
-    url = listener.url();
-    store =
-        roles.contains(Role.SINK)
-            ? Optional.of(parts.add(SinkRole.openStore(config)))
-            : Optional.empty();
-    for (Role role : roles) {
-      directories.put(role, parts.add(new DataDirectory(config.data(), role)).path());
-    }
-  }
+  private Startup() {}
 
   /**
-   * Starts the rest. The front is handed over apart, since it is the first to close.
+   * Checks the settings, takes the port and the data directory, and starts the rest.
    *
    * @param brokers gives Kafka's address, after starting it if need be
+   * @param firstToClose takes the web server
    */
-  Node run(Supplier<String> brokers, Parts firstToClose, Consumer<KeyJournalException> fatal) {
-    CompletableFuture<Front> starting =
-        Threads.call("startup", () -> firstToClose.add(Front.start(config, listener, probes)));
-    Journal journal;
-    JobBoard board;
-    Front front;
-    try {
-      journal = parts.add(new Journal(config.kafka().journal(brokers.get(), config.pool())));
-      journal.ensureTopic(config.kafka().partitions(), config.kafka().retention());
-      board = parts.add(new JobBoard(journal, Clock.systemUTC()));
-    } finally {
-      front = Threads.result(starting);
+  static NodeContext run(
+      Config config,
+      Set<Role> roles,
+      Supplier<String> brokers,
+      Resources firstToClose,
+      Resources resources,
+      Probes probes,
+      Consumer<KeyJournalException> fatal) {
+    config.directory();
+    ListenSocket socket = resources.add(new ListenSocket(config));
+    URI url = socket.url();
+    Optional<SnapshotStore> store =
+        roles.contains(Role.SINK)
+            ? Optional.of(resources.add(SinkRole.openStore(config)))
+            : Optional.empty();
+    Map<Role, Path> directories = new EnumMap<>(Role.class);
+    for (Role role : roles) {
+      directories.put(role, resources.add(new DataDirectory(config.data(), role)).path());
     }
-    NodeDirectory peers = new NodeDirectory(journal);
-    PeerClient client = new PeerClient(config, listener, peers);
-    Node node =
-        new Node(
-            config,
-            url,
-            journal,
-            board,
-            client,
-            front.router(),
-            front.metrics(),
-            probes,
-            parts,
-            fatal);
-    startRoles(node);
-    addSharedRoutes(node, peers);
+
+    CompletableFuture<WebServer> starting =
+        Threads.call("startup", () -> firstToClose.add(startWeb(config, socket, probes)));
+    Journal journal;
+    JobRegistry registry;
+    WebServer web;
+    try {
+      journal = resources.add(new Journal(config.kafka().journal(brokers.get(), config.pool())));
+      journal.ensureTopic(config.kafka().partitions(), config.kafka().retention());
+      registry = resources.add(new JobRegistry(journal, Clock.systemUTC()));
+    } finally {
+      web = Threads.result(starting);
+    }
+    NodeDirectory nodes = new NodeDirectory(journal);
+    PeerClient peers = new PeerClient(config, socket, nodes);
+    NodeContext node =
+        new NodeContext(config, url, journal, registry, peers, web, probes, resources, fatal);
+    watchKafka(node);
+    startRoles(node, directories, store);
+    addSharedRoutes(node, roles, nodes);
     return node;
   }
 
-  private void startRoles(Node node) {
-    KafkaWatch kafka = parts.add(new KafkaWatch(node.journal()));
-    probes.require(kafka::isAnswering, "Kafka does not answer");
-    node.metrics()
-        .add(samples -> samples.gauge("kafka_up", "Whether Kafka answers", kafka.isAnswering()));
+  /** It is up before Kafka is, so that probes answer while the rest starts. */
+  private static WebServer startWeb(Config config, ListenSocket socket, Probes probes) {
+    WebServer web =
+        WebServer.ofNode(
+            config.pool(),
+            socket,
+            samples ->
+                samples.gauge("ready", "Whether /readyz passes", probes.obstacle().isEmpty()));
+    probes.addTo(web);
+    web.json(Route.CALLER, IncomingRequest::caller);
+    web.reply(Route.OPENAPI, call -> OpenApi.reply());
+    // The first use of Jackson takes a while, which no caller should have to wait for.
+    ApiJson.bytes(new KeyPage(List.of(), null));
+    return web;
+  }
+
+  /** Asks in the background, so that a probe never waits for Kafka. */
+  private static void watchKafka(NodeContext node) {
+    AtomicLong heardAt = new AtomicLong(System.nanoTime());
+    BackgroundTask.Step ping =
+        () -> {
+          node.journal().end();
+          heardAt.set(System.nanoTime());
+        };
+    node.resources().add(BackgroundTask.start("kafka-watch", KAFKA_PING, ping));
+    BooleanSupplier up = () -> System.nanoTime() - heardAt.get() < KAFKA_SILENCE.toNanos();
+    node.probes().require(up, "Kafka does not answer");
+    node.web()
+        .measure(samples -> samples.gauge("kafka_up", "Whether Kafka answers", up.getAsBoolean()));
+  }
+
+  private static void startRoles(
+      NodeContext node, Map<Role, Path> directories, Optional<SnapshotStore> store) {
     Path indexFiles = directories.get(Role.INDEX);
-    Node indexNode = node.forRole();
+    NodeContext indexNode = node.forRole();
     CompletableFuture<KeyListing> index =
         Threads.call(
             "startup",
             () ->
                 indexFiles == null
-                    ? KeyListing.remote(node.client())
+                    ? KeyListing.remote(node.peers())
                     : IndexRole.start(indexNode, indexFiles));
     try {
-      store.ifPresent(
-          s ->
-              SinkRole.start(
-                  node.forRole(),
-                  s,
-                  requireNonNull(directories.get(Role.SINK)),
-                  () -> Threads.result(index)));
+      if (store.isPresent()) {
+        Path sinkFiles = requireNonNull(directories.get(Role.SINK));
+        SinkRole.start(node.forRole(), store.get(), sinkFiles, () -> Threads.result(index));
+      }
     } finally {
       Threads.result(index);
     }
-    Stream.of(Role.values())
-        .filter(role -> !roles.contains(role))
-        .forEach(role -> node.client().forward(role, node.router()));
   }
 
-  private void addSharedRoutes(Node node, NodeDirectory peers) {
-    new EventRoutes(node.journal(), config.servers()).addTo(node.router());
-    ServerRoutes.addTo(node.router(), config, node.journal());
-    Scope scope = new Scope(config);
+  private static void addSharedRoutes(NodeContext node, Set<Role> roles, NodeDirectory nodes) {
+    Stream.of(Role.values())
+        .filter(role -> !roles.contains(role))
+        .forEach(role -> node.peers().forward(role, node.web()));
+    new PoolRoutes(node.config(), node.journal()).addTo(node.web());
+    AllowedServers allowed = new AllowedServers(node.config());
     Consumer<JobRequest> check =
         request -> {
-          scope.check(request);
-          if (!roles.contains(Lanes.role(request.type()))) {
-            peers.require(Lanes.role(request.type()));
+          allowed.check(request);
+          if (!roles.contains(request.type().role())) {
+            nodes.require(request.type().role());
           }
         };
-    new JobRoutes(node.board(), check).addTo(node.router());
-    node.metrics().add(samples -> JobMetrics.report(node.board().jobs(), samples));
+    new JobRoutes(node.registry(), check).addTo(node.web());
   }
 }

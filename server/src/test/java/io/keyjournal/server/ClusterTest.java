@@ -36,7 +36,7 @@ class ClusterTest {
 
   @Test
   void anyNodeAnswersAndTheOthersTakeOverFromKilledOnes() {
-    try (Parts open = new Parts()) {
+    try (Resources open = new Resources()) {
       LocalMemcached server = open.add(LocalMemcached.start());
       Settings oldIndex = node("a", server);
       Settings oldSink = node("b", server);
@@ -45,9 +45,11 @@ class ClusterTest {
       oldIndex.api().awaitReady();
       oldSink.api().awaitReady();
       Api index =
-          new Api(open.add(Service.serve(node("c", server).config(), Role.INDEX)).url()).as(ADMIN);
+          new Api(open.add(ServiceNode.serve(node("c", server).config(), Role.INDEX)).url())
+              .as(ADMIN);
       Api sink =
-          new Api(open.add(Service.serve(node("d", server).config(), Role.SINK)).url()).as(ADMIN);
+          new Api(open.add(ServiceNode.serve(node("d", server).config(), Role.SINK)).url())
+              .as(ADMIN);
       index.awaitReady();
       sink.awaitReady();
 

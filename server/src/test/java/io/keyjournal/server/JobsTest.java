@@ -14,7 +14,7 @@ import io.keyjournal.config.Config;
 import io.keyjournal.core.Glob;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.LocalMemcached;
-import io.keyjournal.server.operations.Backups;
+import io.keyjournal.sink.Backups;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
 import java.nio.file.Files;

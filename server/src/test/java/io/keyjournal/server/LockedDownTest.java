@@ -43,8 +43,8 @@ class LockedDownTest {
           "read-0123456789abcdef");
   private static final String LOGIN =
       "org.apache.kafka.common.security.plain.PlainLoginModule required %s;";
-  private static final Parts OPEN = new Parts();
-  private static final Parts BROKER = new Parts();
+  private static final Resources OPEN = new Resources();
+  private static final Resources BROKER = new Resources();
 
   @TempDir private static Path directory;
   private static String kafka;
@@ -105,7 +105,8 @@ class LockedDownTest {
   }
 
   private static Api serve(Role role) {
-    Service service = OPEN.add(Service.serve(settings(role.toString(), "right").config(), role));
+    ServiceNode service =
+        OPEN.add(ServiceNode.serve(settings(role.toString(), "right").config(), role));
     service.awaitReady();
     SSLContext trust =
         SSLFactory.builder()
@@ -181,10 +182,10 @@ class LockedDownTest {
         new Settings(directory.resolve("open"), server.address())
             .set("http.host", "0.0.0.0")
             .config();
-    assertThatThrownBy(() -> Service.up(open))
+    assertThatThrownBy(() -> ServiceNode.up(open))
         .hasMessageContaining("beyond loopback, needs tokens");
 
-    assertThatThrownBy(() -> Service.serve(settings("other", "hunter2").config(), Role.SINK))
+    assertThatThrownBy(() -> ServiceNode.serve(settings("other", "hunter2").config(), Role.SINK))
         .hasMessageContaining("Authentication failed")
         .hasMessageNotContaining("hunter2");
   }

@@ -19,10 +19,10 @@ final class NodeMain {
       flags.add(new Flag(arguments[i], arguments[i + 1]));
     }
     Config config = Config.load(Optional.empty(), Map.of(), flags);
-    Service service =
+    ServiceNode service =
         arguments[0].equals("up")
-            ? Service.up(config)
-            : Service.serve(config, Role.valueOf(arguments[0].toUpperCase(Locale.ROOT)));
+            ? ServiceNode.up(config)
+            : ServiceNode.serve(config, Role.valueOf(arguments[0].toUpperCase(Locale.ROOT)));
     Runtime.getRuntime().addShutdownHook(new Thread(service::close));
     service.awaitStop();
   }

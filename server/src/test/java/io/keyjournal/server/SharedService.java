@@ -20,8 +20,8 @@ record SharedService(Api api, LocalMemcached one, LocalMemcached two, Path store
       Path data = Scratch.directory("service");
       LocalMemcached one = LocalMemcached.start();
       LocalMemcached two = LocalMemcached.start();
-      Service service =
-          Service.up(
+      ServiceNode service =
+          ServiceNode.up(
               Settings.shared(data, one.address() + "," + two.address(), TestKafka.newPool())
                   .set("guard.match", "guarded:*")
                   .set("reconcile.every", "never")

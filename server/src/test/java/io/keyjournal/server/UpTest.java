@@ -41,7 +41,7 @@ class UpTest {
         api.awaitReady();
         api.awaitCount("match=here-before", 1);
         store(api, server, numbered("secret:", 60));
-        assertThatThrownBy(() -> Service.up(new Settings(data, server.address()).config()))
+        assertThatThrownBy(() -> ServiceNode.up(new Settings(data, server.address()).config()))
             .hasMessage(
                 "another keyjournal is using "
                     + data
@@ -79,10 +79,10 @@ class UpTest {
     try (ServerSocket taken = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
       Settings settings = new Settings(directory, "127.0.0.1:1").set("kafka.port", port);
       for (int again = 0; again < 2; again++) {
-        assertThatThrownBy(() -> Service.up(settings.config()))
+        assertThatThrownBy(() -> ServiceNode.up(settings.config()))
             .hasMessage("Kafka cannot listen on 127.0.0.1:" + port + ": Address already in use");
       }
-      assertThatThrownBy(() -> Service.up(settings.set("http.port", port).config()))
+      assertThatThrownBy(() -> ServiceNode.up(settings.set("http.port", port).config()))
           .hasMessage(
               "the service cannot listen on 127.0.0.1:" + port + ": Address already in use");
     }
@@ -102,7 +102,7 @@ class UpTest {
           Settings.shared(directory, steady.address() + " " + shakyName, TestKafka.newPool())
               .set("refill-on-restart", true)
               .set("index.keep-lost", "1s");
-      try (Service service = Service.up(settings.config())) {
+      try (ServiceNode service = ServiceNode.up(settings.config())) {
         service.awaitReady();
         Api api = settings.api();
         store(api, steady, List.of("bad:2"));

@@ -312,8 +312,7 @@ public final class ApiClient {
   }
 
   private static ApiResponse response(int status, @Nullable String contentType, byte[] body) {
-    return new ApiResponse(
-        status, requireNonNullElse(contentType, ApiResponse.JSON), body, Map.of());
+    return new ApiResponse(status, requireNonNullElse(contentType, ApiResponse.JSON), body);
   }
 
   /** The node's URL. */

@@ -1,5 +1,6 @@
 package io.keyjournal.cli.backup;
 
+import io.keyjournal.api.Route;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.Exit;
@@ -11,15 +12,14 @@ import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.core.thread.BackgroundTask;
+import io.keyjournal.http.ListenSocket;
+import io.keyjournal.http.WebServer;
 import io.keyjournal.replication.mirror.Mirror;
 import io.keyjournal.replication.mirror.MirrorRequest;
 import io.keyjournal.replication.mirror.MirrorStatus;
-import io.keyjournal.server.metrics.MetricsEndpoint;
-import io.keyjournal.server.metrics.MirrorMetrics;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.net.URI;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -87,9 +87,13 @@ public final class MirrorCommand extends Action {
     if (metricsPort == null) {
       return mirror(terminal, mirror);
     }
-    try (MetricsEndpoint metrics =
-        new MetricsEndpoint(settings, samples -> MirrorMetrics.report(mirror.status(), samples))) {
-      terminal.remark("Metrics at " + metrics.url());
+    // It takes the http and tokens settings as a service does.
+    ListenSocket socket = new ListenSocket(settings);
+    URI url = socket.url().resolve(Route.METRICS.path());
+    try (WebServer unused =
+        WebServer.ofMetrics(
+            settings.pool(), socket, samples -> MirrorReport.measure(mirror.status(), samples))) {
+      terminal.remark("Metrics at " + url);
       return mirror(terminal, mirror);
     }
   }
@@ -98,18 +102,14 @@ public final class MirrorCommand extends Action {
     if (once) {
       return terminal.withProgress(mirror::run);
     }
-    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     MirrorReport report = new MirrorReport(terminal);
-    Future<?> reporting =
-        timer.scheduleWithFixedDelay(() -> report.update(mirror.status()), 1, 1, TimeUnit.SECONDS);
-    try {
+    try (BackgroundTask unused =
+        BackgroundTask.start(
+            "mirror-report", Duration.ofSeconds(1), () -> report.update(mirror.status()))) {
       return terminal.withProgress(mirror::run);
     } catch (CancelledException stopped) {
       // Being told to stop is the only good end that following has.
       return mirror.status();
-    } finally {
-      reporting.cancel(false);
-      timer.shutdown();
     }
   }
 }

@@ -4,6 +4,7 @@ import io.keyjournal.api.Keyed;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.http.Samples;
 import io.keyjournal.replication.mirror.MirrorStatus;
 import java.time.Duration;
 import java.util.List;
@@ -83,5 +84,18 @@ final class MirrorReport {
           status.problems().forEach(terminal::line);
         });
     return Exit.partialIf(status.isPartial());
+  }
+
+  static void measure(MirrorStatus status, Samples samples) {
+    samples.gauge(
+        "mirror_lag_seconds",
+        "How long ago the standbys last held every journaled change",
+        status.lag().toMillis() / 1000.0);
+    samples.gauge("mirror_lag_events", "Events that are not applied yet", status.lagEvents());
+    samples.gauge(
+        "mirror_problems", "Servers, and Kafka, that do not answer", status.problems().size());
+    samples.counter("mirror_copied", "Items written to a standby", status.copied());
+    samples.counter("mirror_deleted", "Items removed from a standby", status.deleted());
+    samples.counter("mirror_rejected", "Items that could not be copied", status.rejected());
   }
 }

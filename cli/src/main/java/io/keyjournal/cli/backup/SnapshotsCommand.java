@@ -10,7 +10,7 @@ import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.Glob;
-import io.keyjournal.server.operations.Backups;
+import io.keyjournal.sink.Backups;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -15,7 +15,7 @@ import io.keyjournal.cli.command.Reports;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.Progress;
-import io.keyjournal.server.operations.Backups;
+import io.keyjournal.sink.Backups;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;

@@ -2,7 +2,7 @@ package io.keyjournal.cli.command;
 
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.BadInputException;
-import io.keyjournal.server.operations.Backups;
+import io.keyjournal.sink.Backups;
 import io.keyjournal.sink.store.SnapshotStore;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

@@ -8,7 +8,7 @@ import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.server.Service;
+import io.keyjournal.server.ServiceNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ final class DemoServers implements AutoCloseable {
 
   private final Deque<Runnable> teardown = new ArrayDeque<>();
   private final List<LocalMemcached> memcacheds = new ArrayList<>();
-  private final Service service;
+  private final ServiceNode service;
 
   DemoServers() {
     try {
@@ -37,7 +37,7 @@ final class DemoServers implements AutoCloseable {
         teardown.push(memcached::close);
         memcacheds.add(memcached);
       }
-      service = Service.up(configuration(folder, pool()));
+      service = ServiceNode.up(configuration(folder, pool()));
       teardown.push(service::close);
       service.awaitReady();
     } catch (IOException | RuntimeException e) {
@@ -70,7 +70,7 @@ final class DemoServers implements AutoCloseable {
     return memcacheds.get(0);
   }
 
-  Service service() {
+  ServiceNode service() {
     return service;
   }
 

@@ -12,7 +12,7 @@ import io.keyjournal.config.Config;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
-import io.keyjournal.server.operations.Backups;
+import io.keyjournal.sink.Backups;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.wire.ServerDiagnosis;
 import java.util.ArrayList;

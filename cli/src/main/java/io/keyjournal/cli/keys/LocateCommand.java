@@ -13,8 +13,9 @@ import io.keyjournal.cli.command.ServersOption;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.config.Config;
 import io.keyjournal.core.Key;
-import io.keyjournal.server.operations.Operations;
+import io.keyjournal.wire.Locate;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -37,9 +38,13 @@ public final class LocateCommand extends Action {
             .map(
                 remote ->
                     remote.call(new ApiRequest(Route.LOCATE).with("key", key), Location.class))
-            .orElseGet(() -> Operations.locate(config.load(terminal, servers.flags()), key));
+            .orElseGet(() -> locate(key, config.load(terminal, servers.flags())));
     terminal.result(location, () -> print(terminal, location));
     return Exit.partialIf(location.partial());
+  }
+
+  private static Location locate(Key key, Config settings) {
+    return Locate.run(key, settings.requireServers(), settings.memcached());
   }
 
   private static void print(Terminal terminal, Location location) {

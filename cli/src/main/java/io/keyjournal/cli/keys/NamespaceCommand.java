@@ -13,7 +13,7 @@ import io.keyjournal.cli.command.Reports;
 import io.keyjournal.cli.command.ServersOption;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
-import io.keyjournal.server.operations.Operations;
+import io.keyjournal.index.purge.NamespaceBump;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -90,7 +90,10 @@ public final class NamespaceCommand {
 
     private BumpResult here(Config settings) {
       return KafkaOption.withJournal(
-          settings, journal -> Operations.bump(settings, journal, name, keyPrefix));
+          settings,
+          journal ->
+              NamespaceBump.run(
+                  settings.requireServers(), settings.memcached(), journal, name, keyPrefix));
     }
   }
 }

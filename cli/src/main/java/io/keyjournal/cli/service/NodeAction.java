@@ -10,7 +10,7 @@ import io.keyjournal.cli.command.ServersOption;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.CancelledException;
-import io.keyjournal.server.Service;
+import io.keyjournal.server.ServiceNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -58,13 +58,13 @@ abstract class NodeAction extends Action {
 
   @Mixin ConfigOptions config = new ConfigOptions();
 
-  Exit serve(Terminal terminal, Flags own, Function<Config, Service> starter) {
+  Exit serve(Terminal terminal, Flags own, Function<Config, ServiceNode> starter) {
     own.with("data", data).with("http.host", host).with("http.port", port).with("store", store);
     Config settings = config.load(terminal, kafka.addTo(own.withEach("guard.match", guard)));
     // A signal may come before there is a service to close.
-    CompletableFuture<Service> started = new CompletableFuture<>();
+    CompletableFuture<ServiceNode> started = new CompletableFuture<>();
     terminal.onStop(() -> started.join().close());
-    try (Service service = starter.apply(settings)) {
+    try (ServiceNode service = starter.apply(settings)) {
       started.complete(service);
       service.awaitReady();
       announce(

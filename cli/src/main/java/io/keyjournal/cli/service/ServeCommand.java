@@ -4,7 +4,7 @@ import io.keyjournal.api.Role;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.operation.BadInputException;
-import io.keyjournal.server.Service;
+import io.keyjournal.server.ServiceNode;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -27,6 +27,6 @@ public final class ServeCommand extends NodeAction {
           case "sink" -> Role.SINK;
           default -> throw new BadInputException("--role is index or sink, not '" + role + "'");
         };
-    return serve(terminal, servers.flags(), settings -> Service.serve(settings, chosen));
+    return serve(terminal, servers.flags(), settings -> ServiceNode.serve(settings, chosen));
   }
 }

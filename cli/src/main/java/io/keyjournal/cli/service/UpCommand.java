@@ -2,7 +2,7 @@ package io.keyjournal.cli.service;
 
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.server.Service;
+import io.keyjournal.server.ServiceNode;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,6 +23,6 @@ public final class UpCommand extends NodeAction {
 
   @Override
   protected Exit run(Terminal terminal) {
-    return serve(terminal, servers.flags().with("kafka.port", kafkaPort), Service::up);
+    return serve(terminal, servers.flags().with("kafka.port", kafkaPort), ServiceNode::up);
   }
 }

@@ -18,7 +18,7 @@ import io.keyjournal.config.Flag;
 import io.keyjournal.core.Key;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.server.Service;
+import io.keyjournal.server.ServiceNode;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
 import java.nio.file.Path;
@@ -37,7 +37,7 @@ final class Site implements AutoCloseable {
 
   final LocalMemcached one = LocalMemcached.start();
   final LocalMemcached two = LocalMemcached.start();
-  final Service service;
+  final ServiceNode service;
   private final ApiClient api;
 
   Site(Path data, Flag... more) {
@@ -51,7 +51,7 @@ final class Site implements AutoCloseable {
             "pool", TestKafka.newPool().name(),
             "reconcile.every", "never")
         .forEach((path, value) -> flags.add(new Flag(path, value)));
-    service = Service.up(Config.load(Optional.empty(), Map.of(), flags));
+    service = ServiceNode.up(Config.load(Optional.empty(), Map.of(), flags));
     service.awaitReady();
     api =
         new ApiClient(

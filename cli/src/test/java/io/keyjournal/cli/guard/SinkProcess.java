@@ -3,7 +3,7 @@ package io.keyjournal.cli.guard;
 import io.keyjournal.api.Role;
 import io.keyjournal.config.Config;
 import io.keyjournal.config.Flag;
-import io.keyjournal.server.Service;
+import io.keyjournal.server.ServiceNode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +19,6 @@ final class SinkProcess {
             .map(setting -> setting.split("=", 2))
             .map(parts -> new Flag(parts[0], parts[1]))
             .toList();
-    Service.serve(Config.load(Optional.empty(), Map.of(), flags), Role.SINK).awaitStop();
+    ServiceNode.serve(Config.load(Optional.empty(), Map.of(), flags), Role.SINK).awaitStop();
   }
 }

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.keyjournal.api.Role;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.thread.BackgroundTask;
 import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.server.jobs.JobTopic;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Collection;
@@ -28,7 +30,7 @@ import org.apache.kafka.common.errors.FencedInstanceIdException;
 public final class Membership implements AutoCloseable {
   private final TopicPartition first;
   private final KafkaConsumer<String, byte[]> consumer;
-  private final Loop loop;
+  private final BackgroundTask task;
   private volatile boolean joined;
   private volatile boolean picked;
 
@@ -36,7 +38,7 @@ public final class Membership implements AutoCloseable {
       JournalConfig config, String topic, Role role, URI url, Consumer<KeyJournalException> fatal) {
     first = new TopicPartition(topic, 0);
     consumer =
-        Consumers.open(
+        JobTopic.openConsumer(
             config,
             Map.of(
                 ConsumerConfig.GROUP_ID_CONFIG,
@@ -56,7 +58,7 @@ public final class Membership implements AutoCloseable {
                 ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
                 1000));
     consumer.subscribe(List.of(topic), new Assignments());
-    loop = new Loop(role + "-group", Duration.ZERO, () -> poll(url, fatal));
+    task = BackgroundTask.start(role + "-group", Duration.ZERO, () -> poll(url, fatal));
   }
 
   private void poll(URI url, Consumer<KeyJournalException> fatal) {
@@ -91,7 +93,7 @@ public final class Membership implements AutoCloseable {
   /** Leaves the group, so that another node takes over at once. */
   @Override
   public void close() {
-    loop.close();
+    task.close();
     consumer.close(
         CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
             .withTimeout(Duration.ofSeconds(2)));

@@ -12,10 +12,10 @@ import io.keyjournal.config.Config;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
-import io.keyjournal.server.http.Call;
-import io.keyjournal.server.http.Listener;
-import io.keyjournal.server.http.Problems;
-import io.keyjournal.server.http.Router;
+import io.keyjournal.http.IncomingRequest;
+import io.keyjournal.http.ListenSocket;
+import io.keyjournal.http.ProblemException;
+import io.keyjournal.http.WebServer;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
@@ -31,7 +31,7 @@ public final class PeerClient {
   private final ApiClient client;
   private final Optional<String> ownCredentials;
 
-  public PeerClient(Config config, Listener listener, NodeDirectory nodes) {
+  public PeerClient(Config config, ListenSocket listener, NodeDirectory nodes) {
     this.nodes = nodes;
     pool = config.pool();
     // The token is not the client's own, or a forwarded request without one would borrow it.
@@ -49,24 +49,21 @@ public final class PeerClient {
   }
 
   /** Makes every route of a role that this node lacks go to a node that has it. */
-  public void forward(Role role, Router router) {
+  public void forward(Role role, WebServer web) {
     for (Route route : Route.values()) {
       if (route.role().equals(Optional.of(role))) {
-        router.reply(route, call -> forward(call, role));
+        web.reply(route, call -> forward(call, role));
       }
     }
   }
 
-  private ApiResponse forward(Call call, Role role) {
+  private ApiResponse forward(IncomingRequest call, Role role) {
     if (call.header(Route.POOL_HEADER) != null) {
       throw new UnavailableException("this is no longer a node of the role " + role);
     }
-    ApiResponse answer =
-        sendToAny(
-            call.query().addTo(new ApiRequest(call.route())).withBody(call.body()),
-            Optional.ofNullable(call.header("Authorization")));
-    return new ApiResponse(
-        answer.status(), answer.contentType(), answer.body(), Problems.headers(answer.status()));
+    return sendToAny(
+        call.query().addTo(new ApiRequest(call.route())).withBody(call.body()),
+        Optional.ofNullable(call.header("Authorization")));
   }
 
   /** Asks any node that has the route's role, in this one's name. */
@@ -87,7 +84,7 @@ public final class PeerClient {
       try {
         answer = send(node, request, credentials);
       } catch (UnavailableException e) {
-        answer = Problems.of(e);
+        answer = ProblemException.of(e).response();
       }
       if (answer.status() != 503) {
         break;

@@ -1,4 +1,4 @@
-/** The listener: routes, who may call them, how a request is read and how a failure is told. */
+/** The API's OpenAPI description. */
 @NullMarked
 package io.keyjournal.server.http;
 

@@ -1,52 +1,72 @@
 package io.keyjournal.server.jobs;
 
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobResult;
 import io.keyjournal.api.JobType;
 import io.keyjournal.api.Role;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.thread.BackgroundTask;
 import io.keyjournal.core.thread.Threads;
-import io.keyjournal.server.cluster.Loop;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 
 /** Runs a role's jobs for as long as this node is the one picked. */
 public final class JobRunner implements AutoCloseable {
+  static final int KEPT_OF_A_TYPE = 500;
+  static final int KEPT_OF_A_SCHEDULE = 20;
+
   private static final Duration TICK = Duration.ofMillis(100);
   private static final Duration REPORT_EVERY = Duration.ofMillis(400);
   private static final Duration RETRY_AFTER = Duration.ofSeconds(2);
 
-  private record Running(Attempt attempt, Thread thread) {}
+  /** Does one role's jobs. */
+  @FunctionalInterface
+  public interface Worker {
+    /**
+     * Runs a job, perhaps not for the first time. Its {@code progress} is that of earlier attempts.
+     * One that is {@code waiting} has its result so far, and gets the same one back while nothing
+     * more can be done.
+     */
+    JobResult run(Job job, Progress progress);
+  }
 
-  private final JobBoard board;
+  private record Running(JobAttempt attempt, Thread thread) {}
+
+  private final JobRegistry registry;
   private final Role role;
   private final BooleanSupplier picked;
   private final Worker worker;
   private final String node;
   private final Map<String, Running> running = new ConcurrentHashMap<>();
   private final Map<String, Instant> notBefore = new ConcurrentHashMap<>();
-  private final Loop dispatcher;
-  private final Loop reporter;
-  private final Loop sweeper;
+  private final BackgroundTask dispatcher;
+  private final BackgroundTask reporter;
+  private final BackgroundTask sweeper;
   private volatile boolean leading;
 
   public JobRunner(
-      JobBoard board,
+      JobRegistry registry,
       Role role,
       BooleanSupplier picked,
       Worker worker,
       URI node,
       Duration keepFor) {
-    this.board = board;
+    this.registry = registry;
     this.role = role;
     this.picked = picked;
     this.worker = worker;
     this.node = node.toString();
-    dispatcher = new Loop(role + "-jobs", TICK, this::dispatch);
-    reporter = new Loop(role + "-progress", REPORT_EVERY, this::report);
-    sweeper = new Loop(role + "-old-jobs", RETRY_AFTER, () -> dropOld(keepFor));
-    board.onChange(dispatcher::wake);
+    dispatcher = BackgroundTask.start(role + "-jobs", TICK, this::dispatch);
+    reporter = BackgroundTask.start(role + "-progress", REPORT_EVERY, this::report);
+    sweeper = BackgroundTask.start(role + "-old-jobs", RETRY_AFTER, () -> dropOld(keepFor));
+    registry.onChange(dispatcher::wake);
   }
 
   private void dispatch() {
@@ -56,18 +76,18 @@ public final class JobRunner implements AutoCloseable {
       return;
     }
     if (!leading) {
-      board.catchUp();
+      registry.catchUp();
       leading = true;
     }
     notBefore.values().removeIf(Instant.now()::isAfter);
-    for (Notes job : board.open()) {
-      if (Lanes.role(job.type()) == role) {
+    for (StoredJob job : registry.open()) {
+      if (job.type().role() == role) {
         consider(job);
       }
     }
   }
 
-  private void consider(Notes job) {
+  private void consider(StoredJob job) {
     Running run = running.get(job.id());
     boolean cancelled = job.cancelled() != null;
     if (run != null) {
@@ -81,11 +101,21 @@ public final class JobRunner implements AutoCloseable {
 
   private boolean hasRoom(JobType type) {
     return running.values().stream().filter(run -> run.attempt.type() == type).count()
-        < Lanes.width(type);
+        < mostAtOnce(type);
   }
 
-  private void start(Notes job) {
-    Attempt attempt = new Attempt(board, worker, job, node);
+  /** No type waits for another. */
+  private static int mostAtOnce(JobType type) {
+    return switch (type) {
+      // A slow purge must not hold up an urgent one.
+      case PURGE -> Integer.MAX_VALUE;
+      case RESTORE -> 4;
+      case RECONCILE, SNAPSHOT, VERIFY -> 1;
+    };
+  }
+
+  private void start(StoredJob job) {
+    JobAttempt attempt = new JobAttempt(registry, worker, job, node);
     Runnable work =
         () -> {
           try {
@@ -105,11 +135,34 @@ public final class JobRunner implements AutoCloseable {
 
   private void dropOld(Duration keepFor) {
     if (leading) {
-      OldJobs.among(board.all(), board.now().minus(keepFor)).stream()
-          .filter(job -> Lanes.role(job.type()) == role)
-          .forEach(job -> board.drop(job.id()));
-      board.remains().forEach(board::drop);
+      oldAmong(registry.all(), registry.now().minus(keepFor)).stream()
+          .filter(job -> job.type().role() == role)
+          .forEach(job -> registry.drop(job.id()));
+      registry.remains().forEach(registry::drop);
     }
+  }
+
+  /**
+   * The finished jobs to forget, so that few are kept whatever is scheduled. Give them oldest
+   * first.
+   */
+  static List<StoredJob> oldAmong(List<StoredJob> jobs, Instant endedBefore) {
+    Map<String, Integer> newer = new HashMap<>();
+    List<StoredJob> old = new ArrayList<>();
+    for (int i = jobs.size() - 1; i >= 0; i--) {
+      StoredJob job = jobs.get(i);
+      JobEvent.Ended ended = job.ended();
+      if (ended == null || job.isWaiting()) {
+        continue;
+      }
+      String schedule = job.submitted().schedule();
+      int rank = newer.merge(job.type() + " " + schedule, 1, Integer::sum);
+      if (ended.at().isBefore(endedBefore)
+          || rank > (schedule == null ? KEPT_OF_A_TYPE : KEPT_OF_A_SCHEDULE)) {
+        old.add(job);
+      }
+    }
+    return old;
   }
 
   @Override

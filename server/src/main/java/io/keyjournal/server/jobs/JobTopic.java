@@ -6,7 +6,6 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.KafkaFailures;
 import io.keyjournal.journal.Topics.TopicSpec;
-import io.keyjournal.server.cluster.Consumers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,20 +25,22 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The topic of notes on jobs. It has one partition, so every node sees them in one order. */
-final class JobTopic implements AutoCloseable {
+/** The topic of events on jobs. It has one partition, so every node sees them in one order. */
+public final class JobTopic implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JobTopic.class);
   private static final Pattern KEY = Pattern.compile("v1/(.+)/(SUBMITTED|RUNNING|CANCELLED|ENDED)");
 
-  /** Hears each note, or null when one is removed. */
+  /** Hears each event, or null when one is removed. */
   interface Handler {
-    void accept(String job, Note.Kind kind, @Nullable Note note);
+    void accept(String job, JobEvent.Kind kind, @Nullable JobEvent event);
   }
 
   private final Journal journal;
@@ -69,21 +70,36 @@ final class JobTopic implements AutoCloseable {
             ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, timeout,
             ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, timeout));
     producer = new KafkaProducer<>(properties, new StringSerializer(), new ByteArraySerializer());
-    consumer = Consumers.open(config, Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 500));
+    consumer = openConsumer(config, Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 500));
     consumer.assign(List.of(partition));
     // A group.id among the user's client settings would otherwise start it at that group's offset.
     consumer.seekToBeginning(List.of(partition));
+  }
+
+  /** A consumer for this topic. The given settings hold whatever the user's own say. */
+  public static KafkaConsumer<String, byte[]> openConsumer(
+      JournalConfig config, Map<String, ?> fixed) {
+    Map<String, Object> properties = config.clientProperties(Map.of());
+    properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+    properties.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+    properties.putAll(fixed);
+    try {
+      return new KafkaConsumer<>(properties, new StringDeserializer(), new ByteArrayDeserializer());
+    } catch (KafkaException e) {
+      throw KafkaFailures.explain(config, e);
+    }
   }
 
   String name() {
     return partition.topic();
   }
 
-  /** Returns the offset after the note once Kafka has it. A null note removes the one before. */
-  long write(String job, Note.Kind kind, @Nullable Note note) {
+  /** Returns the offset after the event once Kafka has it. A null event removes the one before. */
+  long write(String job, JobEvent.Kind kind, @Nullable JobEvent event) {
     ProducerRecord<String, byte[]> record =
         new ProducerRecord<>(
-            name(), 0, "v1/" + job + "/" + kind, note == null ? null : ApiJson.bytes(note));
+            name(), 0, "v1/" + job + "/" + kind, event == null ? null : ApiJson.bytes(event));
     try {
       return KafkaFailures.await(journal.config(), producer.send(record)).offset() + 1;
     } catch (KafkaException e) {
@@ -101,7 +117,7 @@ final class JobTopic implements AutoCloseable {
         .offset();
   }
 
-  /** Delivers the next notes, and returns the offset after them if it has moved. One thread. */
+  /** Delivers the next events, and returns the offset after them if it has moved. One thread. */
   OptionalLong poll(Handler handler) {
     ConsumerRecords<String, byte[]> records = consumer.poll(Duration.ofMillis(200));
     for (ConsumerRecord<String, byte[]> record : records) {
@@ -118,9 +134,9 @@ final class JobTopic implements AutoCloseable {
   private static void deliver(ConsumerRecord<String, byte[]> record, Handler handler) {
     Matcher key = KEY.matcher(String.valueOf(record.key()));
     if (!key.matches()) {
-      throw new KeyJournalException("not a note of version 1");
+      throw new KeyJournalException("not an event of version 1");
     }
-    Note.Kind kind = Note.Kind.valueOf(key.group(2));
+    JobEvent.Kind kind = JobEvent.Kind.valueOf(key.group(2));
     handler.accept(
         key.group(1),
         kind,

@@ -6,9 +6,9 @@ import io.keyjournal.api.Keyed;
 import io.keyjournal.api.Route;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.KeyFilter;
-import io.keyjournal.server.http.Refusal;
-import io.keyjournal.server.http.Router;
-import io.keyjournal.server.metrics.VaultWatch;
+import io.keyjournal.http.ProblemException;
+import io.keyjournal.http.WebServer;
+import io.keyjournal.server.metrics.VaultMonitor;
 import io.keyjournal.vault.Vault;
 import io.keyjournal.wire.Item;
 import java.util.Base64;
@@ -19,30 +19,31 @@ public final class GuardRoutes {
   private GuardRoutes() {}
 
   /** For a sink that guards nothing. */
-  public static void addNoneTo(Router router) {
+  public static void addNoneTo(WebServer web) {
     for (Route route : List.of(Route.GUARD, Route.GUARDED)) {
-      router.reply(
+      web.reply(
           route,
           call -> {
-            throw new Refusal(404, "the sink guards no keys: start it with --guard");
+            throw new ProblemException(404, "the sink guards no keys: start it with --guard");
           });
     }
   }
 
-  public static void addTo(Router router, Config config, Vault vault, VaultWatch watch) {
+  public static void addTo(WebServer web, Config config, Vault vault, VaultMonitor watch) {
     KeyFilter keys = config.guard().keys();
-    router.json(
+    web.json(
         Route.GUARD,
         call ->
             new GuardStatus(
                 config.pool().name(), keys.match(), keys.exclude(), watch.counts().orElse(null)));
-    router.json(
+    web.json(
         Route.GUARDED,
         call ->
             vault
                 .find(call.query().key())
                 .map(GuardRoutes::value)
-                .orElseThrow(() -> new Refusal(404, "the vault has no value for this key")));
+                .orElseThrow(
+                    () -> new ProblemException(404, "the vault has no value for this key")));
   }
 
   private static GuardedValue value(Item item) {

@@ -6,62 +6,89 @@ import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobType;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiResponse;
-import io.keyjournal.server.http.Call;
-import io.keyjournal.server.http.Refusal;
-import io.keyjournal.server.http.Router;
-import io.keyjournal.server.jobs.JobBoard;
+import io.keyjournal.http.IncomingRequest;
+import io.keyjournal.http.ProblemException;
+import io.keyjournal.http.Samples;
+import io.keyjournal.http.WebServer;
+import io.keyjournal.server.jobs.JobRegistry;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Submits, lists and cancels jobs. */
+/** Submits, lists, cancels and counts jobs. */
 public final class JobRoutes {
   private static final int MAX_WAIT_SECONDS = 25;
 
-  private final JobBoard board;
+  private final JobRegistry registry;
   private final Consumer<JobRequest> check;
 
   /** The check throws if a request is wrong, or if no node could run it. */
-  public JobRoutes(JobBoard board, Consumer<JobRequest> check) {
-    this.board = board;
+  public JobRoutes(JobRegistry registry, Consumer<JobRequest> check) {
+    this.registry = registry;
     this.check = check;
   }
 
-  public void addTo(Router router) {
-    router.reply(Route.SUBMIT_JOB, this::submit);
-    router.json(Route.JOBS, this::list);
-    router.json(Route.JOB, this::find);
-    router.json(Route.CANCEL_JOB, this::cancel);
+  public void addTo(WebServer web) {
+    web.reply(Route.SUBMIT_JOB, this::submit);
+    web.json(Route.JOBS, this::list);
+    web.json(Route.JOB, this::find);
+    web.json(Route.CANCEL_JOB, this::cancel);
+    web.measure(this::measure);
   }
 
-  private ApiResponse submit(Call call) {
+  private ApiResponse submit(IncomingRequest call) {
     JobRequest request = call.body(JobRequest.class);
     check.accept(request);
-    Job job = board.submit(request, call.who());
+    Job job = registry.submit(request, call.who());
     return ApiResponse.accepted(Route.JOBS.path() + "/" + job.id(), job);
   }
 
-  private JobList list(Call call) {
+  private JobList list(IncomingRequest call) {
     Optional<JobType> type = call.query().choice("type", JobType.class);
     int limit = call.query().number("limit", 1, 10_000).orElse(100);
-    board.catchUp();
+    registry.catchUp();
     return new JobList(
-        board.jobs().stream()
+        registry.jobs().stream()
             .filter(job -> type.isEmpty() || type.get() == job.type())
             .limit(limit)
             .toList());
   }
 
-  private Job find(Call call) {
+  private Job find(IncomingRequest call) {
     int wait = call.query().number("wait", 0, MAX_WAIT_SECONDS).orElse(0);
-    return board.find(call.id(), Duration.ofSeconds(wait)).orElseThrow(JobRoutes::unknown);
+    return registry.find(call.id(), Duration.ofSeconds(wait)).orElseThrow(JobRoutes::unknown);
   }
 
-  private Job cancel(Call call) {
-    return board.cancel(call.id(), call.who()).orElseThrow(JobRoutes::unknown);
+  private Job cancel(IncomingRequest call) {
+    return registry.cancel(call.id(), call.who()).orElseThrow(JobRoutes::unknown);
   }
 
-  private static Refusal unknown() {
-    return new Refusal(404, "there is no such job; finished ones are dropped after a while");
+  private static ProblemException unknown() {
+    return new ProblemException(
+        404, "there is no such job; finished ones are dropped after a while");
+  }
+
+  private void measure(Samples samples) {
+    List<Job> jobs = registry.jobs();
+    for (JobType type : JobType.values()) {
+      Samples of = samples.with("type", type.toString());
+      List<Job> ofType = jobs.stream().filter(job -> job.type() == type).toList();
+      for (Job.State state : Job.State.values()) {
+        of.with("state", state.toString())
+            .gauge(
+                "jobs",
+                "Jobs that are kept",
+                ofType.stream().filter(j -> j.state() == state).count());
+      }
+      of.gauge(
+          "job_last_failed",
+          "Whether the latest finished job of the type failed",
+          ofType.stream()
+              .map(Job::state)
+              .filter(Job.State::isFinished)
+              .limit(1)
+              .anyMatch(Job.State.FAILED::equals));
+    }
   }
 }

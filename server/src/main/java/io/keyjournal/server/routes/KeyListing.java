@@ -9,11 +9,11 @@ import io.keyjournal.core.Glob;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
+import io.keyjournal.http.WebServer;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.EntrySelection;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.server.cluster.PeerClient;
-import io.keyjournal.server.http.Router;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -34,9 +34,9 @@ public final class KeyListing {
   }
 
   /** Lists from this process's index, and lets other nodes do so too. */
-  public static KeyListing local(KeyIndex index, Journal journal, Router router) {
+  public static KeyListing local(KeyIndex index, Journal journal, WebServer web) {
     KeyListing listing = new KeyListing(request -> page(index, journal, request));
-    router.json(Route.LISTING, call -> listing.pages.apply(call.body(Request.class)));
+    web.json(Route.LISTING, call -> listing.pages.apply(call.body(Request.class)));
     return listing;
   }
 

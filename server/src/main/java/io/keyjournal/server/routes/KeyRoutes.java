@@ -8,14 +8,14 @@ import io.keyjournal.core.Glob;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
+import io.keyjournal.http.ProblemException;
+import io.keyjournal.http.Query;
+import io.keyjournal.http.WebServer;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.EntrySelection;
 import io.keyjournal.index.entry.IndexEntry;
 import io.keyjournal.index.entry.IndexEntry.State;
 import io.keyjournal.index.stats.PrefixTreeLevel;
-import io.keyjournal.server.http.Query;
-import io.keyjournal.server.http.Refusal;
-import io.keyjournal.server.http.Router;
 import java.time.Instant;
 import java.util.List;
 
@@ -29,12 +29,12 @@ public final class KeyRoutes {
     this.index = index;
   }
 
-  public void addTo(Router router) {
-    router.json(Route.KEYS, call -> IndexViews.page(page(call.query())));
-    router.json(Route.NAMES, call -> IndexViews.names(page(call.query())));
-    router.json(Route.COUNT, call -> new Count(index.count(selection(call.query()))));
-    router.json(Route.KEY, call -> newest(call.query().key()));
-    router.json(Route.PREFIXES, call -> level(call.query()));
+  public void addTo(WebServer web) {
+    web.json(Route.KEYS, call -> IndexViews.page(page(call.query())));
+    web.json(Route.NAMES, call -> IndexViews.names(page(call.query())));
+    web.json(Route.COUNT, call -> new Count(index.count(selection(call.query()))));
+    web.json(Route.KEY, call -> newest(call.query().key()));
+    web.json(Route.PREFIXES, call -> level(call.query()));
   }
 
   private KeyIndex.Page page(Query query) {
@@ -47,7 +47,7 @@ public final class KeyRoutes {
 
   private KeyEntry newest(Key key) {
     IndexEntry entry =
-        index.newest(key).orElseThrow(() -> new Refusal(404, "the index has no such key"));
+        index.newest(key).orElseThrow(() -> new ProblemException(404, "the index has no such key"));
     return IndexViews.entry(entry);
   }
 

@@ -3,6 +3,7 @@ package io.keyjournal.server.routes;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.Stats;
 import io.keyjournal.core.Pool;
+import io.keyjournal.http.WebServer;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.reconcile.ServerHealth;
 import io.keyjournal.index.reconcile.ServerWatcher;
@@ -11,7 +12,6 @@ import io.keyjournal.index.stats.IndexHistory;
 import io.keyjournal.index.stats.IndexTotals;
 import io.keyjournal.index.stats.TtlBand;
 import io.keyjournal.schemas.LossCause;
-import io.keyjournal.server.http.Router;
 import io.keyjournal.wire.ServerStats;
 import io.keyjournal.wire.SlabMemory;
 import java.time.Instant;
@@ -32,8 +32,8 @@ public final class StatsRoutes {
     this.watcher = watcher;
   }
 
-  public void addTo(Router router) {
-    router.json(Route.STATS, call -> stats());
+  public void addTo(WebServer web) {
+    web.json(Route.STATS, call -> stats());
   }
 
   private Stats stats() {

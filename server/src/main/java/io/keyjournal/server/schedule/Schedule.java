@@ -11,13 +11,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * A job that is asked for at set moments.
@@ -39,28 +39,20 @@ public record Schedule(String name, JobRequest request, Function<Instant, Option
 
   /** A sink's schedules. */
   public static List<Schedule> of(Config.Schedules settings) {
-    List<Schedule> schedules = new ArrayList<>();
-    settings
-        .snapshot()
-        .ifPresent(
-            at -> schedules.add(new Schedule("snapshot", snapshot(settings, false), at::next)));
-    settings
-        .increment()
-        .ifPresent(
-            at -> schedules.add(new Schedule("increment", snapshot(settings, true), at::next)));
-    settings
-        .verify()
-        .ifPresent(at -> schedules.add(new Schedule("verify", VerifyRequest.ALL, at::next)));
-    settings
-        .restore()
-        .ifPresent(
-            at ->
-                schedules.add(
-                    new Schedule(
-                        "restore",
-                        restore(settings, settings.restoreMap().keySet(), settings.restoreMap()),
-                        at::next)));
-    return schedules;
+    Map<Server, Server> map = settings.restoreMap();
+    return Stream.of(
+            settings
+                .snapshot()
+                .map(at -> new Schedule("snapshot", snapshot(settings, false), at::next)),
+            settings
+                .increment()
+                .map(at -> new Schedule("increment", snapshot(settings, true), at::next)),
+            settings.verify().map(at -> new Schedule("verify", VerifyRequest.ALL, at::next)),
+            settings
+                .restore()
+                .map(at -> new Schedule("restore", restore(settings, map.keySet(), map), at::next)))
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   private static JobRequest snapshot(Config.Schedules settings, boolean incremental) {

@@ -1,6 +1,6 @@
 package io.keyjournal.server.schedule;
 
-import io.keyjournal.server.jobs.JobBoard;
+import io.keyjournal.server.jobs.JobRegistry;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,14 +17,14 @@ public final class Scheduler {
   /** A slot that passed while no node or no Kafka ran is made up for, unless it is long past. */
   private static final Duration MADE_UP_WITHIN = Duration.ofHours(1);
 
-  private final JobBoard board;
+  private final JobRegistry registry;
   private final List<Schedule> schedules;
   private final Clock clock;
   private final Instant started;
   private final Map<String, Instant> handledUntil = new HashMap<>();
 
-  public Scheduler(JobBoard board, List<Schedule> schedules, Clock clock) {
-    this.board = board;
+  public Scheduler(JobRegistry registry, List<Schedule> schedules, Clock clock) {
+    this.registry = registry;
     this.schedules = schedules;
     this.clock = clock;
     started = clock.instant();
@@ -37,7 +37,7 @@ public final class Scheduler {
           handledUntil.computeIfAbsent(
               schedule.name(),
               name ->
-                  board
+                  registry
                       .lastSubmission(schedule.requester())
                       .filter(started::isAfter)
                       .orElse(started));
@@ -45,7 +45,7 @@ public final class Scheduler {
           .latestSlot(Collections.max(List.of(since, now.minus(MADE_UP_WITHIN))), now)
           .ifPresent(
               slot ->
-                  board.submitOnce(
+                  registry.submitOnce(
                       schedule.jobId(slot), schedule.request(), schedule.requester(), slot));
       // Also when that is earlier than before: a clock that ran ahead must not mute the schedule.
       handledUntil.put(schedule.name(), now);

@@ -1,0 +1,88 @@
+package io.keyjournal.http;
+
+import io.keyjournal.config.Config;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.wire.Pem;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.UnknownHostException;
+import java.nio.channels.ServerSocketChannel;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+
+/** The bound socket. It is opened before all else, so that a port in use is told at once. */
+public final class ListenSocket implements AutoCloseable {
+  private static final int BACKLOG = 1024;
+
+  private final Config.Http http;
+  private final InetAddress address;
+  private final AccessControl access;
+  private final Optional<SSLContext> tls;
+  private final ServerSocketChannel channel;
+
+  public ListenSocket(Config config) {
+    http = config.http();
+    try {
+      address = InetAddress.getByName(http.host());
+      access = new AccessControl(config, address);
+      Config.TlsFiles files = http.tls();
+      tls =
+          http.isHttps()
+              ? Optional.of(Pem.context(files.ca(), files.cert(), files.key()))
+              : Optional.empty();
+      channel = ServerSocketChannel.open();
+      bind();
+    } catch (IOException e) {
+      throw new KeyJournalException(
+          "the service cannot listen on %s:%d: %s"
+              .formatted(http.host(), http.port(), Causes.describe(e)),
+          e);
+    }
+  }
+
+  private void bind() throws IOException {
+    try {
+      channel.bind(new InetSocketAddress(address, http.port()), BACKLOG);
+    } catch (IOException e) {
+      channel.close();
+      throw e;
+    }
+  }
+
+  /** Where users and other nodes reach this one. */
+  public URI url() {
+    try {
+      String host = http.advertisedHost().orElse(null);
+      if (host == null) {
+        host =
+            address.isAnyLocalAddress() ? InetAddress.getLocalHost().getHostAddress() : http.host();
+      }
+      return new URI(http.isHttps() ? "https" : "http", null, host, http.port(), null, null, null);
+    } catch (UnknownHostException | URISyntaxException e) {
+      throw new BadInputException(
+          "set http.advertised-host to a host name of this node: " + Causes.describe(e), e);
+    }
+  }
+
+  AccessControl access() {
+    return access;
+  }
+
+  public Optional<SSLContext> tls() {
+    return tls;
+  }
+
+  ServerSocketChannel channel() {
+    return channel;
+  }
+
+  @Override
+  public void close() throws IOException {
+    channel.close();
+  }
+}

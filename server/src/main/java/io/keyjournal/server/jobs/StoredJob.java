@@ -1,0 +1,65 @@
+package io.keyjournal.server.jobs;
+
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobType;
+import io.keyjournal.api.PurgeResult;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The latest events on one job. */
+record StoredJob(
+    String id,
+    JobEvent.Submitted submitted,
+    JobEvent.@Nullable Running running,
+    JobEvent.@Nullable Cancelled cancelled,
+    JobEvent.@Nullable Ended ended) {
+
+  static Optional<StoredJob> of(String id, Map<JobEvent.Kind, JobEvent> events) {
+    return Optional.ofNullable((JobEvent.Submitted) events.get(JobEvent.Kind.SUBMITTED))
+        .map(
+            submitted ->
+                new StoredJob(
+                    id,
+                    submitted,
+                    (JobEvent.Running) events.get(JobEvent.Kind.RUNNING),
+                    (JobEvent.Cancelled) events.get(JobEvent.Kind.CANCELLED),
+                    (JobEvent.Ended) events.get(JobEvent.Kind.ENDED)));
+  }
+
+  JobType type() {
+    return submitted.request().type();
+  }
+
+  /** A partial purge is not over: it goes on when its servers return. */
+  boolean isWaiting() {
+    return ended != null
+        && ended.state() == Job.State.PARTIAL
+        && ended.result() instanceof PurgeResult purged
+        && !purged.unreachable().isEmpty();
+  }
+
+  boolean isOpen() {
+    return ended == null || isWaiting();
+  }
+
+  Job view() {
+    Job.State unfinished = running == null ? Job.State.QUEUED : Job.State.RUNNING;
+    return new Job(
+        id,
+        type(),
+        ended == null ? unfinished : ended.state(),
+        submitted.request(),
+        submitted.by(),
+        submitted.at(),
+        running == null ? null : running.since(),
+        ended == null ? null : ended.at(),
+        running == null ? null : running.node(),
+        running == null ? 0 : running.attempt(),
+        running == null || (ended != null && ended.result() != null) ? null : running.step(),
+        cancelled != null,
+        isWaiting(),
+        ended == null ? null : ended.result(),
+        ended == null ? null : ended.error());
+  }
+}

@@ -1,0 +1,70 @@
+package io.keyjournal.server.routes;
+
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobRequest;
+import io.keyjournal.api.PurgePreview;
+import io.keyjournal.api.PurgeRequest;
+import io.keyjournal.api.PurgeResult;
+import io.keyjournal.api.Route;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.Unreachable;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.http.WebServer;
+import io.keyjournal.index.purge.Purge;
+import io.keyjournal.index.reconcile.ServerHealth;
+import io.keyjournal.index.reconcile.ServerWatcher;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Previews and runs purges as the API asks for them. */
+public final class PurgeJobs {
+  private final Purge purge;
+  private final ServerWatcher watcher;
+
+  public PurgeJobs(Purge purge, ServerWatcher watcher) {
+    this.purge = purge;
+    this.watcher = watcher;
+  }
+
+  public void addTo(WebServer web) {
+    web.json(Route.PURGE_PREVIEW, call -> preview(call.body(JobRequest.class)));
+  }
+
+  private PurgePreview preview(JobRequest request) {
+    if (!(request instanceof PurgeRequest wanted)) {
+      throw new BadInputException("'type' must be purge");
+    }
+    return purge.preview(wanted, Progress.NONE);
+  }
+
+  /** Runs a purge job, or goes on with one that is waiting for its servers. */
+  public PurgeResult run(Job job, Progress progress) {
+    PurgeRequest request = (PurgeRequest) job.request();
+    if (!(job.result() instanceof PurgeResult before)) {
+      // Once keys are gone, a check that fails would say falsely that nothing was deleted.
+      boolean begun = job.progress() != null && job.progress().phase().equals(Purge.DELETING);
+      return begun
+          ? purge.resume(job.id(), request, progress)
+          : purge.run(job.id(), request, progress);
+    }
+    Map<Server, ServerHealth> health =
+        watcher.health().stream().collect(Collectors.toMap(ServerHealth::server, h -> h));
+    List<Server> back = new ArrayList<>();
+    List<Unreachable> down = new ArrayList<>();
+    // A server that has left the configuration is waited for no longer.
+    for (Unreachable missed : before.unreachable()) {
+      ServerHealth now = health.get(missed.server());
+      if (now != null && now.reachable()) {
+        back.add(now.server());
+      } else if (now != null) {
+        down.add(missed);
+      }
+    }
+    PurgeResult soFar =
+        new PurgeResult(before.deleted(), before.rejected(), down, before.uncrawlable());
+    return back.isEmpty() ? soFar : soFar.plus(purge.finish(job.id(), request, back, progress));
+  }
+}
