@@ -6,18 +6,14 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.producer.KeyJournal;
 import io.keyjournal.wire.Item;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -97,28 +93,26 @@ final class Shop implements AutoCloseable {
   int forEach(IntStream items, Call call) {
     int[] chosen = items.toArray();
     AtomicInteger next = new AtomicInteger();
-    Callable<Boolean> worker =
-        () -> {
-          for (int at = next.getAndIncrement(); at < chosen.length; at = next.getAndIncrement()) {
-            call.make(chosen[at]);
+    Parallel.forEach(
+        Collections.nCopies(THREADS, call),
+        each -> {
+          try {
+            for (int at = next.getAndIncrement(); at < chosen.length; at = next.getAndIncrement()) {
+              each.make(chosen[at]);
+            }
+          } catch (TimeoutException | MemcachedException | RuntimeException e) {
+            throw new KeyJournalException("a cache call failed: " + Causes.describe(e), e);
+          } catch (InterruptedException e) {
+            throw CancelledException.interrupted();
           }
-          return true;
-        };
-    ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+        });
     try {
-      for (Future<Boolean> done : threads.invokeAll(Collections.nCopies(THREADS, worker))) {
-        done.get();
-      }
       if (!journal.flush(Duration.ofMinutes(1)) || journal.stats().dropped() > 0) {
         throw new KeyJournalException("the library could not deliver every event");
       }
       return chosen.length;
-    } catch (ExecutionException e) {
-      throw new KeyJournalException("a cache call failed: " + Causes.describe(e), e);
     } catch (InterruptedException e) {
       throw CancelledException.interrupted();
-    } finally {
-      threads.shutdownNow();
     }
   }
 
