@@ -17,6 +17,7 @@
     <module>journal</module>
     <module>memcached-wire</module>
     <module>api</module>
+    <module>recorder</module>
     <module>producer-lib</module>
     <module>streams-app</module>
     <module>database</module>
@@ -90,6 +91,17 @@
         <groupId>io.keyjournal</groupId>
         <artifactId>journal</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keyjournal</groupId>
+        <artifactId>recorder</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keyjournal</groupId>
+        <artifactId>recorder</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
       </dependency>
       <dependency>
         <groupId>io.keyjournal</groupId>

@@ -19,16 +19,11 @@
   <dependencies>
     <dependency>
       <groupId>io.keyjournal</groupId>
-      <artifactId>journal</artifactId>
+      <artifactId>recorder</artifactId>
     </dependency>
     <dependency>
       <groupId>com.googlecode.xmemcached</groupId>
       <artifactId>xmemcached</artifactId>
-    </dependency>
-    <dependency>
-      <!-- Avro brings it in any case. -->
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>
@@ -46,6 +41,12 @@
       <groupId>org.springframework</groupId>
       <artifactId>spring-context</artifactId>
       <version>${spring.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
+      <artifactId>recorder</artifactId>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -160,7 +161,7 @@
             <configuration>
               <doclint>all,-missing</doclint>
               <quiet>true</quiet>
-              <excludePackageNames>*.guard:*.hook:*.send</excludePackageNames>
+              <excludePackageNames>*.adapter</excludePackageNames>
               <detectOfflineLinks>false</detectOfflineLinks>
             </configuration>
             <executions>

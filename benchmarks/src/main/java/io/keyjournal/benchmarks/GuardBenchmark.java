@@ -5,7 +5,7 @@ import io.keyjournal.benchmarks.Callers.Way;
 import io.keyjournal.cli.demo.ShopData;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.producer.KeyJournal;
-import io.keyjournal.producer.send.RawTranscoder;
+import io.keyjournal.producer.adapter.RawTranscoder;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -6,7 +6,7 @@ import io.keyjournal.cli.demo.ShopData;
 import io.keyjournal.core.Pool;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.producer.KeyJournal;
-import io.keyjournal.producer.send.RawTranscoder;
+import io.keyjournal.producer.adapter.RawTranscoder;
 import io.keyjournal.testkit.TestKafka;
 import java.time.Duration;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.keyjournal.producer;
 
 import io.keyjournal.core.operation.BadInputException;
-import io.keyjournal.producer.hook.JournalingCommandFactory;
+import io.keyjournal.producer.adapter.JournalingCommandFactory;
 import java.io.IOException;
 import net.rubyeye.xmemcached.CommandFactory;
 import net.rubyeye.xmemcached.MemcachedClient;

@@ -1,25 +1,27 @@
 package io.keyjournal.producer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keyjournal.core.Glob;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.operation.BadInputException;
-import io.keyjournal.core.thread.Threads;
-import io.keyjournal.journal.JournalConfig;
-import io.keyjournal.journal.outbox.Courier;
+import io.keyjournal.core.thread.BackgroundTask;
 import io.keyjournal.journal.outbox.Outbox;
-import io.keyjournal.producer.guard.Guard;
-import io.keyjournal.producer.guard.GuardSettings;
-import io.keyjournal.producer.hook.Attachment;
-import io.keyjournal.producer.hook.JournalingCommandFactory;
-import io.keyjournal.producer.send.Flushes;
+import io.keyjournal.producer.adapter.AttachedClient;
+import io.keyjournal.producer.adapter.JournalingCommandFactory;
+import io.keyjournal.recorder.GuardOptions;
+import io.keyjournal.recorder.KeyGuard;
+import io.keyjournal.recorder.Recorder;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import net.rubyeye.xmemcached.CommandFactory;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.MemcachedClientBuilder;
@@ -42,38 +44,20 @@ import org.slf4j.LoggerFactory;
  */
 public final class KeyJournal implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KeyJournal.class);
-  private static final long SWEEP_MILLIS = 100;
+  private static final Duration SWEEP_PAUSE = Duration.ofMillis(100);
 
-  private final JournalConfig config;
+  private final Recorder recorder;
   private final Duration closeTimeout;
-  private final WirePatterns patterns;
-  private final Outbox outbox;
-  private final Optional<Guard> guard;
-  private final Attachment.Shared shared;
-  private final Courier courier;
-  private final List<Attachment> attachments = new CopyOnWriteArrayList<>();
+  private final List<AttachedClient> attachments = new CopyOnWriteArrayList<>();
   private final AtomicBoolean closed = new AtomicBoolean();
   private final Thread exitHook = new Thread(this::deliverLastEvents, "keyjournal-exit");
-  private final ScheduledExecutorService sweeper =
-      Executors.newSingleThreadScheduledExecutor(Threads.daemons("sweeper"));
+  private final BackgroundTask sweeper;
 
-  @SuppressWarnings("FutureReturnValueIgnored") // Closing stops the sweeper.
-  KeyJournal(
-      JournalConfig config,
-      Outbox outbox,
-      KeyFilter journaled,
-      Optional<GuardSettings> guarded,
-      Duration closeTimeout) {
-    this.config = config;
-    this.outbox = outbox;
+  KeyJournal(Recorder.Options options, Duration closeTimeout) {
     this.closeTimeout = closeTimeout;
-    patterns = new WirePatterns(journaled, guarded.map(GuardSettings::patterns).orElse(List.of()));
-    guard = guarded.map(settings -> new Guard(settings, outbox));
-    Flushes flushes = new Flushes(outbox, guarded.map(GuardSettings::timeout));
-    shared = new Attachment.Shared(journaled, outbox, flushes, guard.orElse(null));
+    recorder = new Recorder(options);
     Runtime.getRuntime().addShutdownHook(exitHook);
-    courier = Courier.start(config, outbox);
-    sweeper.scheduleWithFixedDelay(this::sweep, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
+    sweeper = BackgroundTask.start("sweeper", SWEEP_PAUSE, this::sweep);
   }
 
   /** Starts to configure a journal. */
@@ -109,17 +93,38 @@ public final class KeyJournal implements AutoCloseable {
       MemcachedClient client, JournalingCommandFactory hook, MemcachedSessionLocator locator)
       throws IOException {
     Optional<String> unmatchable =
-        client.isSanitizeKeys() ? patterns.whyNotForSanitisedKeys() : Optional.empty();
+        client.isSanitizeKeys() ? whyNotForSanitisedKeys() : Optional.empty();
     if (unmatchable.isPresent()) {
       client.shutdown();
       throw new BadInputException(unmatchable.get());
     }
-    attachments.add(hook.attach(client, locator, shared));
+    attachments.add(hook.attach(client, locator, recorder));
     return client;
   }
 
+  /**
+   * Globs match wire keys, which is easy to forget, and then fails silently. This says which one
+   * starts with something that URL-encoding never leaves in a key.
+   */
+  private Optional<String> whyNotForSanitisedKeys() {
+    KeyFilter journaled = recorder.options().journaled();
+    List<Glob> guarded = recorder.options().guard().map(GuardOptions::patterns).orElse(List.of());
+    return Stream.of(guarded, journaled.match(), journaled.exclude())
+        .flatMap(List::stream)
+        .filter(glob -> !prefixOf(glob).matches("[\\w.*%+-]*"))
+        .findFirst()
+        .map(
+            glob ->
+                "this client sanitises its keys, so %s matches none of them: start it with %s"
+                    .formatted(glob, URLEncoder.encode(prefixOf(glob), UTF_8)));
+  }
+
+  private static String prefixOf(Glob glob) {
+    return new String(glob.prefix(), UTF_8);
+  }
+
   String pool() {
-    return config.pool().name();
+    return recorder.options().journal().pool().name();
   }
 
   /**
@@ -129,17 +134,21 @@ public final class KeyJournal implements AutoCloseable {
    */
   public boolean flush(Duration limit) throws InterruptedException {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(limit);
-    for (Attachment attachment : attachments) {
+    for (AttachedClient attachment : attachments) {
       // Half of the time is kept for delivering the news that a server did not answer.
-      attachment.dispatcher().settle(Duration.ofNanos((deadline - System.nanoTime()) / 2));
+      attachment.settle(Duration.ofNanos((deadline - System.nanoTime()) / 2));
     }
-    return outbox.awaitDelivery(Duration.ofNanos(deadline - System.nanoTime()));
+    try {
+      return recorder.deliveredWithin(Duration.ofNanos(deadline - System.nanoTime())).get();
+    } catch (ExecutionException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** The counts as they stand. */
   public JournalStats stats() {
-    Outbox.Counts events = outbox.counts();
-    Guard.Counts guarded = guard.map(Guard::counts).orElse(Guard.Counts.NONE);
+    Outbox.Counts events = recorder.counts();
+    KeyGuard.Counts guarded = recorder.guard().map(KeyGuard::counts).orElse(KeyGuard.Counts.NONE);
     return new JournalStats(
         events.buffered(),
         events.delivered(),
@@ -153,9 +162,9 @@ public final class KeyJournal implements AutoCloseable {
   }
 
   private void sweep() {
-    List<Attachment> stopped =
+    List<AttachedClient> stopped =
         attachments.stream().filter(each -> !each.client().getConnector().isStarted()).toList();
-    attachments.forEach(attachment -> attachment.dispatcher().sweep());
+    attachments.forEach(AttachedClient::sweep);
     attachments.removeAll(stopped);
   }
 
@@ -172,9 +181,8 @@ public final class KeyJournal implements AutoCloseable {
     boolean interrupted = Thread.interrupted();
     attachments.forEach(KeyJournal::shutDown);
     deliverLastEvents();
-    sweeper.shutdown();
-    courier.close();
-    guard.ifPresent(Guard::close);
+    sweeper.close();
+    recorder.close();
     try {
       Runtime.getRuntime().removeShutdownHook(exitHook);
     } catch (IllegalStateException exiting) {
@@ -185,9 +193,9 @@ public final class KeyJournal implements AutoCloseable {
     }
   }
 
-  private static void shutDown(Attachment attachment) {
+  private static void shutDown(AttachedClient attachment) {
     try {
-      attachment.dispatcher().settle(Duration.ofMillis(attachment.client().getOpTimeout()));
+      attachment.settle(Duration.ofMillis(attachment.client().getOpTimeout()));
       attachment.client().shutdown();
     } catch (IOException e) {
       LOG.warn("a client did not shut down cleanly", e);
@@ -197,7 +205,7 @@ public final class KeyJournal implements AutoCloseable {
   }
 
   private void deliverLastEvents() {
-    shared.flushes().abandon();
+    recorder.flushes().abandon();
     try {
       if (flush(closeTimeout)) {
         return;
@@ -205,6 +213,7 @@ public final class KeyJournal implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    LOG.error("{} events never reached {}", outbox.counts().buffered(), config);
+    LOG.error(
+        "{} events never reached {}", recorder.counts().buffered(), recorder.options().journal());
   }
 }

@@ -6,8 +6,8 @@ import io.keyjournal.core.Pool;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.journal.outbox.Outbox;
-import io.keyjournal.producer.guard.GuardSettings;
+import io.keyjournal.recorder.GuardOptions;
+import io.keyjournal.recorder.Recorder;
 import io.keyjournal.schemas.SchemaRegistry;
 import java.net.URI;
 import java.time.Duration;
@@ -164,12 +164,18 @@ public final class KeyJournalBuilder {
         JournalConfig.of(Objects.requireNonNull(brokers).kafka(), pool)
             .withClientSettings(kafkaSettings);
     return new KeyJournal(
-        schemaRegistry == null ? config : config.withSchemaRegistry(schemaRegistry),
-        new Outbox(bufferSize, source, new KeyFilter(guarded, List.of())),
-        new KeyFilter(included.isEmpty() ? List.of(Glob.ALL) : included, excluded),
-        Optional.ofNullable(sink)
-            .map(url -> new GuardSettings(pool, guarded, url, token, guardTimeout, writeThrough)),
+        new Recorder.Options(
+            schemaRegistry == null ? config : config.withSchemaRegistry(schemaRegistry),
+            source,
+            new KeyFilter(included.isEmpty() ? List.of(Glob.ALL) : included, excluded),
+            bufferSize,
+            Optional.ofNullable(sink).map(this::guardOptions)),
         closeTimeout);
+  }
+
+  private GuardOptions guardOptions(URI url) {
+    return new GuardOptions(
+        guarded, url, token, guardTimeout, writeThrough, /* missInDoubt= */ true);
   }
 
   private static void require(boolean condition, String otherwise) {

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.recorder.contract.ScriptedSink;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
@@ -114,7 +115,8 @@ class GuardSinkTest {
 
     assertThat(cache.get(keys, Site.PATIENCE.toMillis())).isEmpty();
 
-    assertThat(sink.lookups.get()).isBetween(1, 100);
+    // Two rounds of 65 fit into the timeout.
+    assertThat(sink.lookups.get()).isBetween(1, 130);
     assertThat(journal.stats().inDoubt()).isEqualTo(1000 - sink.lookups.get());
   }
 

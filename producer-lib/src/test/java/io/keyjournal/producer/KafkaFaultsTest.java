@@ -12,6 +12,7 @@ import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.recorder.contract.ScriptedSink;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.testkit.Subprocess;

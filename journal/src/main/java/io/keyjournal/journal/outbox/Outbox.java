@@ -10,9 +10,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 
 /**
  * The events that Kafka does not have yet, in order. Posting never waits: an event that finds no
@@ -28,7 +26,7 @@ public final class Outbox {
   /** Totals since the start, but for {@code buffered}. */
   public record Counts(long buffered, long delivered, long dropped, long gaps) {}
 
-  private record Waiter(long events, CompletableFuture<Void> delivery) {}
+  private record Waiter(long events, CompletableFuture<Boolean> delivered) {}
 
   private final int capacity;
   private final String source;
@@ -39,6 +37,7 @@ public final class Outbox {
   private long accepted;
   private long delivered;
   private long acceptedAtLastMarker;
+  private long acceptedAtLastWait;
   private long dropped;
   private long gaps;
   private long waitingSince;
@@ -114,27 +113,26 @@ public final class Outbox {
     gap = new OpenGap(guarded);
   }
 
-  /** Completes once Kafka has everything posted so far, gaps included. */
-  public synchronized CompletableFuture<Void> delivery() {
+  /** Whether Kafka gets everything posted so far, gaps included, within the limit. */
+  public synchronized CompletableFuture<Boolean> deliveredWithin(Duration limit) {
     enqueueGap();
     if (delivered == accepted) {
-      return CompletableFuture.completedFuture(null);
+      return CompletableFuture.completedFuture(true);
     }
-    if (waiters.isEmpty() || waiters.getLast().events != accepted) {
-      waiters.add(new Waiter(accepted, new CompletableFuture<>()));
-      notifyAll();
-    }
-    return waiters.getLast().delivery;
+    Waiter waiter = new Waiter(accepted, new CompletableFuture<>());
+    waiters.add(waiter);
+    acceptedAtLastWait = accepted;
+    notifyAll();
+    return waiter
+        .delivered
+        .completeOnTimeout(false, TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS)
+        .thenApply(inTime -> inTime || giveUp(waiter));
   }
 
-  /** Whether Kafka got everything posted so far within the limit. */
-  public boolean awaitDelivery(Duration limit) throws InterruptedException {
-    try {
-      delivery().get(limit.toNanos(), TimeUnit.NANOSECONDS);
-      return true;
-    } catch (ExecutionException | TimeoutException e) {
-      return false;
-    }
+  /** A long outage would otherwise collect a waiter for every call. */
+  private synchronized boolean giveUp(Waiter late) {
+    waiters.remove(late);
+    return false;
   }
 
   /** Whether readers of the journal have yet to learn of a flush or a gap. */
@@ -154,7 +152,9 @@ public final class Outbox {
   /** Waits for the next events. They keep their room until {@link #acknowledge}. */
   synchronized List<Event> take() throws InterruptedException {
     boolean lingered = false;
-    while (waiters.isEmpty() && queue.size() < MAX_BATCH && !(lingered && hasWork())) {
+    while (acceptedAtLastWait <= delivered
+        && queue.size() < MAX_BATCH
+        && !(lingered && hasWork())) {
       wait(LINGER_MILLIS);
       lingered = true;
     }
@@ -179,6 +179,6 @@ public final class Outbox {
         served.add(waiters.remove());
       }
     }
-    served.forEach(waiter -> waiter.delivery.complete(null));
+    served.forEach(waiter -> waiter.delivered.complete(true));
   }
 }

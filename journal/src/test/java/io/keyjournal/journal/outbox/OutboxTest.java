@@ -29,7 +29,7 @@ class OutboxTest {
   }
 
   private static KeyFilter keysOfGap(Outbox outbox) throws InterruptedException {
-    assertThat(outbox.awaitDelivery(Duration.ZERO)).isFalse();
+    assertThat(outbox.deliveredWithin(Duration.ZERO).join()).isFalse();
     List<Event> events = outbox.take();
     assertThat(events).hasSize(2);
     return ((Marker.Gap) events.get(1)).keys();
@@ -45,7 +45,7 @@ class OutboxTest {
     for (String key : keys) {
       outbox.post(delete(key));
       if (key.endsWith("c")) {
-        assertThat(outbox.awaitDelivery(Duration.ZERO)).isFalse();
+        assertThat(outbox.deliveredWithin(Duration.ZERO).join()).isFalse();
       }
     }
 

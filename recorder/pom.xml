@@ -1,0 +1,49 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.keyjournal</groupId>
+    <artifactId>keyjournal</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>recorder</artifactId>
+  <description>What any writer must do: journal its commands; announce, lease and repair guarded keys</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
+      <artifactId>journal</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
+      <artifactId>api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
+      <artifactId>testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- The contracts that each writer's tests extend. -->
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Writers resolve it even under -Dmaven.test.skip, when it is empty. -->
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,39 @@
+package io.keyjournal.recorder;
+
+import io.keyjournal.core.Glob;
+import io.keyjournal.core.KeyFilter;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What a writer guards, and where the vault is.
+ *
+ * @param token empty for none
+ * @param timeout how long a write may wait for Kafka, and a miss for the sink
+ * @param writeThrough whether a write goes ahead when Kafka does not answer
+ * @param missInDoubt whether a key counts as missing when the vault cannot say. If not, the call
+ *     fails with an {@link UnavailableException}, so that a miss always means absent
+ */
+public record GuardOptions(
+    List<Glob> patterns,
+    URI sink,
+    String token,
+    Duration timeout,
+    boolean writeThrough,
+    boolean missInDoubt) {
+
+  public GuardOptions {
+    patterns = List.copyOf(patterns);
+  }
+
+  KeyFilter keys() {
+    return new KeyFilter(patterns, List.of());
+  }
+
+  /** Leaves out the token. */
+  @Override
+  public String toString() {
+    return patterns + " at " + sink;
+  }
+}

@@ -1,0 +1,160 @@
+package io.keyjournal.recorder;
+
+import static io.keyjournal.recorder.WriteOutcome.CLIENT_ERROR;
+import static io.keyjournal.recorder.WriteOutcome.EXISTS;
+import static io.keyjournal.recorder.WriteOutcome.NOT_FOUND;
+import static io.keyjournal.recorder.WriteOutcome.NOT_SENT;
+import static io.keyjournal.recorder.WriteOutcome.SERVER_ERROR;
+import static io.keyjournal.recorder.WriteOutcome.UNANSWERED;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import io.keyjournal.recorder.Mutation.Kind;
+import io.keyjournal.schemas.Intent;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * One mutation of a guarded key. If it depends on the old value it repairs that first, and takes a
+ * lease for no value. If it is bound to fail it is answered here, so the vault keeps its copy.
+ */
+final class GuardedWrite {
+  private static final int MAX_TRIES_TO_CREATE = 3;
+
+  private final KeyGuard guard;
+  private final WriterPool pool;
+  private final Mutation asked;
+  private final KeyGuard.Sender sender;
+  private final CompletableFuture<WriteOutcome> result = new CompletableFuture<>();
+  private long deadline;
+
+  GuardedWrite(KeyGuard guard, WriterPool pool, Mutation asked, KeyGuard.Sender sender) {
+    this.guard = guard;
+    this.pool = pool;
+    this.asked = asked;
+    this.sender = sender;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The result has either ending.
+  CompletableFuture<WriteOutcome> start() {
+    CompletableFuture<WriteOutcome> outcome =
+        asked.kind() == Kind.SET || asked.isRemoval()
+            ? announced(asked)
+            : guard
+                .misses
+                .read(pool, asked.key())
+                .thenCompose(current -> current.map(this::onPresent).orElseGet(this::onMissing));
+    outcome.thenApply(result::complete).exceptionally(result::completeExceptionally);
+    return result;
+  }
+
+  private CompletableFuture<WriteOutcome> onMissing() {
+    return switch (asked.kind()) {
+      case ADD, UPDATE_OR_CREATE -> announced(asked);
+      default -> completedFuture(NOT_FOUND);
+    };
+  }
+
+  private CompletableFuture<WriteOutcome> onPresent(CacheItem current) {
+    return switch (asked.kind()) {
+      case ADD -> completedFuture(EXISTS);
+      case CAS -> asked.cas() == current.cas() ? announced(asked) : completedFuture(EXISTS);
+      // By CAS, since a plain replace would succeed on a lease, and so revive an ended session.
+      case REPLACE -> announced(asked.asCas(current.cas()));
+      case TOUCH -> send(asked);
+      default -> announced(asked);
+    };
+  }
+
+  private CompletableFuture<WriteOutcome> announced(Mutation first) {
+    String server = pool.connectionFor(asked.key()).server();
+    return guard
+        .intents
+        .announce(first, server)
+        .thenCompose(
+            intent -> {
+              if (result.isCancelled()) {
+                intent.ifPresent(guard.intents::withdraw);
+                return completedFuture(NOT_SENT);
+              }
+              if (intent.isEmpty()) {
+                guard.intents.permitUnannounced();
+              }
+              guard.staleCopies.beforeWrite(pool, asked, server);
+              deadline = System.nanoTime() + pool.timeout().toNanos();
+              return attempt(intent.map(Intent::id).map(first::announcedAs).orElse(first), 1)
+                  .thenApply(outcome -> settle(outcome, intent, server));
+            });
+  }
+
+  /** A write that was sent and got no answer may yet land, so its intent stays open. */
+  private WriteOutcome settle(WriteOutcome outcome, Optional<Intent> intent, String server) {
+    if (outcome != UNANSWERED) {
+      boolean changed = asked.surelyChanged(outcome);
+      if (outcome != NOT_SENT) {
+        guard.staleCopies.afterReply(pool, asked.key(), server, changed);
+      }
+      if (!changed) {
+        intent.ifPresent(guard.intents::withdraw);
+      }
+    }
+    return outcome;
+  }
+
+  private CompletableFuture<WriteOutcome> send(Mutation attempt) {
+    return result.isCancelled() ? completedFuture(NOT_SENT) : sender.send(attempt);
+  }
+
+  /** Sends, and looks again if a lease may be what the write failed on. */
+  private CompletableFuture<WriteOutcome> attempt(Mutation attempt, int tries) {
+    return send(attempt)
+        .thenCompose(
+            outcome -> {
+              boolean refused = outcome == EXISTS || outcome == NOT_FOUND;
+              boolean error = outcome == CLIENT_ERROR || outcome == SERVER_ERROR;
+              return switch (asked.kind()) {
+                case ADD, REPLACE -> refused ? storeAgain(attempt) : completedFuture(outcome);
+                case UPDATE, UPDATE_OR_CREATE ->
+                    error ? afterFailedUpdate(attempt, outcome, tries) : completedFuture(outcome);
+                default -> completedFuture(outcome);
+              };
+            });
+  }
+
+  private CompletableFuture<WriteOutcome> storeAgain(Mutation failed) {
+    if (System.nanoTime() - deadline > 0) {
+      return failedFuture(new TimeoutException("Timed out racing other writers of a guarded key"));
+    }
+    boolean adds = asked.kind() == Kind.ADD;
+    return MissRepairer.peek(pool.connectionFor(asked.key()), asked.key())
+        .thenCompose(
+            held -> {
+              boolean present = held.filter(CacheItem::isValue).isPresent();
+              if (present == adds) {
+                return completedFuture(present ? EXISTS : NOT_FOUND);
+              }
+              Mutation plain = asked.announcedAs(failed.intent());
+              return attempt(held.map(item -> plain.asCas(item.cas())).orElse(plain), 1);
+            });
+  }
+
+  /** A lease is not a number, and stands for a missing counter. */
+  private CompletableFuture<WriteOutcome> afterFailedUpdate(
+      Mutation failed, WriteOutcome error, int tries) {
+    WriterPool.Connection connection = pool.connectionFor(asked.key());
+    return MissRepairer.peek(connection, asked.key())
+        .thenCompose(
+            held -> {
+              if (held.filter(CacheItem::isValue).isPresent() || tries == MAX_TRIES_TO_CREATE) {
+                return completedFuture(error);
+              }
+              if (asked.kind() == Kind.UPDATE) {
+                return completedFuture(NOT_FOUND);
+              }
+              return held.map(lease -> MissRepairer.release(connection, asked.key(), lease))
+                  .orElse(completedFuture(true))
+                  .thenCompose(released -> attempt(failed, tries + 1));
+            });
+  }
+}

@@ -1,0 +1,121 @@
+package io.keyjournal.recorder.contract;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.keyjournal.core.Pool;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.thread.Threads;
+import io.keyjournal.embedded.Ports;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.util.Base64;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+
+/**
+ * A sink that lets a test act at the worst moment: after it has read a value, before it answers.
+ */
+public final class ScriptedSink implements AutoCloseable {
+  static {
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+  }
+
+  public final Server address = new Server(Ports.LOOPBACK, Ports.free());
+  public final AtomicInteger lookups = new AtomicInteger();
+  public volatile String token;
+  public volatile long delayMillis;
+  public volatile boolean hangsInBody;
+  private volatile CountDownLatch gathering = new CountDownLatch(0);
+  private final Map<String, String> answers = new ConcurrentHashMap<>();
+  private final AtomicReference<Callable<?>> meanwhile = new AtomicReference<>();
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final HttpServer http;
+
+  public ScriptedSink(Pool pool) throws IOException {
+    http = HttpServer.create(new InetSocketAddress(address.host(), address.port()), 128);
+    String guard =
+        "{\"pool\":\"" + pool + "\",\"match\":[\"session:*\"],\"exclude\":[\"session:tmp*\"]}";
+    http.createContext("/v1/guard", exchange -> answer(exchange, guard));
+    http.createContext("/v1/guarded", this::lookUp);
+    http.setExecutor(threads);
+    http.start();
+  }
+
+  public URI url() {
+    return URI.create("http://" + address);
+  }
+
+  public void hold(String key, String value) {
+    hold(key, value.getBytes(UTF_8), 0, 600);
+  }
+
+  public void hold(String key, byte[] value, long flags, int ttl) {
+    answers.put(
+        key,
+        "{\"valueBase64\":\"%s\",\"flags\":%d,\"ttl\":%d}"
+            .formatted(Base64.getEncoder().encodeToString(value), flags, ttl));
+  }
+
+  public void drop(String key) {
+    answers.remove(key);
+  }
+
+  public void duringNextLookup(Callable<?> action) {
+    meanwhile.set(action);
+  }
+
+  /** Answers none of the next lookups until this many are under way. */
+  public void answerTogether(int lookups) {
+    gathering = new CountDownLatch(lookups);
+  }
+
+  private void lookUp(HttpExchange exchange) throws IOException {
+    lookups.incrementAndGet();
+    String body = answers.get(exchange.getRequestURI().getQuery().substring("key=".length()));
+    Callable<?> action = meanwhile.getAndSet(null);
+    try {
+      gathering.countDown();
+      gathering.await();
+      Thread.sleep(delayMillis);
+      if (action != null) {
+        Object unused = action.call();
+      }
+    } catch (Exception e) {
+      throw new IOException(e);
+    }
+    answer(exchange, body);
+  }
+
+  private void answer(HttpExchange exchange, String body) throws IOException {
+    try (exchange) {
+      String given = exchange.getRequestHeaders().getFirst("Authorization");
+      if (token != null && !("Bearer " + token).equals(given)) {
+        exchange.sendResponseHeaders(401, -1);
+      } else if (body == null) {
+        exchange.sendResponseHeaders(404, -1);
+      } else {
+        exchange.sendResponseHeaders(200, body.length());
+        exchange.getResponseBody().flush();
+        while (hangsInBody) {
+          Threads.sleep(10);
+        }
+        exchange.getResponseBody().write(body.getBytes(UTF_8));
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    http.stop(0);
+    threads.shutdownNow();
+  }
+}
