@@ -57,13 +57,13 @@ public final class Crawl implements AutoCloseable {
     CrawlSpool spool = new CrawlSpool();
     CompletableFuture<ServerStats> accepted = new CompletableFuture<>();
     try {
-      CrawlLocks.OF_PROCESS.take(server, progress);
+      Crawler.Locks.OF_PROCESS.take(server, progress);
       try {
         Supplier<BufferedSocket> connect = () -> Handshake.open(server, settings);
         Crawler crawler = new Crawler(connect.get(), connect, spool, accepted);
         new Thread(() -> runInTurn(crawler, server), "keyjournal-crawl " + server).start();
       } catch (RuntimeException | Error e) {
-        CrawlLocks.OF_PROCESS.release(server);
+        Crawler.Locks.OF_PROCESS.release(server);
         throw e;
       }
       return new Crawl(
@@ -79,7 +79,7 @@ public final class Crawl implements AutoCloseable {
     try {
       crawler.run();
     } finally {
-      CrawlLocks.OF_PROCESS.release(server);
+      Crawler.Locks.OF_PROCESS.release(server);
     }
   }
 

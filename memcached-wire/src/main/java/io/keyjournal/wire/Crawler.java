@@ -2,14 +2,18 @@ package io.keyjournal.wire;
 
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
+import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -81,7 +85,7 @@ final class Crawler {
 
   /** False if the server is busy, and has listed nothing. */
   private boolean attempt() throws IOException {
-    CrawlLocks.OF_PROCESS.stopIfExiting();
+    Locks.OF_PROCESS.stopIfExiting();
     if (accepted.isCancelled()) {
       throw new CancelledException();
     }
@@ -174,5 +178,61 @@ final class Crawler {
       start--;
     }
     line.set(socket.buffer(), start, lineFeed);
+  }
+
+  /**
+   * Lets this process crawl each server once at a time, and holds its exit until every crawl has
+   * been read to its end: hanging up in mid-crawl can corrupt a server's memory.
+   */
+  static final class Locks {
+    static final Locks OF_PROCESS = new Locks();
+
+    private static final long CANCEL_CHECK_MILLIS = 100;
+
+    private final Set<Server> taken = new HashSet<>();
+    private boolean exiting;
+
+    private Locks() {
+      try {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::finish, "keyjournal-crawl-exit"));
+      } catch (IllegalStateException alreadyExiting) {
+        exiting = true;
+      }
+    }
+
+    synchronized void take(Server server, Progress progress) {
+      try {
+        while (taken.contains(server)) {
+          progress.stopIfCancelled();
+          wait(CANCEL_CHECK_MILLIS);
+        }
+      } catch (InterruptedException e) {
+        throw CancelledException.interrupted();
+      }
+      stopIfExiting();
+      taken.add(server);
+    }
+
+    synchronized void stopIfExiting() {
+      if (exiting) {
+        throw new CancelledException();
+      }
+    }
+
+    synchronized void release(Server server) {
+      taken.remove(server);
+      notifyAll();
+    }
+
+    private synchronized void finish() {
+      exiting = true;
+      try {
+        while (!taken.isEmpty()) {
+          wait();
+        }
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 }

@@ -92,8 +92,7 @@ final class IndexRole {
     URI url = node.url();
     return KeyIndex.start(
         IndexConfig.of(directory, node.config().directory(), url.getAuthority())
-            .withMemoryBytes(settings.memoryBytes())
-            .withLostRetention(settings.keepLost())
+            .withLimits(settings.memoryBytes(), settings.keepLost())
             .withStreamsSettings(
                 Map.of("num.standby.replicas", String.valueOf(settings.standbys()))),
         node.journal(),

@@ -56,21 +56,9 @@ public record IndexConfig(
         Clock.systemUTC());
   }
 
-  public IndexConfig withMemoryBytes(long bytes) {
+  public IndexConfig withLimits(long memory, Duration lostKept) {
     return new IndexConfig(
-        directory,
-        servers,
-        address,
-        bytes,
-        lostRetention,
-        changelogCleanup,
-        streamsSettings,
-        clock);
-  }
-
-  public IndexConfig withLostRetention(Duration kept) {
-    return new IndexConfig(
-        directory, servers, address, memoryBytes, kept, changelogCleanup, streamsSettings, clock);
+        directory, servers, address, memory, lostKept, changelogCleanup, streamsSettings, clock);
   }
 
   public IndexConfig withStreamsSettings(Map<String, String> settings) {

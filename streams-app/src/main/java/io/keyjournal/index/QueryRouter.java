@@ -1,5 +1,6 @@
 package io.keyjournal.index;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import io.keyjournal.core.operation.BadInputException;
@@ -25,7 +26,10 @@ import java.util.stream.Stream;
  */
 final class QueryRouter {
   /** The application names the store's format and the journal, so both nodes mean one index. */
-  record PeerRequest(String application, List<Integer> partitions, PartitionQuery<?> query) {}
+  record PeerRequest(
+      String application,
+      List<Integer> partitions,
+      @JsonProperty("question") PartitionQuery<?> query) {}
 
   private final StreamsSupervisor node;
   private final KeyIndex.PeerClient peers;

@@ -48,7 +48,7 @@ final class StreamsClient {
     partitions = new LocalPartitions(end.partitions());
     String parked = IndexTopology.parkedTopic(journal.config());
     journal.topics().ensure(TopicSpec.retained(parked, 1, Journal.DEFAULT_RETENTION));
-    EntryPolicy settings =
+    EntryPolicy policy =
         new EntryPolicy(
             config.servers(),
             config.lostRetention(),
@@ -56,7 +56,7 @@ final class StreamsClient {
             config.changelogCleanup(),
             config.clock());
     Topology topology =
-        IndexTopology.build(journal.config(), settings, memory, this::endOf, partitions);
+        IndexTopology.build(journal.config(), policy, memory, this::endOf, partitions);
     try {
       streams = new KafkaStreams(topology, StreamsProperties.of(config, journal, id, end));
     } catch (KafkaException e) {

@@ -47,8 +47,10 @@ final class MatchCounter {
         .onEach(server -> countCrawl(matches, server))
         .forEach(
             (server, counted) -> {
-              counted.ifPresent(total::addAll);
-              counted.ifPresent(whole -> crawled.add(server.name()));
+              if (counted.isPresent()) {
+                total.addAll(counted.get());
+                crawled.add(server.name());
+              }
             });
     boolean allCrawled = crawled.size() == matches.pool.servers().size();
     if (!allCrawled || matches.mayBeGuarded()) {

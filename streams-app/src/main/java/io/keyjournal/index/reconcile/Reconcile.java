@@ -49,15 +49,15 @@ public final class Reconcile {
       progress.stopIfCancelled();
       Threads.sleep(50);
     }
-    try (Run run = new Run(listed, progress)) {
-      return run.reconcile();
+    try (Pass pass = new Pass(listed, progress)) {
+      return pass.run();
     } finally {
       turn.unlock();
     }
   }
 
   /** One reconcile: crawls the servers, sorts what they list, and walks it beside the index. */
-  private final class Run implements AutoCloseable {
+  private final class Pass implements AutoCloseable {
     private static final int SORT_RUN = 100_000;
     private static final int PROGRESS_STEP = 10_000;
 
@@ -71,7 +71,7 @@ public final class Reconcile {
     private final SortedCrawl sorted;
     private long compared;
 
-    Run(List<Server> servers, Progress progress) {
+    Pass(List<Server> servers, Progress progress) {
       this.progress = progress;
       partitions = journal.end().partitions();
       this.servers = servers.stream().distinct().sorted().toList();
@@ -80,7 +80,7 @@ public final class Reconcile {
       sorted = new SortedCrawl(index.config().directory(), SORT_RUN);
     }
 
-    ReconcileResult reconcile() {
+    ReconcileResult run() {
       progress.phase("crawling", Progress.UNKNOWN_TOTAL);
       index.catchUp(progress);
       Collection<CrawlSummary> crawls = pool.onEach(this::crawl).values();

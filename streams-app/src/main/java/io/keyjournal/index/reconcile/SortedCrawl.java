@@ -32,7 +32,8 @@ final class SortedCrawl implements AutoCloseable {
   private final int runLength;
   private final FileChannel file;
   private final List<Item> unsorted = new ArrayList<>();
-  private final PriorityQueue<Run> runs = new PriorityQueue<>(Comparator.comparing(r -> r.head));
+  private final PriorityQueue<SortedRun> runs =
+      new PriorityQueue<>(Comparator.comparing(r -> r.head));
 
   SortedCrawl(Path directory, int runLength) {
     this.directory = directory;
@@ -68,7 +69,7 @@ final class SortedCrawl implements AutoCloseable {
         listed.write(out);
       }
       writeOut(out);
-      runs.add(new Run(start, file.position()));
+      runs.add(new SortedRun(start, file.position()));
     } catch (IOException e) {
       throw failure(e);
     }
@@ -85,12 +86,12 @@ final class SortedCrawl implements AutoCloseable {
 
   /** The first item that has not been skipped; null after the last. */
   @Nullable Item peek() {
-    Run first = runs.peek();
+    SortedRun first = runs.peek();
     return first == null ? null : first.head;
   }
 
   void skip() {
-    Run first = runs.remove();
+    SortedRun first = runs.remove();
     if (first.hasMore()) {
       first.head = first.read();
       runs.add(first);
@@ -111,13 +112,13 @@ final class SortedCrawl implements AutoCloseable {
     }
   }
 
-  private final class Run {
+  private final class SortedRun {
     private final ByteBuffer in = ByteBuffer.allocate(BUFFER_BYTES).limit(0);
     private final long end;
     private long position;
     private Item head;
 
-    Run(long start, long end) {
+    SortedRun(long start, long end) {
       position = start;
       this.end = end;
       head = read();

@@ -26,9 +26,9 @@ public final class EntrySweeper {
   private static final long ROWS_PER_MILLISECOND_OF_PAUSE = 10;
 
   /** What a pass removes: entries that were due by one time, and those lost before another. */
-  record Cut(EntryPolicy settings, long dueBy, long lostBefore) {
+  record Cut(EntryPolicy policy, long dueBy, long lostBefore) {
     boolean takes(IndexEntry entry) {
-      return settings.sweepTime(entry) <= dueBy
+      return policy.sweepTime(entry) <= dueBy
           || (entry.state() == State.LOST && entry.asOf() < lostBefore);
     }
   }
@@ -37,7 +37,7 @@ public final class EntrySweeper {
   record Batch(List<Key> keys, Cut cut, CountDownLatch done) {}
 
   private final RocksRows rows;
-  private final EntryPolicy settings;
+  private final EntryPolicy policy;
   private final PartitionProgress progress;
   private final Erasure.Pending erasures;
   private final BlockingQueue<Batch> handed = new ArrayBlockingQueue<>(4);
@@ -49,12 +49,12 @@ public final class EntrySweeper {
   private long removedSinceCompaction;
 
   EntrySweeper(
-      RocksRows rows, EntryPolicy settings, PartitionProgress progress, Erasure.Pending erasures) {
+      RocksRows rows, EntryPolicy policy, PartitionProgress progress, Erasure.Pending erasures) {
     this.erasures = erasures;
     this.rows = rows;
-    this.settings = settings;
+    this.policy = policy;
     this.progress = progress;
-    pausedUntil = settings.now() + MIN_PAUSE_MILLIS;
+    pausedUntil = policy.now() + MIN_PAUSE_MILLIS;
   }
 
   /** Makes a pass if anything may be due, and if the pause after the last one has run out. */
@@ -65,7 +65,7 @@ public final class EntrySweeper {
       return;
     }
     earliestDue.set(Long.MAX_VALUE);
-    Pass pass = new Pass(new Cut(settings, dueBy, lostBefore));
+    Pass pass = new Pass(new Cut(policy, dueBy, lostBefore));
     try {
       rows.scan(List.of(KeyRange.ALL), key -> true, pass::visit);
       pass.finish();
@@ -79,7 +79,7 @@ public final class EntrySweeper {
       removedSinceCompaction = 0;
     }
     long pause = Math.max(MIN_PAUSE_MILLIS, pass.kept / ROWS_PER_MILLISECOND_OF_PAUSE);
-    pausedUntil = settings.now() + pause;
+    pausedUntil = policy.now() + pause;
   }
 
   /** Tells of an entry that is in the rows, and can be swept at this time. */
@@ -89,7 +89,7 @@ public final class EntrySweeper {
 
   /** For the stream thread. Many losses call for a pass, even if none of them is old. */
   void noteLoss() {
-    if (++lossesSinceNotice > settings.lostQuota() / 4) {
+    if (++lossesSinceNotice > policy.lostQuota() / 4) {
       lossesSinceNotice = 0;
       noteDue(0);
     }
@@ -142,7 +142,7 @@ public final class EntrySweeper {
     }
 
     private void keep(IndexEntry entry) {
-      nextDue = Math.min(nextDue, settings.sweepTime(entry));
+      nextDue = Math.min(nextDue, policy.sweepTime(entry));
       if (entry.state() == State.LOST) {
         lost.add(entry.asOf());
       }
@@ -157,7 +157,7 @@ public final class EntrySweeper {
           erasures.remove(erasure);
         }
       }
-      lostBefore = lost.oldestToKeep(Math.max(settings.lostQuota(), kept - lost.count()));
+      lostBefore = lost.oldestToKeep(Math.max(policy.lostQuota(), kept - lost.count()));
       noteDue(lostBefore == Long.MIN_VALUE ? nextDue : 0);
     }
 

@@ -39,7 +39,7 @@ public final class IndexPartition {
 
   private final int number;
   private final RocksRows rows;
-  private final EntryPolicy settings;
+  private final EntryPolicy policy;
   private final PartitionProgress progress;
   private final IndexHistory.Counter counters;
   private final Erasure.Pending erasures;
@@ -47,17 +47,17 @@ public final class IndexPartition {
   private final CountCache<KeyFilter, IndexTotals> totals;
   private final CountCache<Subtree, PrefixTreeLevel> branches;
 
-  IndexPartition(int number, RocksRows rows, EntryPolicy settings) {
+  IndexPartition(int number, RocksRows rows, EntryPolicy policy) {
     this.number = number;
     this.rows = rows;
-    this.settings = settings;
+    this.policy = policy;
     Summary saved = Summary.load(rows);
     progress = new PartitionProgress(saved.position());
     counters = new IndexHistory.Counter(saved.history());
     erasures = new Erasure.Pending(saved.erasures());
-    sweep = new EntrySweeper(rows, settings, progress, erasures);
-    totals = new CountCache<>(settings::now, this::countTotals);
-    branches = new CountCache<>(settings::now, this::countBranch);
+    sweep = new EntrySweeper(rows, policy, progress, erasures);
+    totals = new CountCache<>(policy::now, this::countTotals);
+    branches = new CountCache<>(policy::now, this::countBranch);
   }
 
   public int number() {
@@ -81,7 +81,7 @@ public final class IndexPartition {
   }
 
   public IndexHistory history() {
-    return counters.history(settings.now());
+    return counters.history(policy.now());
   }
 
   /** The first entries after a place, of the keys whose last event is before an offset. */
@@ -117,11 +117,11 @@ public final class IndexPartition {
 
   /** A key's entries on all servers. */
   public List<IndexEntry> copies(Key key) {
-    long now = settings.now();
+    long now = policy.now();
     List<Erasure> pending = erasures.pending();
     return new RowFormat()
         .decode(key, rows.get(key.bytes()), pending).stream()
-            .filter(entry -> settings.isListed(entry.server()) && !settings.isOver(entry, now))
+            .filter(entry -> policy.isListed(entry.server()) && !policy.isOver(entry, now))
             .toList();
   }
 
@@ -136,14 +136,14 @@ public final class IndexPartition {
   }
 
   private IndexTotals countTotals(KeyFilter filter, LongAdder rowsRead) {
-    IndexTotals.Counter counter = new IndexTotals.Counter(settings.now());
+    IndexTotals.Counter counter = new IndexTotals.Counter(policy.now());
     scan(
         KeyRange.ALL,
         filter,
         Long.MAX_VALUE,
         rowsRead,
         entry -> {
-          counter.add(entry, settings.isListed(entry.server()));
+          counter.add(entry, policy.isListed(entry.server()));
           return true;
         });
     return counter.finish(rows.bytesOnDisk());
@@ -152,7 +152,7 @@ public final class IndexPartition {
   private PrefixTreeLevel countBranch(Subtree subtree, LongAdder rowsRead) {
     byte[] prefix = subtree.prefix == null ? new byte[0] : subtree.prefix.bytes();
     PrefixTreeLevel.Counter counter =
-        new PrefixTreeLevel.Counter(prefix.length, subtree.limit, settings.now());
+        new PrefixTreeLevel.Counter(prefix.length, subtree.limit, policy.now());
     select(
         KeyRange.startingWith(prefix),
         subtree.selection,
@@ -175,7 +175,7 @@ public final class IndexPartition {
   }
 
   private boolean shows(EntrySelection selection, IndexEntry entry) {
-    return selection.admits(entry) && settings.isListed(entry.server());
+    return selection.admits(entry) && policy.isListed(entry.server());
   }
 
   private void scan(
@@ -184,7 +184,7 @@ public final class IndexPartition {
       long before,
       LongAdder rowsRead,
       Predicate<IndexEntry> visitor) {
-    long now = settings.now();
+    long now = policy.now();
     RowFormat format = new RowFormat();
     List<Erasure> pending = erasures.pending();
     rows.scan(
@@ -196,7 +196,7 @@ public final class IndexPartition {
         (key, row) -> {
           if (RowFormat.offsetOf(row) < before) {
             for (IndexEntry entry : format.decode(Key.wrap(key), row, pending)) {
-              if (!settings.isOver(entry, now) && !visitor.test(entry)) {
+              if (!policy.isOver(entry, now) && !visitor.test(entry)) {
                 return false;
               }
             }

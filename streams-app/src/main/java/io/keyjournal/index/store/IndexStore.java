@@ -33,7 +33,7 @@ final class IndexStore implements StateStore, CachedStateStore<Bytes, byte[]> {
   /** Only on this node: the last changelog offset that the rows hold, and when that was. */
   private static final byte[] CHECKPOINT = KeyRange.reserved('c');
 
-  private final EntryPolicy settings;
+  private final EntryPolicy policy;
   private final RocksMemory memory;
   private final ToLongFunction<TopicPartition> changelogEnd;
   private final Position noPosition = Position.emptyPosition();
@@ -41,9 +41,8 @@ final class IndexStore implements StateStore, CachedStateStore<Bytes, byte[]> {
   private @Nullable RocksRows rows;
   private Runnable beforeCommit = () -> {};
 
-  IndexStore(
-      EntryPolicy settings, RocksMemory memory, ToLongFunction<TopicPartition> changelogEnd) {
-    this.settings = settings;
+  IndexStore(EntryPolicy policy, RocksMemory memory, ToLongFunction<TopicPartition> changelogEnd) {
+    this.policy = policy;
     this.memory = memory;
     this.changelogEnd = changelogEnd;
   }
@@ -72,7 +71,7 @@ final class IndexStore implements StateStore, CachedStateStore<Bytes, byte[]> {
     ByteBuffer checkpoint = ByteBuffer.wrap(saved);
     long offset = checkpoint.getLong();
     long away = System.currentTimeMillis() - checkpoint.getLong();
-    return away > settings.changelogCleanup().toMillis()
+    return away > policy.changelogCleanup().toMillis()
         && changelogEnd.applyAsLong(changelog) > offset + 1;
   }
 

@@ -24,7 +24,7 @@ public final class IndexTopology {
   /** The partitions that the topology takes up and gives away come and go in {@code active}. */
   public static Topology build(
       JournalConfig journal,
-      EntryPolicy settings,
+      EntryPolicy policy,
       RocksMemory memory,
       ToLongFunction<TopicPartition> changelogEnd,
       LocalPartitions active) {
@@ -32,8 +32,8 @@ public final class IndexTopology {
         .addSource(
             "journal", new ByteArrayDeserializer(), new ByteArrayDeserializer(), journal.topic())
         .addProcessor(
-            "ingest", () -> new IngestProcessor(journal.codec(), settings, active), "journal")
-        .addStateStore(new Builder(settings, memory, changelogEnd), "ingest")
+            "ingest", () -> new IngestProcessor(journal.codec(), policy, active), "journal")
+        .addStateStore(new Builder(policy, memory, changelogEnd), "ingest")
         .addSink(
             "parked",
             parkedTopic(journal),
@@ -43,18 +43,18 @@ public final class IndexTopology {
   }
 
   private record Builder(
-      EntryPolicy settings, RocksMemory memory, ToLongFunction<TopicPartition> changelogEnd)
+      EntryPolicy policy, RocksMemory memory, ToLongFunction<TopicPartition> changelogEnd)
       implements StoreBuilder<IndexStore> {
 
     @Override
     public IndexStore build() {
-      return new IndexStore(settings, memory, changelogEnd);
+      return new IndexStore(policy, memory, changelogEnd);
     }
 
     /** Kafka compacts only closed segments, and by default keeps one open for a week. */
     @Override
     public Map<String, String> logConfig() {
-      long cleanup = settings.changelogCleanup().toMillis();
+      long cleanup = policy.changelogCleanup().toMillis();
       return Map.of(
           TopicConfig.SEGMENT_BYTES_CONFIG, Integer.toString(64 << 20),
           TopicConfig.SEGMENT_MS_CONFIG, Long.toString(cleanup / 4),

@@ -43,13 +43,13 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
   private static final Logger LOG = LoggerFactory.getLogger(IngestProcessor.class);
 
   private final EventCodec codec;
-  private final EntryPolicy settings;
+  private final EntryPolicy policy;
   private final LocalPartitions active;
   private @Nullable Task task;
 
-  IngestProcessor(EventCodec codec, EntryPolicy settings, LocalPartitions active) {
+  IngestProcessor(EventCodec codec, EntryPolicy policy, LocalPartitions active) {
     this.codec = codec;
-    this.settings = settings;
+    this.policy = policy;
     this.active = active;
   }
 
@@ -81,7 +81,6 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
   private final class Task {
     private final ProcessorContext<byte[], byte[]> context;
     private final IndexStore store;
-
     private final IndexPartition partition;
     private final RowWriter writer;
     private final List<RowWriter.Held> held = new ArrayList<>();
@@ -94,8 +93,8 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
     Task(ProcessorContext<byte[], byte[]> context, IndexStore store) {
       this.context = context;
       this.store = store;
-      partition = new IndexPartition(context.taskId().partition(), store.rows(), settings);
-      writer = new RowWriter(store, settings, partition);
+      partition = new IndexPartition(context.taskId().partition(), store.rows(), policy);
+      writer = new RowWriter(store, policy, partition);
       next = partition.progress().position();
       savedPosition = next;
       savedAt = context.currentSystemTimeMs();
@@ -213,7 +212,7 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
     void save() {
       drain();
       long now = System.currentTimeMillis();
-      if (next != savedPosition || now - savedAt > settings.changelogCleanup().toMillis() / 4) {
+      if (next != savedPosition || now - savedAt > policy.changelogCleanup().toMillis() / 4) {
         Summary summary =
             new Summary(
                 RowFormat.VERSION, next, partition.history(), partition.erasures().pending());

@@ -33,7 +33,7 @@ final class RowWriter {
   }
 
   private final IndexStore store;
-  private final EntryPolicy settings;
+  private final EntryPolicy policy;
   private final IndexHistory.Counter counters;
   private final Erasure.Pending erasures;
   private final EntrySweeper sweep;
@@ -41,9 +41,9 @@ final class RowWriter {
   private final List<KeyValue<byte[], byte[]>> changes = new ArrayList<>();
   private long earliestDue = Long.MAX_VALUE;
 
-  RowWriter(IndexStore store, EntryPolicy settings, IndexPartition partition) {
+  RowWriter(IndexStore store, EntryPolicy policy, IndexPartition partition) {
     this.store = store;
-    this.settings = settings;
+    this.policy = policy;
     counters = partition.counters();
     erasures = partition.erasures();
     sweep = partition.sweep();
@@ -61,7 +61,7 @@ final class RowWriter {
         keys.add(events.get(i).key().bytes());
       }
     }
-    long now = settings.now();
+    long now = policy.now();
     List<Erasure> pending = erasures.pending();
     int next = 0;
     for (byte[] row : store.rows().getAll(keys)) {
@@ -83,13 +83,13 @@ final class RowWriter {
     if (event.server().isEmpty()) {
       return;
     }
-    String server = settings.nameOf(event.server());
+    String server = policy.nameOf(event.server());
     int at = 0;
     while (at < entries.size() && entries.get(at).server().compareTo(server) < 0) {
       at++;
     }
     boolean known = at < entries.size() && entries.get(at).server().equals(server);
-    if (!known && entries.size() >= MAX_UNLISTED_COPIES && !settings.isListed(server)) {
+    if (!known && entries.size() >= MAX_UNLISTED_COPIES && !policy.isListed(server)) {
       return;
     }
     IndexEntry old = known ? entries.remove(at) : null;
@@ -106,12 +106,12 @@ final class RowWriter {
   }
 
   void purged(Purged purged) {
-    Map<String, Key> upTo = Map.of(settings.nameOf(purged.server()), purged.upTo());
+    Map<String, Key> upTo = Map.of(policy.nameOf(purged.server()), purged.upTo());
     erase(new Erasure(purged.filter(), State.LIVE, purged.before(), upTo, notAhead(purged.time())));
   }
 
   private long notAhead(long time) {
-    return Math.min(time, settings.now());
+    return Math.min(time, policy.now());
   }
 
   private void erase(Erasure erasure) {
@@ -135,7 +135,7 @@ final class RowWriter {
   }
 
   void flush(Marker.Flush flush, long offset) {
-    String server = settings.nameOf(flush.server());
+    String server = policy.nameOf(flush.server());
     noteWipe(server, flush.due());
     if (Effect.of(flush) == Effect.DELETES) {
       rewriteAll(offset, entries -> entries.removeIf(entry -> entry.server().equals(server)));
@@ -144,7 +144,7 @@ final class RowWriter {
 
   /** Items written since the wipe may have been journaled before it, so its time decides. */
   void wipe(Marker.Wipe wipe, long offset) {
-    String server = settings.nameOf(wipe.server());
+    String server = policy.nameOf(wipe.server());
     noteWipe(server, wipe.time());
     rewriteAll(
         offset,
@@ -175,14 +175,14 @@ final class RowWriter {
   }
 
   private void noteWipe(String server, long time) {
-    if (settings.isListed(server)) {
+    if (policy.isListed(server)) {
       counters.wiped(server, time);
     }
   }
 
   private IndexEntry countLoss(@Nullable IndexEntry old, IndexEntry changed) {
     boolean wasLost = old != null && old.state() == State.LOST && old.asOf() == changed.asOf();
-    if (changed.state() == State.LOST && !wasLost && settings.isListed(changed.server())) {
+    if (changed.state() == State.LOST && !wasLost && policy.isListed(changed.server())) {
       counters.lost(changed);
       sweep.noteLoss();
     }
@@ -221,7 +221,7 @@ final class RowWriter {
 
   private void put(Key key, long offset, List<IndexEntry> entries) {
     for (IndexEntry entry : entries) {
-      earliestDue = Math.min(earliestDue, settings.sweepTime(entry));
+      earliestDue = Math.min(earliestDue, policy.sweepTime(entry));
     }
     changes.add(KeyValue.pair(key.bytes(), format.encode(offset, entries)));
   }
