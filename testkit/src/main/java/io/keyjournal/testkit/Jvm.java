@@ -6,7 +6,7 @@ import java.util.List;
 
 /** Runs a class of the current class path in a JVM of its own, so that it can be killed. */
 public final class Jvm {
-  static final List<String> QUICK_START =
+  private static final List<String> QUICK_START =
       List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m");
 
   private Jvm() {}
@@ -20,7 +20,12 @@ public final class Jvm {
     return command(jvmOptions, System.getProperty("java.class.path"), main.getName(), arguments);
   }
 
-  static ProcessBuilder command(
+  /** Runs a class, or a source file, on another class path. */
+  public static ProcessBuilder command(String classPath, String main, List<String> arguments) {
+    return command(QUICK_START, classPath, main, arguments);
+  }
+
+  private static ProcessBuilder command(
       List<String> jvmOptions, String classPath, String main, List<String> arguments) {
     List<String> line = new ArrayList<>();
     line.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

@@ -48,10 +48,7 @@ public final class TestS3 {
             .formatted(server, ACCESS_KEY, SECRET_KEY, files().getParent()));
     ProcessBuilder command =
         Jvm.command(
-            Jvm.QUICK_START,
-            classPath(),
-            "org.gaul.s3proxy.Main",
-            List.of("--properties", settings.toString()));
+            classPath(), "org.gaul.s3proxy.Main", List.of("--properties", settings.toString()));
     command.environment().putAll(environment());
     ChildProcess child = ChildProcess.start("s3proxy", command).awaitListening(server.resolve());
     LocalServers.atExit(
