@@ -110,7 +110,8 @@ public final class OpenApi {
     config
         .forTypesInGeneral()
         .withCustomDefinitionProvider(OpenApi::customDefinition)
-        .withPropertySorter((first, second) -> 0)
+        // Fields stay in the order of their record.
+        .withPropertySorter((unusedFirst, unusedSecond) -> 0)
         .withDefinitionNamingStrategy(
             (key, context) ->
                 key.getType().getErasedType().getName().replaceAll(".*\\.", "").replace('$', '.'));
