@@ -14,6 +14,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.thread.Threads;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -38,7 +39,7 @@ class ApiClientTest {
   private final HttpServer server;
 
   ApiClientTest() throws IOException {
-    server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.start();
   }
 

@@ -2,6 +2,7 @@ package io.keyjournal.sink.dump;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.keyjournal.api.KeyName;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.operation.Causes;
@@ -36,13 +37,13 @@ public final class DumpExport {
    * @param rejectedKeys the first few of those
    */
   public record Result(
-      long items, long expired, long rejected, List<Key> rejectedKeys, boolean partial) {}
+      long items, long expired, long rejected, List<KeyName> rejectedKeys, boolean partial) {}
 
   private final KeyFilter filter;
   private final OutputStream out;
   private final long now;
   private final ProgressCounter steps;
-  private final List<Key> rejectedKeys = new ArrayList<>();
+  private final List<KeyName> rejectedKeys = new ArrayList<>();
   private long items;
   private long expired;
   private long rejected;
@@ -90,7 +91,7 @@ public final class DumpExport {
       write(key, item);
       items++;
     } else if (++rejected <= NAMED_REJECTS) {
-      rejectedKeys.add(key);
+      rejectedKeys.add(KeyName.of(key));
     }
   }
 

@@ -21,7 +21,8 @@ public final class Retention {
   public record Request(Pool pool, RetentionPolicy policy, boolean dryRun) {}
 
   /** The damaged ones were found while checking the newest, and were not counted as good. */
-  public record Result(List<SnapshotId> removed, int kept, List<SnapshotId> damaged) {}
+  public record Result(
+      List<SnapshotId> removed, int kept, List<SnapshotId> damaged, boolean dryRun) {}
 
   private final SnapshotStore store;
   private final Clock clock;
@@ -43,7 +44,11 @@ public final class Retention {
     if (!request.dryRun) {
       remove(removals, progress);
     }
-    return new Result(removals, listing.snapshots().size() - removals.size(), List.copyOf(damaged));
+    return new Result(
+        removals,
+        listing.snapshots().size() - removals.size(),
+        List.copyOf(damaged),
+        request.dryRun);
   }
 
   private boolean findsDamage(

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.api.KeyName;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Lease;
@@ -128,7 +129,8 @@ class DumpTest {
 
     assertThat(out.toString(UTF_8)).isEqualTo("add live 4294967295 1893456005 1\r\nv\r\n");
     assertThat(result)
-        .isEqualTo(new DumpExport.Result(1, 1, 1, List.of(Key.of("x\r\nflush_all")), true));
+        .isEqualTo(
+            new DumpExport.Result(1, 1, 1, List.of(KeyName.of(Key.of("x\r\nflush_all"))), true));
   }
 
   @Test

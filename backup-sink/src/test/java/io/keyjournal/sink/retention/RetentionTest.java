@@ -163,7 +163,6 @@ class RetentionTest {
       Files.writeString(directory.resolve("s3/" + newest.contents().pieces().get(0).name()), "x");
       Retention retention = new Retention(store, TestClock.stoppedAt(NOW));
       RetentionPolicy one = new RetentionPolicy(1, Duration.ZERO);
-      Retention.Result expected = new Retention.Result(List.of(id(1)), 2, List.of(id(3)));
 
       assertThat(
               retention
@@ -171,10 +170,10 @@ class RetentionTest {
                   .removed())
           .isEmpty();
       assertThat(retention.run(new Retention.Request(Pool.DEFAULT, one, true), Progress.NONE))
-          .isEqualTo(expected);
+          .isEqualTo(new Retention.Result(List.of(id(1)), 2, List.of(id(3)), true));
       assertThat(ids(store)).containsExactly("s1", "s2", "s3");
       assertThat(retention.run(new Retention.Request(Pool.DEFAULT, one, false), Progress.NONE))
-          .isEqualTo(expected);
+          .isEqualTo(new Retention.Result(List.of(id(1)), 2, List.of(id(3)), false));
       assertThat(ids(store)).containsExactly("s2", "s3");
     }
   }

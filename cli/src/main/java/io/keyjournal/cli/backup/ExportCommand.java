@@ -1,13 +1,9 @@
 package io.keyjournal.cli.backup;
 
-import io.keyjournal.api.KeyName;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.FilterOptions;
-import io.keyjournal.cli.command.Flags;
-import io.keyjournal.cli.command.FromOption;
-import io.keyjournal.cli.command.SelectionOptions;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
@@ -23,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Clock;
-import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,12 +33,10 @@ import picocli.CommandLine.Option;
       "  keyjournal export --from backups --match 'cfg:*' > cfg.dump"
     })
 public final class ExportCommand extends Action {
-  record Exported(
-      long items, long expired, long rejected, List<KeyName> rejectedKeys, boolean partial) {}
 
-  @Mixin FromOption from = new FromOption();
-  @Mixin SelectionOptions selection = new SelectionOptions();
-  @Mixin FilterOptions keys = new FilterOptions();
+  @Mixin SharedOptions.From from = new SharedOptions.From();
+  @Mixin SharedOptions.Selection selection = new SharedOptions.Selection();
+  @Mixin SharedOptions.Keys keys = new SharedOptions.Keys();
 
   @Option(
       names = "--output",
@@ -58,10 +51,10 @@ public final class ExportCommand extends Action {
     if (output == null && terminal.speaksJson()) {
       throw new BadInputException("--json needs --output, as the dump would go to standard output");
     }
-    Config settings = config.load(terminal, from.addTo(new Flags()));
+    Config settings = config.load(terminal);
     DumpExport.Request request =
         new DumpExport.Request(selection.in(settings.pool()), keys.filter());
-    try (SnapshotStore store = FromOption.open(settings, "--from")) {
+    try (SnapshotStore store = config.openStore(settings)) {
       Function<OutputStream, DumpExport.Result> export =
           out ->
               terminal.withProgress(
@@ -94,10 +87,9 @@ public final class ExportCommand extends Action {
   }
 
   private static Exit report(Terminal terminal, DumpExport.Result result) {
-    List<KeyName> rejected = result.rejectedKeys().stream().map(KeyName::of).toList();
+
     terminal.result(
-        new Exported(
-            result.items(), result.expired(), result.rejected(), rejected, result.partial()),
+        result,
         () -> {
           terminal.remark(
               "Exported %s%s; %s expired, %s rejected"
@@ -108,7 +100,7 @@ public final class ExportCommand extends Action {
                       Humanize.count(result.rejected())));
           result
               .rejectedKeys()
-              .forEach(key -> terminal.remark("A dump cannot hold the key " + key));
+              .forEach(key -> terminal.remark("A dump cannot hold the key " + key.toKey()));
         });
     return Exit.partialIf(result.partial());
   }

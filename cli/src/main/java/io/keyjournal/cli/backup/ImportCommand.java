@@ -2,9 +2,9 @@ package io.keyjournal.cli.backup;
 
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.ConfigOptions.Setting;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.Flags;
-import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
@@ -24,14 +24,14 @@ import picocli.CommandLine.Parameters;
     description = "Make a snapshot of a file from 'memcached-tool dump'.",
     footer = "  keyjournal import cache1.dump --to backups --server cache1:11211")
 public final class ImportCommand extends Action {
-  record Imported(String id, long items, long expired, long bytes) {}
 
   @Parameters(
       paramLabel = "FILE",
       description = "The dump, which may end in .gz; - for standard input.")
   String file = "";
 
-  @Option(names = "--to", paramLabel = "STORE", description = FromOption.STORE)
+  @Setting("store")
+  @Option(names = "--to", paramLabel = "STORE", description = SharedOptions.STORE)
   @Nullable String store;
 
   @Option(
@@ -45,16 +45,16 @@ public final class ImportCommand extends Action {
 
   @Override
   protected Exit run(Terminal terminal) {
-    Config settings = config.load(terminal, new Flags().with("store", store));
+    Config settings = config.load(terminal);
     DumpImport.Request request =
         new DumpImport.Request(
             Path.of(file.equals("-") ? "/dev/stdin" : file), settings.pool(), Server.parse(server));
-    try (SnapshotStore target = FromOption.open(settings, "--to")) {
+    try (SnapshotStore target = config.openStore(settings)) {
       DumpImport.Result result =
           terminal.withProgress(
               progress -> new DumpImport(target, Clock.systemUTC()).run(request, progress));
       terminal.result(
-          new Imported(result.id().toString(), result.items(), result.expired(), result.bytes()),
+          result,
           () ->
               terminal.line(
                   "Snapshot %s: %s (%s expired), %s"

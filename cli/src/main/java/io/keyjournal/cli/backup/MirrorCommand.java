@@ -3,11 +3,9 @@ package io.keyjournal.cli.backup;
 import io.keyjournal.api.Route;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.ConfigOptions.Setting;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.FilterOptions;
-import io.keyjournal.cli.command.Flags;
-import io.keyjournal.cli.command.KafkaOption;
-import io.keyjournal.cli.command.RateOption;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.BadInputException;
@@ -33,8 +31,8 @@ import picocli.CommandLine.Option;
       "  keyjournal mirror --map old:11211=new:11211 --once"
     })
 public final class MirrorCommand extends Action {
-  @Mixin MapOption map = new MapOption();
-  @Mixin KafkaOption kafka = new KafkaOption();
+  @Mixin SharedOptions.Moves map = new SharedOptions.Moves();
+  @Mixin SharedOptions.Kafka kafka = new SharedOptions.Kafka();
 
   @Option(names = "--once", description = "Stop after the copy. It needs no Kafka.")
   boolean once;
@@ -44,9 +42,10 @@ public final class MirrorCommand extends Action {
       description = "With --once: copy only the keys that the standby lacks.")
   boolean keepExisting;
 
-  @Mixin FilterOptions keys = new FilterOptions();
-  @Mixin RateOption rate = new RateOption();
+  @Mixin SharedOptions.Keys keys = new SharedOptions.Keys();
+  @Mixin SharedOptions.Rate rate = new SharedOptions.Rate();
 
+  @Setting("http.port")
   @Option(
       names = "--metrics-port",
       paramLabel = "PORT",
@@ -57,8 +56,7 @@ public final class MirrorCommand extends Action {
 
   @Override
   protected Exit run(Terminal terminal) {
-    Config settings =
-        config.load(terminal, kafka.addTo(new Flags().with("http.port", metricsPort)));
+    Config settings = config.load(terminal);
     MirrorRequest request =
         new MirrorRequest(
             map.servers(),
@@ -68,7 +66,7 @@ public final class MirrorCommand extends Action {
             rate.perSecond(),
             settings.memcached());
     MirrorStatus status =
-        KafkaOption.withJournal(
+        ConfigOptions.withJournal(
             settings, journal -> withMetrics(terminal, settings, new Mirror(request, journal)));
     return MirrorReport.print(terminal, status);
   }

@@ -2,19 +2,17 @@ package io.keyjournal.cli.backup;
 
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.ConfigOptions.Setting;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.Flags;
-import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.RetentionPolicy;
-import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.sink.retention.Retention;
 import io.keyjournal.sink.store.SnapshotStore;
 import java.time.Clock;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,16 +23,17 @@ import picocli.CommandLine.Option;
     description = "Remove old snapshots, but no part of a chain and never the last good one.",
     footer = "  keyjournal prune --from backups --keep-last 7 --keep-for 30d --dry-run")
 public final class PruneCommand extends Action {
-  record Pruned(List<SnapshotId> removed, int kept, List<SnapshotId> damaged, boolean dryRun) {}
 
-  @Mixin FromOption from = new FromOption();
+  @Mixin SharedOptions.From from = new SharedOptions.From();
 
+  @Setting("retention.keep-last")
   @Option(
       names = "--keep-last",
       paramLabel = "N",
       description = "Keep each server's N latest good snapshots.")
   @Nullable Integer keepLast;
 
+  @Setting("retention.keep-for")
   @Option(
       names = "--keep-for",
       paramLabel = "TIME",
@@ -48,9 +47,8 @@ public final class PruneCommand extends Action {
 
   @Override
   protected Exit run(Terminal terminal) {
-    Flags flags =
-        new Flags().with("retention.keep-last", keepLast).with("retention.keep-for", keepFor);
-    Config settings = config.load(terminal, from.addTo(flags));
+
+    Config settings = config.load(terminal);
     RetentionPolicy policy =
         settings
             .store()
@@ -58,17 +56,17 @@ public final class PruneCommand extends Action {
             .orElseThrow(
                 () -> new BadInputException("say what to keep: --keep-last or --keep-for"));
     Retention.Request request = new Retention.Request(settings.pool(), policy, dryRun);
-    try (SnapshotStore store = FromOption.open(settings, "--from")) {
-      Retention.Result result =
+    try (SnapshotStore store = config.openStore(settings)) {
+      Retention.Result pruned =
           terminal.withProgress(
               progress -> new Retention(store, Clock.systemUTC()).run(request, progress));
-      Pruned pruned = new Pruned(result.removed(), result.kept(), result.damaged(), dryRun);
+
       terminal.result(pruned, () -> print(terminal, pruned));
       return Exit.partialIf(!pruned.damaged().isEmpty());
     }
   }
 
-  private static void print(Terminal terminal, Pruned pruned) {
+  private static void print(Terminal terminal, Retention.Result pruned) {
     pruned
         .removed()
         .forEach(id -> terminal.line((pruned.dryRun() ? "Would remove " : "Removed ") + id));

@@ -2,11 +2,7 @@ package io.keyjournal.cli.backup;
 
 import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.FilterOptions;
-import io.keyjournal.cli.command.Flags;
-import io.keyjournal.cli.command.FromOption;
-import io.keyjournal.cli.command.KafkaOption;
-import io.keyjournal.cli.command.RateOption;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerList;
@@ -31,8 +27,8 @@ import picocli.CommandLine.Option;
       "  keyjournal restore --url http://127.0.0.1:8711 --ignore-purge JOB"
     })
 public final class RestoreCommand extends StoreAction {
-  @Mixin FromOption from = new FromOption();
-  @Mixin KafkaOption kafka = new KafkaOption();
+  @Mixin SharedOptions.From from = new SharedOptions.From();
+  @Mixin SharedOptions.Kafka kafka = new SharedOptions.Kafka();
 
   @Option(
       names = "--snapshot",
@@ -47,8 +43,8 @@ public final class RestoreCommand extends StoreAction {
       description = "Only this server's items. May repeat.")
   List<String> servers = new ArrayList<>();
 
-  @Mixin FilterOptions keys = new FilterOptions();
-  @Mixin MapOption map = new MapOption();
+  @Mixin SharedOptions.Keys keys = new SharedOptions.Keys();
+  @Mixin SharedOptions.Moves map = new SharedOptions.Moves();
 
   @Option(
       names = "--locator",
@@ -79,8 +75,8 @@ public final class RestoreCommand extends StoreAction {
   @Option(names = "--dry-run", description = "Count, and change nothing.")
   boolean dryRun;
 
-  @Mixin WritersOption writers = new WritersOption();
-  @Mixin RateOption rate = new RateOption();
+  @Mixin SharedOptions.Writers writers = new SharedOptions.Writers();
+  @Mixin SharedOptions.Rate rate = new SharedOptions.Rate();
 
   @Override
   protected Exit run(Terminal terminal) {
@@ -97,14 +93,10 @@ public final class RestoreCommand extends StoreAction {
             .dryRun(dryRun)
             .rate(rate.perSecond())
             .build();
-    Place place =
-        new Place(
-            writers.addTo(kafka.addTo(from.addTo(new Flags()))),
-            from.isGiven() || kafka.isGiven() || writers.isGiven(),
-            "--from");
+
     return runJob(
         terminal,
-        place,
+        service.instead(terminal, config),
         request,
         (backups, progress) -> backups.restore(request, Optional.empty(), progress));
   }

@@ -1,12 +1,9 @@
 package io.keyjournal.cli.backup;
 
 import io.keyjournal.api.SnapshotRequest;
+import io.keyjournal.cli.command.ConfigOptions.Setting;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.FilterOptions;
-import io.keyjournal.cli.command.FromOption;
-import io.keyjournal.cli.command.KafkaOption;
-import io.keyjournal.cli.command.RateOption;
-import io.keyjournal.cli.command.ServersOption;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.SnapshotId;
 import java.util.Optional;
@@ -24,13 +21,14 @@ import picocli.CommandLine.Option;
       "  keyjournal snapshot --url http://127.0.0.1:8711 --match 'session:*'"
     })
 public final class SnapshotCommand extends StoreAction {
-  @Mixin ServersOption servers = new ServersOption();
+  @Mixin SharedOptions.Servers servers = new SharedOptions.Servers();
 
-  @Option(names = "--to", paramLabel = "STORE", description = FromOption.STORE)
+  @Setting("store")
+  @Option(names = "--to", paramLabel = "STORE", description = SharedOptions.STORE)
   @Nullable String store;
 
-  @Mixin KafkaOption kafka = new KafkaOption();
-  @Mixin FilterOptions keys = new FilterOptions();
+  @Mixin SharedOptions.Kafka kafka = new SharedOptions.Kafka();
+  @Mixin SharedOptions.Keys keys = new SharedOptions.Keys();
 
   @Option(names = "--incremental", description = "Store only what changed since the last one.")
   boolean incremental;
@@ -41,25 +39,17 @@ public final class SnapshotCommand extends StoreAction {
       description = "A name of your own. If that snapshot exists, it is the result.")
   @Nullable String id;
 
-  @Mixin WritersOption writers = new WritersOption();
-  @Mixin RateOption rate = new RateOption();
+  @Mixin SharedOptions.Writers writers = new SharedOptions.Writers();
+  @Mixin SharedOptions.Rate rate = new SharedOptions.Rate();
 
   @Override
   protected Exit run(Terminal terminal) {
     SnapshotRequest request =
         new SnapshotRequest(keys.match(), keys.exclude(), incremental, rate.perSecond());
-    Place place =
-        new Place(
-            writers.addTo(kafka.addTo(servers.flags().with("store", store))),
-            servers.isGiven()
-                || store != null
-                || kafka.isGiven()
-                || writers.isGiven()
-                || id != null,
-            "--to");
+
     return runJob(
         terminal,
-        place,
+        service.instead(terminal, config, id != null),
         request,
         (backups, progress) ->
             backups.snapshot(

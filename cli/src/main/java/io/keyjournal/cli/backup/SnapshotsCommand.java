@@ -4,8 +4,7 @@ import io.keyjournal.api.Route;
 import io.keyjournal.api.SnapshotList;
 import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.Flags;
-import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
@@ -22,16 +21,16 @@ import picocli.CommandLine.Mixin;
     description = "List a store's snapshots, newest first.",
     footer = "  keyjournal snapshots --from backups")
 public final class SnapshotsCommand extends StoreAction {
-  @Mixin FromOption from = new FromOption();
+  @Mixin SharedOptions.From from = new SharedOptions.From();
 
   @Override
   protected Exit run(Terminal terminal) {
-    Place place = new Place(from.addTo(new Flags()), from.isGiven(), "--from");
+
     SnapshotList list =
         service
-            .instead(terminal, config, place.given())
+            .instead(terminal, config)
             .map(remote -> remote.call(new ApiRequest(Route.SNAPSHOTS), SnapshotList.class))
-            .orElseGet(() -> withBackups(terminal, place, Backups::list));
+            .orElseGet(() -> withBackups(terminal, Backups::list));
     terminal.result(list, () -> print(terminal, list));
     return Exit.partialIf(!list.damaged().isEmpty());
   }

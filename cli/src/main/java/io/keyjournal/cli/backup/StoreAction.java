@@ -3,15 +3,12 @@ package io.keyjournal.cli.backup;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobResult;
 import io.keyjournal.api.client.ApiClient;
-import io.keyjournal.cli.client.JobWatch;
+import io.keyjournal.cli.client.JobFollower;
 import io.keyjournal.cli.client.ServiceOptions;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.Flags;
-import io.keyjournal.cli.command.FromOption;
-import io.keyjournal.cli.command.KafkaOption;
-import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.command.ResultText;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.Progress;
@@ -26,37 +23,33 @@ abstract class StoreAction extends Action {
   @Mixin ConfigOptions config = new ConfigOptions();
   @Mixin ServiceOptions service = new ServiceOptions();
 
-  /**
-   * Where the command line says to work.
-   *
-   * @param given whether it names servers, a store or Kafka
-   * @param storeOption the option that names the store
-   */
-  record Place(Flags flags, boolean given, String storeOption) {}
-
+  /** Runs the request on the service, if there is one, and else here. */
   Exit runJob(
       Terminal terminal,
-      Place place,
+      Optional<ApiClient> remote,
       JobRequest request,
       BiFunction<Backups, Progress, JobResult> here) {
-    Optional<ApiClient> remote = service.instead(terminal, config, place.given());
-    return Reports.print(
+
+    return ResultText.print(
         terminal,
         terminal.withProgress(
             progress ->
                 remote.isPresent()
-                    ? new JobWatch(remote.get(), progress).run(request, JobResult.class)
-                    : withBackups(terminal, place, backups -> here.apply(backups, progress))));
+                    ? new JobFollower(remote.get(), progress).run(request, JobResult.class)
+                    : withBackups(terminal, backups -> here.apply(backups, progress))));
   }
 
-  <T> T withBackups(Terminal terminal, Place place, Function<Backups, T> work) {
-    Config settings = config.load(terminal, place.flags());
-    String advice = "--url URL to use a service's, or " + place.storeOption();
-    return KafkaOption.withJournal(
+  <T> T withBackups(Terminal terminal, Function<Backups, T> work) {
+    Config settings = config.load(terminal);
+
+    return ConfigOptions.withJournal(
         settings,
         journal -> {
           try (Backups backups =
-              new Backups(settings, journal, FromOption.open(settings, advice))) {
+              new Backups(
+                  settings,
+                  journal,
+                  config.openStore(settings, "--url URL to use a service's, or "))) {
             return work.apply(backups);
           }
         });

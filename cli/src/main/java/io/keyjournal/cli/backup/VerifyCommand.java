@@ -2,8 +2,7 @@ package io.keyjournal.cli.backup;
 
 import io.keyjournal.api.VerifyRequest;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.Flags;
-import io.keyjournal.cli.command.FromOption;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.core.SnapshotId;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +15,7 @@ import picocli.CommandLine.Option;
     description = "Check every byte of a store's snapshots.",
     footer = "  keyjournal verify --from backups")
 public final class VerifyCommand extends StoreAction {
-  @Mixin FromOption from = new FromOption();
+  @Mixin SharedOptions.From from = new SharedOptions.From();
 
   @Option(names = "--snapshot", paramLabel = "ID", description = "Only this snapshot.")
   @Nullable String snapshot;
@@ -24,8 +23,11 @@ public final class VerifyCommand extends StoreAction {
   @Override
   protected Exit run(Terminal terminal) {
     VerifyRequest request = new VerifyRequest(snapshot == null ? null : new SnapshotId(snapshot));
-    Place place = new Place(from.addTo(new Flags()), from.isGiven(), "--from");
+
     return runJob(
-        terminal, place, request, (backups, progress) -> backups.verify(request, progress));
+        terminal,
+        service.instead(terminal, config),
+        request,
+        (backups, progress) -> backups.verify(request, progress));
   }
 }

@@ -64,7 +64,7 @@ public final class ServiceOptions {
    * The service, if it is to do work that this process could also do: with {@code --url}, or with
    * {@code KEYJOURNAL_URL} and no option that says where to work.
    *
-   * @param direct whether servers, a store or Kafka are named on the command line
+   * @param direct whether an option that is no setting says so
    */
   public Optional<ApiClient> instead(Terminal terminal, ConfigOptions config, boolean direct) {
     boolean local = direct || config.hasSettings();
@@ -74,6 +74,10 @@ public final class ServiceOptions {
     }
     boolean remote = url != null || (!local && variable(terminal, URL_VARIABLE).isPresent());
     return remote ? Optional.of(connect(terminal, config.pool())) : Optional.empty();
+  }
+
+  public Optional<ApiClient> instead(Terminal terminal, ConfigOptions config) {
+    return instead(terminal, config, false);
   }
 
   private Optional<SSLContext> tls() {

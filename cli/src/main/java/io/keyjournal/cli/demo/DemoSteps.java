@@ -18,8 +18,8 @@ import io.keyjournal.api.SnapshotRequest;
 import io.keyjournal.api.SnapshotResult;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
-import io.keyjournal.cli.client.JobWatch;
-import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.client.JobFollower;
+import io.keyjournal.cli.command.ResultText;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.core.Glob;
 import io.keyjournal.core.Key;
@@ -214,9 +214,9 @@ final class DemoSteps {
   }
 
   private <T extends JobResult> T job(JobRequest request, Class<T> type) {
-    T result = new JobWatch(api, Progress.NONE).run(request, type);
+    T result = new JobFollower(api, Progress.NONE).run(request, type);
     if (result.partial()) {
-      throw DemoChecks.difference(String.join("; ", Reports.lines(result)));
+      throw DemoChecks.difference(String.join("; ", ResultText.lines(result)));
     }
     return result;
   }

@@ -2,10 +2,9 @@ package io.keyjournal.cli.doctor;
 
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.ConfigOptions.Setting;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.FromOption;
-import io.keyjournal.cli.command.KafkaOption;
-import io.keyjournal.cli.command.ServersOption;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
@@ -29,17 +28,18 @@ import picocli.CommandLine.Option;
 public final class DoctorCommand extends Action {
   record Diagnosis(List<Finding> findings, long problems, long warnings) {}
 
-  @Mixin ServersOption servers = new ServersOption();
-  @Mixin KafkaOption kafka = new KafkaOption();
+  @Mixin SharedOptions.Servers servers = new SharedOptions.Servers();
+  @Mixin SharedOptions.Kafka kafka = new SharedOptions.Kafka();
 
-  @Option(names = "--store", paramLabel = "STORE", description = FromOption.STORE)
+  @Setting("store")
+  @Option(names = "--store", paramLabel = "STORE", description = SharedOptions.STORE)
   @Nullable String store;
 
   @Mixin ConfigOptions config = new ConfigOptions();
 
   @Override
   protected Exit run(Terminal terminal) {
-    Config settings = config.load(terminal, kafka.addTo(servers.flags().with("store", store)));
+    Config settings = config.load(terminal);
     List<Finding> findings = new ArrayList<>();
     ServerDiagnosis.run(settings.requireServers(), settings.memcached())
         .forEach(found -> findings.add(Finding.of(found)));

@@ -3,11 +3,9 @@ package io.keyjournal.cli.keys;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.keyjournal.api.Keyed;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.FromOption;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
-import io.keyjournal.config.Config;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.KeyJournalException;
@@ -44,8 +42,9 @@ final class BackupLookup {
     this.withValue = withValue;
   }
 
-  Exit run(Config config, SnapshotSelection selection) {
-    try (SnapshotStore store = FromOption.open(config, "--from")) {
+  /** Closes the store. */
+  Exit run(SnapshotStore store, SnapshotSelection selection) {
+    try (store) {
       KeyLookup.Result result =
           terminal.withProgress(progress -> KeyLookup.run(store, selection, key, progress));
       if (result.found().isEmpty()) {

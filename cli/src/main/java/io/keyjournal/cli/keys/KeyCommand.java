@@ -8,16 +8,14 @@ import io.keyjournal.cli.client.ServiceOptions;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.Flags;
-import io.keyjournal.cli.command.FromOption;
-import io.keyjournal.cli.command.KeyArgument;
-import io.keyjournal.cli.command.SelectionOptions;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.sink.restore.SnapshotSelection;
 import java.time.Instant;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -32,9 +30,9 @@ import picocli.CommandLine.Option;
       "  keyjournal key cfg:a --from backups --value > cfg.bin"
     })
 public final class KeyCommand extends Action {
-  @Mixin KeyArgument argument = new KeyArgument();
-  @Mixin FromOption from = new FromOption();
-  @Mixin SelectionOptions selection = new SelectionOptions();
+  @Mixin SharedOptions.OneKey argument = new SharedOptions.OneKey();
+  @Mixin SharedOptions.From from = new SharedOptions.From();
+  @Mixin SharedOptions.Selection selection = new SharedOptions.Selection();
 
   @Option(
       names = "--value",
@@ -50,8 +48,9 @@ public final class KeyCommand extends Action {
     boolean inBackup = from.isGiven() || selection.isGiven() || value;
     Optional<ApiClient> named = service.instead(terminal, config, inBackup);
     if (inBackup) {
-      Config settings = config.load(terminal, from.addTo(new Flags()));
-      return new BackupLookup(terminal, key, value).run(settings, selection.in(settings.pool()));
+      Config settings = config.load(terminal);
+      SnapshotSelection chosen = selection.in(settings.pool());
+      return new BackupLookup(terminal, key, value).run(config.openStore(settings), chosen);
     }
     if (config.hasSettings()) {
       throw new BadInputException("--config and --set go with --from; a service is named by --url");

@@ -28,7 +28,7 @@ abstract class ListingAction extends ServiceAction {
       description = "* is any text, ? one character, and \\ escapes. Default: *.")
   List<String> match = new ArrayList<>();
 
-  @Mixin Narrowing narrowing = new Narrowing();
+  @Mixin MatchOptions narrowing = new MatchOptions();
 
   @Option(names = "--server", paramLabel = "NAME", description = "Only this server's keys.")
   @Nullable String server;

@@ -7,9 +7,8 @@ import io.keyjournal.cli.client.ServiceOptions;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.KeyArgument;
-import io.keyjournal.cli.command.Reports;
-import io.keyjournal.cli.command.ServersOption;
+import io.keyjournal.cli.command.ResultText;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
@@ -24,8 +23,8 @@ import picocli.CommandLine.Mixin;
     description = "Ask every server for a key, without touching its LRU.",
     footer = "  keyjournal locate session:42 --servers cache1,cache2")
 public final class LocateCommand extends Action {
-  @Mixin KeyArgument argument = new KeyArgument();
-  @Mixin ServersOption servers = new ServersOption();
+  @Mixin SharedOptions.OneKey argument = new SharedOptions.OneKey();
+  @Mixin SharedOptions.Servers servers = new SharedOptions.Servers();
   @Mixin ServiceOptions service = new ServiceOptions();
   @Mixin ConfigOptions config = new ConfigOptions();
 
@@ -34,11 +33,11 @@ public final class LocateCommand extends Action {
     Key key = argument.key();
     Location location =
         service
-            .instead(terminal, config, servers.isGiven())
+            .instead(terminal, config)
             .map(
                 remote ->
                     remote.call(new ApiRequest(Route.LOCATE).with("key", key), Location.class))
-            .orElseGet(() -> locate(key, config.load(terminal, servers.flags())));
+            .orElseGet(() -> locate(key, config.load(terminal)));
     terminal.result(location, () -> print(terminal, location));
     return Exit.partialIf(location.partial());
   }
@@ -61,6 +60,6 @@ public final class LocateCommand extends Action {
     } else {
       terminal.table(table);
     }
-    Reports.unreachable(location.unreachable()).forEach(terminal::line);
+    ResultText.unreachable(location.unreachable()).forEach(terminal::line);
   }
 }

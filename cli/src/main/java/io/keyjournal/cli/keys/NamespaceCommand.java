@@ -8,9 +8,8 @@ import io.keyjournal.cli.client.ServiceOptions;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.KafkaOption;
-import io.keyjournal.cli.command.Reports;
-import io.keyjournal.cli.command.ServersOption;
+import io.keyjournal.cli.command.ResultText;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.index.purge.NamespaceBump;
@@ -51,18 +50,17 @@ public final class NamespaceCommand {
         description = "What the apps' key provider puts before each key.")
     String keyPrefix = "";
 
-    @Mixin ServersOption servers = new ServersOption();
-    @Mixin KafkaOption kafka = new KafkaOption();
+    @Mixin SharedOptions.Servers servers = new SharedOptions.Servers();
+    @Mixin SharedOptions.Kafka kafka = new SharedOptions.Kafka();
     @Mixin ServiceOptions service = new ServiceOptions();
     @Mixin ConfigOptions config = new ConfigOptions();
 
     @Override
     protected Exit run(Terminal terminal) {
-      boolean direct = servers.isGiven() || kafka.isGiven() || config.hasSettings();
-      Optional<ApiClient> named = service.instead(terminal, config, direct);
+      Optional<ApiClient> named = service.instead(terminal, config);
       BumpResult bumped =
-          direct
-              ? here(config.load(terminal, kafka.addTo(servers.flags())))
+          config.hasSettings()
+              ? here(config.load(terminal))
               : named
                   .orElseGet(() -> service.connect(terminal, config.pool()))
                   .call(
@@ -74,7 +72,7 @@ public final class NamespaceCommand {
           bumped,
           () -> {
             terminal.line(headline(bumped));
-            Reports.unreachable(bumped.unreachable()).forEach(terminal::line);
+            ResultText.unreachable(bumped.unreachable()).forEach(terminal::line);
           });
       return Exit.partialIf(bumped.partial());
     }
@@ -89,7 +87,7 @@ public final class NamespaceCommand {
     }
 
     private BumpResult here(Config settings) {
-      return KafkaOption.withJournal(
+      return ConfigOptions.withJournal(
           settings,
           journal ->
               NamespaceBump.run(

@@ -10,11 +10,11 @@ import io.keyjournal.api.PurgeResult;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
-import io.keyjournal.cli.client.JobWatch;
+import io.keyjournal.cli.client.JobFollower;
 import io.keyjournal.cli.client.ServiceAction;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.RateOption;
-import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.command.ResultText;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
@@ -54,7 +54,7 @@ public final class PurgeCommand extends ServiceAction {
   @Parameters(paramLabel = "GLOB", description = "* is any text, ? one character, and \\ escapes.")
   String glob = "";
 
-  @Mixin Narrowing narrowing = new Narrowing();
+  @Mixin MatchOptions narrowing = new MatchOptions();
 
   @Option(
       names = {"-y", "--yes"},
@@ -70,7 +70,7 @@ public final class PurgeCommand extends ServiceAction {
       description = "Delete nothing if more than N keys match.")
   @Nullable Long max;
 
-  @Mixin RateOption rate = new RateOption();
+  @Mixin SharedOptions.Rate rate = new SharedOptions.Rate();
 
   @Option(names = "--force", description = "Delete guarded keys too.")
   boolean force;
@@ -98,7 +98,7 @@ public final class PurgeCommand extends ServiceAction {
       describe(preview).forEach(terminal::remark);
       confirm(terminal, preview);
     }
-    Job job = terminal.withProgress(progress -> new JobWatch(service, progress).run(request));
+    Job job = terminal.withProgress(progress -> new JobFollower(service, progress).run(request));
     PurgeResult purged = (PurgeResult) requireNonNull(job.result());
     terminal.result(
         new Done(
@@ -109,12 +109,12 @@ public final class PurgeCommand extends ServiceAction {
             purged.uncrawlable(),
             purged.partial()),
         () -> {
-          Reports.lines(purged).forEach(terminal::line);
+          ResultText.lines(purged).forEach(terminal::line);
           terminal.line(
               "To undo it from a snapshot: keyjournal restore --url %s --ignore-purge %s"
                   .formatted(service, job.id()));
         });
-    return Reports.exit(purged);
+    return ResultText.exit(purged);
   }
 
   private void confirm(Terminal terminal, PurgePreview preview) {
@@ -154,7 +154,7 @@ public final class PurgeCommand extends ServiceAction {
       lines.add("Among them:");
       preview.sample().forEach(key -> lines.add("  " + key.toKey()));
     }
-    lines.addAll(Reports.unreachable(preview.unreachable()));
+    lines.addAll(ResultText.unreachable(preview.unreachable()));
     preview
         .uncrawlable()
         .forEach(server -> lines.add(server + " forbids crawls: only indexed keys are counted"));

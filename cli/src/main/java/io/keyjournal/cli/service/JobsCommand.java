@@ -7,10 +7,10 @@ import io.keyjournal.api.JobResult;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
-import io.keyjournal.cli.client.JobWatch;
+import io.keyjournal.cli.client.JobFollower;
 import io.keyjournal.cli.client.ServiceAction;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.command.ResultText;
 import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
@@ -67,7 +67,7 @@ public final class JobsCommand extends ServiceAction {
     Job found = service.call(request, Job.class);
     Job job =
         await
-            ? terminal.withProgress(progress -> new JobWatch(service, progress).finish(found))
+            ? terminal.withProgress(progress -> new JobFollower(service, progress).finish(found))
             : found;
     JobResult result = job.result();
     terminal.result(
@@ -76,10 +76,10 @@ public final class JobsCommand extends ServiceAction {
           terminal.table(table(List.of(job)));
           terminal.line("Request: " + ApiJson.text(job.request()));
           if (result != null) {
-            Reports.lines(result).forEach(terminal::line);
+            ResultText.lines(result).forEach(terminal::line);
           }
         });
-    return await && result != null ? Reports.exit(result) : Exit.COMPLETE;
+    return await && result != null ? ResultText.exit(result) : Exit.COMPLETE;
   }
 
   private static Table table(List<Job> jobs) {
@@ -106,7 +106,7 @@ public final class JobsCommand extends ServiceAction {
       return "waits for unreachable servers";
     }
     if (job.state().isFinished()) {
-      return result == null ? null : Reports.headline(result);
+      return result == null ? null : ResultText.headline(result);
     }
     if (job.cancelRequested() || step == null) {
       return job.cancelRequested() ? "stopping" : null;

@@ -2,11 +2,9 @@ package io.keyjournal.cli.service;
 
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
+import io.keyjournal.cli.command.ConfigOptions.Setting;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.Flags;
-import io.keyjournal.cli.command.FromOption;
-import io.keyjournal.cli.command.KafkaOption;
-import io.keyjournal.cli.command.ServersOption;
+import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.CancelledException;
@@ -23,33 +21,38 @@ import picocli.CommandLine.Option;
 abstract class NodeAction extends Action {
   record Ready(String url, String kafka, String pool) {}
 
-  @Mixin ServersOption servers = new ServersOption();
-  @Mixin KafkaOption kafka = new KafkaOption();
+  @Mixin SharedOptions.Servers servers = new SharedOptions.Servers();
+  @Mixin SharedOptions.Kafka kafka = new SharedOptions.Kafka();
 
+  @Setting("data")
   @Option(
       names = "--data",
       paramLabel = "DIR",
       description = "Where the service keeps its files (default: keyjournal-data).")
   @Nullable String data;
 
+  @Setting("http.host")
   @Option(
       names = "--host",
       paramLabel = "ADDRESS",
       description = "Where to listen (default: 127.0.0.1). Any other needs tokens.")
   @Nullable String host;
 
+  @Setting("http.port")
   @Option(
       names = "--port",
       paramLabel = "PORT",
       description = "For the API and the console (default: 8711).")
   @Nullable Integer port;
 
+  @Setting("store")
   @Option(
       names = "--store",
       paramLabel = "STORE",
-      description = "For snapshots. " + FromOption.STORE)
+      description = "For snapshots. " + SharedOptions.STORE)
   @Nullable String store;
 
+  @Setting("guard.match")
   @Option(
       names = "--guard",
       paramLabel = "GLOB",
@@ -58,9 +61,9 @@ abstract class NodeAction extends Action {
 
   @Mixin ConfigOptions config = new ConfigOptions();
 
-  Exit serve(Terminal terminal, Flags own, Function<Config, ServiceNode> starter) {
-    own.with("data", data).with("http.host", host).with("http.port", port).with("store", store);
-    Config settings = config.load(terminal, kafka.addTo(own.withEach("guard.match", guard)));
+  Exit serve(Terminal terminal, Function<Config, ServiceNode> starter) {
+
+    Config settings = config.load(terminal);
     // A signal may come before there is a service to close.
     CompletableFuture<ServiceNode> started = new CompletableFuture<>();
     terminal.onStop(() -> started.join().close());

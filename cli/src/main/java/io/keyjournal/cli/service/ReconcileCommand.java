@@ -4,10 +4,10 @@ import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobResult;
 import io.keyjournal.api.ReconcileRequest;
 import io.keyjournal.api.client.ApiClient;
-import io.keyjournal.cli.client.JobWatch;
+import io.keyjournal.cli.client.JobFollower;
 import io.keyjournal.cli.client.ServiceAction;
 import io.keyjournal.cli.command.Exit;
-import io.keyjournal.cli.command.Reports;
+import io.keyjournal.cli.command.ResultText;
 import io.keyjournal.cli.terminal.Terminal;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,9 +29,9 @@ public final class ReconcileCommand extends ServiceAction {
   @Override
   protected Exit run(Terminal terminal, ApiClient service) {
     JobRequest request = new ReconcileRequest(servers);
-    return Reports.print(
+    return ResultText.print(
         terminal,
         terminal.withProgress(
-            progress -> new JobWatch(service, progress).run(request, JobResult.class)));
+            progress -> new JobFollower(service, progress).run(request, JobResult.class)));
   }
 }

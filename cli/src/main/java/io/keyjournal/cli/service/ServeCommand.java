@@ -27,6 +27,6 @@ public final class ServeCommand extends NodeAction {
           case "sink" -> Role.SINK;
           default -> throw new BadInputException("--role is index or sink, not '" + role + "'");
         };
-    return serve(terminal, servers.flags(), settings -> ServiceNode.serve(settings, chosen));
+    return serve(terminal, settings -> ServiceNode.serve(settings, chosen));
   }
 }

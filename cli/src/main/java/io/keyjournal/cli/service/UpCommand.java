@@ -1,5 +1,6 @@
 package io.keyjournal.cli.service;
 
+import io.keyjournal.cli.command.ConfigOptions.Setting;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.server.ServiceNode;
@@ -15,6 +16,7 @@ import picocli.CommandLine.Option;
       "  keyjournal up --servers cache1,cache2 --store backups --guard 'session:*'"
     })
 public final class UpCommand extends NodeAction {
+  @Setting("kafka.port")
   @Option(
       names = "--kafka-port",
       paramLabel = "PORT",
@@ -23,6 +25,6 @@ public final class UpCommand extends NodeAction {
 
   @Override
   protected Exit run(Terminal terminal) {
-    return serve(terminal, servers.flags().with("kafka.port", kafkaPort), ServiceNode::up);
+    return serve(terminal, ServiceNode::up);
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that narrow a glob's matches, for listing and purging alike. */
-final class Narrowing {
+final class MatchOptions {
   private static final Pattern AGO = Pattern.compile("(\\d{1,6})([smhd])");
 
   @Option(names = "--exclude", paramLabel = "GLOB", description = "Not these keys. May repeat.")

@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** The results of jobs in words, the same whether a service or this process did the work. */
-public final class Reports {
-  private Reports() {}
+public final class ResultText {
+  private ResultText() {}
 
   /** Prints a result and gives the exit status that it deserves. */
   public static Exit print(Terminal terminal, JobResult result) {

@@ -18,7 +18,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a job of a service to its end, passing its progress on and a cancellation back. */
-public final class JobWatch {
+public final class JobFollower {
   /** A job outlives a restart of its service, so the wait for it does too. */
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
@@ -26,7 +26,7 @@ public final class JobWatch {
   private final Progress progress;
   private Job.Step shown = new Job.Step("", 0, null);
 
-  public JobWatch(ApiClient service, Progress progress) {
+  public JobFollower(ApiClient service, Progress progress) {
     this.service = service;
     this.progress = progress;
   }
