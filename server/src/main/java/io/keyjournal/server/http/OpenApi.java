@@ -3,6 +3,7 @@ package io.keyjournal.server.http;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.classmate.ResolvedType;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.github.victools.jsonschema.generator.CustomDefinition;
 import com.github.victools.jsonschema.generator.Option;
@@ -23,8 +24,10 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.SnapshotId;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.Yaml;
@@ -40,6 +43,9 @@ public final class OpenApi {
   private static final Set<Class<?>> WRITTEN_AS_TEXT =
       Set.of(Server.class, Glob.class, SnapshotId.class);
 
+  /** For a record, the name of its schema, where the two differ. */
+  private static final Properties PUBLISHED_NAMES = publishedNames();
+
   /** Made once, at the first request, since anyone may ask for it. */
   private static final ObjectNode DESCRIPTION = describe();
 
@@ -47,6 +53,21 @@ public final class OpenApi {
 
   public static ApiResponse reply() {
     return ApiResponse.json(DESCRIPTION);
+  }
+
+  private static Properties publishedNames() {
+    try (InputStream in = OpenApi.class.getResourceAsStream("schema-names.properties")) {
+      Properties names = new Properties();
+      names.load(in);
+      return names;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String schemaName(Class<?> type) {
+    String name = type.getName().replaceAll(".*\\.", "").replace('$', '.');
+    return PUBLISHED_NAMES.getProperty(name, name);
   }
 
   private static ObjectNode describe() {
@@ -61,10 +82,13 @@ public final class OpenApi {
         }
       }
       SchemaBuilder schemas = generator().buildMultipleSchemaDefinitions();
-      for (String reference : description.findValuesAsText("$ref")) {
+      for (JsonNode user : description.findParents("$ref")) {
+        String reference = user.path("$ref").asText();
         if (reference.startsWith(SCHEMAS)) {
-          String name = reference.substring(SCHEMAS.length()).replace('.', '$');
-          schemas.createSchemaReference(Class.forName(PACKAGE + name));
+          Class<?> type =
+              Class.forName(PACKAGE + reference.substring(SCHEMAS.length()).replace('.', '$'));
+          schemas.createSchemaReference(type);
+          ((ObjectNode) user).put("$ref", SCHEMAS + schemaName(type));
         }
       }
       description
@@ -111,10 +135,8 @@ public final class OpenApi {
         .forTypesInGeneral()
         .withCustomDefinitionProvider(OpenApi::customDefinition)
         // Fields stay in the order of their record.
-        .withPropertySorter((unusedFirst, unusedSecond) -> 0)
-        .withDefinitionNamingStrategy(
-            (key, context) ->
-                key.getType().getErasedType().getName().replaceAll(".*\\.", "").replace('$', '.'));
+.withPropertySorter((unusedFirst, unusedSecond) -> 0)
+        .withDefinitionNamingStrategy((key, context) -> schemaName(key.getType().getErasedType()));
     return new SchemaGenerator(config.build());
   }
 

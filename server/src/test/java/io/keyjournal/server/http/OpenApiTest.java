@@ -73,9 +73,9 @@ class OpenApiTest {
         .isEqualTo(
             "{\"anyOf\":[{\"type\":\"null\"},{\"type\":\"string\",\"format\":\"date-time\"}]}");
     assertThat(schemas.at("/JobRequest/oneOf")).hasSize(JobType.values().length);
-    assertThat(schemas.at("/SnapshotResult/properties/type/const").asText()).isEqualTo("snapshot");
+    assertThat(schemas.at("/Taken/properties/type/const").asText()).isEqualTo("snapshot");
     assertThat(schemas.at("/Job.State/enum/0").asText()).isEqualTo("queued");
-    assertThat(schemas.at("/RestoreRequest/properties/map").toString())
+    assertThat(schemas.at("/JobRequest.Restore/properties/map").toString())
         .isEqualTo("{\"type\":\"object\",\"additionalProperties\":{\"type\":\"string\"}}");
     assertThat(schemas.fieldNames()).toIterable().allMatch(name -> name.matches("[A-Za-z.]+"));
   }
