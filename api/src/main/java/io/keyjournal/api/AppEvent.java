@@ -30,4 +30,7 @@ public record AppEvent(
     @JsonProperty("delete")
     DELETE
   }
+
+  /** How many events Kafka has acknowledged. */
+  public record Accepted(int accepted) {}
 }

@@ -2,6 +2,7 @@ package io.keyjournal.api;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -58,4 +59,7 @@ public record Job(
    * @param total null if unknown; it may be an estimate
    */
   public record Step(String phase, long done, @Nullable Long total) {}
+
+  /** Jobs, newest first. */
+  public record JobList(List<Job> jobs) {}
 }

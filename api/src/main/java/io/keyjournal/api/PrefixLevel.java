@@ -1,7 +1,10 @@
 package io.keyjournal.api;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.keyjournal.core.Key;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One level of the prefix tree.
@@ -18,4 +21,27 @@ public record PrefixLevel(
     List<Prefix> prefixes,
     boolean morePrefixes,
     List<KeyEntry> keys,
-    long keyCount) {}
+    long keyCount) {
+  /** The totals of the keys that share a prefix, which is in Base64 if it is not UTF-8. */
+  public record Prefix(
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String prefix,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String prefixBase64,
+      long keys,
+      long bytes,
+      long lost,
+      double journaledShare) {
+
+    public Key toKey() {
+      return new KeyName(prefix, prefixBase64).toKey();
+    }
+  }
+
+  /**
+   * Totals over some entries of the index.
+   *
+   * @param keys the live ones
+   * @param bytes in their values, as far as sizes are known
+   * @param journaledShare of the live ones, from 0 to 1, those whose value came through the journal
+   */
+  public record Totals(long keys, long bytes, long lost, double journaledShare) {}
+}

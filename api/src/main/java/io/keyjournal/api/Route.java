@@ -1,12 +1,13 @@
 package io.keyjournal.api;
 
-import static io.keyjournal.api.Permission.ADMIN;
-import static io.keyjournal.api.Permission.ANY;
-import static io.keyjournal.api.Permission.APP;
-import static io.keyjournal.api.Permission.NONE;
-import static io.keyjournal.api.Permission.READ;
+import static io.keyjournal.api.Route.Permission.ADMIN;
+import static io.keyjournal.api.Route.Permission.ANY;
+import static io.keyjournal.api.Route.Permission.APP;
+import static io.keyjournal.api.Route.Permission.NONE;
+import static io.keyjournal.api.Route.Permission.READ;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -77,5 +78,25 @@ public enum Route {
 
   public List<String> parameters() {
     return parameters.isEmpty() ? List.of() : List.of(parameters.split(" ", 0));
+  }
+
+  /** What a route asks of its caller. An admin's token grants everything. */
+  public enum Permission {
+    /** Not even a token. */
+    NONE,
+    /** A token of any role. */
+    ANY,
+    READ,
+    APP,
+    ADMIN;
+
+    public boolean grants(Permission needed) {
+      return this == ADMIN || this == needed || needed == ANY || needed == NONE;
+    }
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 }

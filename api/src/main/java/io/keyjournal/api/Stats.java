@@ -1,5 +1,7 @@
 package io.keyjournal.api;
 
+import io.keyjournal.api.PrefixLevel.Prefix;
+import io.keyjournal.api.PrefixLevel.Totals;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.javalin.http.Context;
 import io.keyjournal.api.Caller;
-import io.keyjournal.api.Permission;
 import io.keyjournal.api.Route;
+import io.keyjournal.api.Route.Permission;
 import io.keyjournal.config.Config;
 import io.keyjournal.config.Secret;
 import io.keyjournal.config.Tokens;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.JobRequest;
-import io.keyjournal.api.KeyPage;
+import io.keyjournal.api.Paged.KeyPage;
 import io.keyjournal.api.Role;
 import io.keyjournal.api.Route;
 import io.keyjournal.config.Config;

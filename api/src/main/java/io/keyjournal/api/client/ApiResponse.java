@@ -5,7 +5,11 @@ import io.keyjournal.api.Problem;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** An answer, as a node sends it and as a client receives it. */
+/**
+ * An answer, as a node sends it and as a client receives it.
+ *
+ * @param location where accepted work can be watched; a client does not read it
+ */
 @SuppressWarnings("ArrayRecordComponent")
 public record ApiResponse(int status, String contentType, byte[] body, @Nullable String location) {
   public static final String JSON = "application/json";

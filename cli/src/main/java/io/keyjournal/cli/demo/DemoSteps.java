@@ -2,11 +2,11 @@ package io.keyjournal.cli.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keyjournal.api.Count;
 import io.keyjournal.api.GuardStatus;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobResult;
-import io.keyjournal.api.NamePage;
+import io.keyjournal.api.Paged.Count;
+import io.keyjournal.api.Paged.NamePage;
 import io.keyjournal.api.PurgeRequest;
 import io.keyjournal.api.PurgeResult;
 import io.keyjournal.api.ReconcileRequest;

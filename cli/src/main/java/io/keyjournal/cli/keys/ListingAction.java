@@ -1,10 +1,10 @@
 package io.keyjournal.cli.keys;
 
-import io.keyjournal.api.Count;
 import io.keyjournal.api.KeyEntry;
 import io.keyjournal.api.KeyName;
-import io.keyjournal.api.KeyPage;
-import io.keyjournal.api.NamePage;
+import io.keyjournal.api.Paged.Count;
+import io.keyjournal.api.Paged.KeyPage;
+import io.keyjournal.api.Paged.NamePage;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;

@@ -2,7 +2,7 @@ package io.keyjournal.cli.service;
 
 import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.Job;
-import io.keyjournal.api.JobList;
+import io.keyjournal.api.Job.JobList;
 import io.keyjournal.api.JobResult;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiClient;

@@ -1,12 +1,21 @@
 package io.keyjournal.cli.service;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.keyjournal.api.KeyEntry;
+import io.keyjournal.api.PrefixLevel.Prefix;
+import io.keyjournal.api.PrefixLevel.Totals;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.Stats;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.client.ServiceAction;
 import io.keyjournal.cli.command.Exit;
+import io.keyjournal.cli.terminal.Humanize;
+import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
+import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -17,7 +26,144 @@ public final class StatsCommand extends ServiceAction {
   @Override
   protected Exit run(Terminal terminal, ApiClient service) {
     Stats stats = service.call(new ApiRequest(Route.STATS), Stats.class);
-    terminal.result(stats, () -> new StatsReport(terminal, stats).print());
+    terminal.result(stats, () -> new Report(terminal, stats).print());
     return Exit.partialIf(stats.partial());
+  }
+
+  /** A pool's state for people, with what needs attention first. */
+  private static final class Report {
+    private static final int ROWS = 15;
+
+    private final Terminal terminal;
+    private final Stats stats;
+
+    Report(Terminal terminal, Stats stats) {
+      this.terminal = terminal;
+      this.stats = stats;
+    }
+
+    void print() {
+      summary();
+      stats.servers().forEach(this::troubles);
+      for (Stats.UnknownServer unknown : stats.unknownServers()) {
+        terminal.line(
+            "! Events name %s (%s), which is no configured server: add it, or an alias"
+                .formatted(unknown.server(), Humanize.count(unknown.keys(), "key")));
+      }
+      for (Stats.Gap gap : stats.gaps().latest()) {
+        terminal.line(
+            "! Gap at %s from %s: %s"
+                .formatted(Humanize.time(gap.at()), gap.source(), gap.reason()));
+      }
+      section(servers());
+      if (stats.keys() + stats.lost() > 0) {
+        section(prefixes());
+        Table bands = new Table("TIME LEFT", "KEYS>");
+        stats.ttl().forEach(band -> bands.row(band.band(), band.keys()));
+        section(bands);
+        top("LARGEST", stats.largest());
+        top("MOST REWRITTEN", stats.mostRewritten());
+      }
+    }
+
+    private void summary() {
+      Stats.Losses losses = stats.losses();
+      terminal.line(
+          "Pool %s: %s, %s, %s journaled (counted %s)"
+              .formatted(
+                  stats.pool(),
+                  Humanize.count(stats.keys(), "key"),
+                  Humanize.bytes(stats.bytes()),
+                  Humanize.percent(stats.journaledShare()),
+                  Humanize.ago(stats.countedAt())));
+      terminal.line(
+          "Losses: %s evicted, %s by restart, %s by flush, %s of unknown cause"
+              .formatted(
+                  Humanize.count(losses.evicted()),
+                  Humanize.count(losses.restart()),
+                  Humanize.count(losses.flush()),
+                  Humanize.count(losses.unknown())));
+      terminal.line(
+          "Journal: lag of %s, %s"
+              .formatted(
+                  Humanize.count(stats.lag(), "event"),
+                  Humanize.count(stats.gaps().count(), "gap")));
+    }
+
+    private void troubles(Stats.OfServer server) {
+      Stats.Memcached memcached = server.memcached();
+      if (memcached == null) {
+        terminal.line("! Unreachable: " + requireNonNullElse(server.problem(), server.server()));
+        return;
+      }
+      for (Stats.Slab slab : memcached.fullSlabs()) {
+        terminal.line(
+            "! %s is out of memory for items of up to %s: %s evicted, %s refused"
+                .formatted(
+                    server.server(),
+                    Humanize.bytes(slab.chunkSize()),
+                    Humanize.count(slab.evictions()),
+                    Humanize.count(slab.outOfMemory())));
+      }
+    }
+
+    private Table servers() {
+      Table table =
+          new Table("SERVER", "KEYS>", "BYTES>", "LOST>", "HEADROOM>", "LIMIT>", "READS/S>", "UP>");
+      for (Stats.OfServer server : stats.servers()) {
+        Optional<Stats.Memcached> now = Optional.ofNullable(server.memcached());
+        table.row(
+            server.server(),
+            server.keys(),
+            Humanize.bytes(server.bytes()),
+            server.lost(),
+            now.map(memcached -> Humanize.bytes(memcached.headroom())).orElse(null),
+            now.map(memcached -> Humanize.bytes(memcached.memoryLimit())).orElse(null),
+            now.map(memcached -> Math.round(memcached.readsPerSecond())).orElse(null),
+            now.map(memcached -> Humanize.seconds(memcached.uptimeSeconds())).orElse("down"));
+      }
+      return table;
+    }
+
+    private Table prefixes() {
+      Table table = new Table("PREFIX", "KEYS>", "BYTES>", "LOST>", "JOURNALED>");
+      for (Prefix prefix : stats.prefixes().stream().limit(ROWS).toList()) {
+        table.row(
+            prefix.toKey(),
+            prefix.keys(),
+            Humanize.bytes(prefix.bytes()),
+            prefix.lost(),
+            Humanize.percent(prefix.journaledShare()));
+      }
+      if (stats.prefixes().size() > ROWS) {
+        table.row("(" + (stats.prefixes().size() - ROWS) + " more with --json)");
+      }
+      Totals other = stats.otherKeys();
+      if (other.keys() + other.lost() > 0) {
+        table.row(
+            "(other keys)",
+            other.keys(),
+            Humanize.bytes(other.bytes()),
+            other.lost(),
+            Humanize.percent(other.journaledShare()));
+      }
+      return table;
+    }
+
+    private void top(String heading, List<KeyEntry> entries) {
+      if (!entries.isEmpty()) {
+        Table table = new Table(heading, "SERVER", "SIZE>", "WRITES>");
+        entries.stream()
+            .limit(5)
+            .forEach(
+                entry -> table.row(entry.toKey(), entry.server(), entry.size(), entry.writes()));
+        section(table);
+      }
+    }
+
+    private void section(Table table) {
+      terminal.line("");
+      terminal.table(table);
+    }
   }
 }

@@ -4,11 +4,11 @@ import static io.keyjournal.cli.console.Browser.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keyjournal.api.Accepted;
 import io.keyjournal.api.AppEvent;
-import io.keyjournal.api.Count;
+import io.keyjournal.api.AppEvent.Accepted;
 import io.keyjournal.api.Job;
 import io.keyjournal.api.Location;
+import io.keyjournal.api.Paged.Count;
 import io.keyjournal.api.ReconcileRequest;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiClient;

@@ -2,10 +2,10 @@ package io.keyjournal.faults.load;
 
 import io.keyjournal.api.GuardedValue;
 import io.keyjournal.api.Job;
-import io.keyjournal.api.JobList;
+import io.keyjournal.api.Job.JobList;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.KeyEntry;
-import io.keyjournal.api.KeyPage;
+import io.keyjournal.api.Paged.KeyPage;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.SnapshotList;
 import io.keyjournal.api.client.ApiClient;

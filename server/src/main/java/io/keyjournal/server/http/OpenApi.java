@@ -16,8 +16,8 @@ import com.github.victools.jsonschema.generator.SchemaVersion;
 import com.github.victools.jsonschema.module.jackson.JacksonModule;
 import com.github.victools.jsonschema.module.jackson.JacksonOption;
 import io.keyjournal.api.ApiJson;
-import io.keyjournal.api.Permission;
 import io.keyjournal.api.Route;
+import io.keyjournal.api.Route.Permission;
 import io.keyjournal.api.client.ApiResponse;
 import io.keyjournal.core.Glob;
 import io.keyjournal.core.Server;
@@ -135,7 +135,7 @@ public final class OpenApi {
         .forTypesInGeneral()
         .withCustomDefinitionProvider(OpenApi::customDefinition)
         // Fields stay in the order of their record.
-.withPropertySorter((unusedFirst, unusedSecond) -> 0)
+        .withPropertySorter((unusedFirst, unusedSecond) -> 0)
         .withDefinitionNamingStrategy((key, context) -> schemaName(key.getType().getErasedType()));
     return new SchemaGenerator(config.build());
   }

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The topic of events on jobs. It has one partition, so every node sees them in one order. */
+/** The topic of jobs' events. It has one partition, so every node sees them in one order. */
 public final class JobTopic implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JobTopic.class);
   private static final Pattern KEY = Pattern.compile("v1/(.+)/(SUBMITTED|RUNNING|CANCELLED|ENDED)");

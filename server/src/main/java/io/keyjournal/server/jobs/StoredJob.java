@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The latest events on one job. */
+/** The latest events of one job. */
 record StoredJob(
     String id,
     JobEvent.Submitted submitted,

@@ -1,4 +1,4 @@
-/** Prometheus metrics. None of them names a key or a prefix, since those are secrets. */
+/** What a node measures. No metric names a key or a prefix, since those are secrets. */
 @NullMarked
 package io.keyjournal.server.metrics;
 

@@ -2,11 +2,11 @@ package io.keyjournal.server.routes;
 
 import io.keyjournal.api.KeyEntry;
 import io.keyjournal.api.KeyName;
-import io.keyjournal.api.KeyPage;
 import io.keyjournal.api.Keyed;
-import io.keyjournal.api.NamePage;
-import io.keyjournal.api.Prefix;
-import io.keyjournal.api.Totals;
+import io.keyjournal.api.Paged.KeyPage;
+import io.keyjournal.api.Paged.NamePage;
+import io.keyjournal.api.PrefixLevel.Prefix;
+import io.keyjournal.api.PrefixLevel.Totals;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.IndexEntry;
 import io.keyjournal.index.entry.IndexEntry.State;

@@ -1,7 +1,7 @@
 package io.keyjournal.server.routes;
 
 import io.keyjournal.api.Job;
-import io.keyjournal.api.JobList;
+import io.keyjournal.api.Job.JobList;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.JobType;
 import io.keyjournal.api.Route;

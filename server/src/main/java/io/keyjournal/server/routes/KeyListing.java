@@ -2,7 +2,7 @@ package io.keyjournal.server.routes;
 
 import io.keyjournal.api.Filtered;
 import io.keyjournal.api.KeyEntry;
-import io.keyjournal.api.KeyPage;
+import io.keyjournal.api.Paged.KeyPage;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.core.Glob;

@@ -1,7 +1,7 @@
 package io.keyjournal.server.routes;
 
-import io.keyjournal.api.Count;
 import io.keyjournal.api.KeyEntry;
+import io.keyjournal.api.Paged.Count;
 import io.keyjournal.api.PrefixLevel;
 import io.keyjournal.api.Route;
 import io.keyjournal.core.Glob;

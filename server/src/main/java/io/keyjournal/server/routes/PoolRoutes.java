@@ -2,8 +2,8 @@ package io.keyjournal.server.routes;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.keyjournal.api.Accepted;
 import io.keyjournal.api.AppEvent;
+import io.keyjournal.api.AppEvent.Accepted;
 import io.keyjournal.api.BumpResult;
 import io.keyjournal.api.Route;
 import io.keyjournal.config.Config;

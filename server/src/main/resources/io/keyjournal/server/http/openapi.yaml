@@ -14,17 +14,17 @@ paths:
     get:
       summary: List keys in byte order
       responses:
-        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/KeyPage"}}}}
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/Paged.KeyPage"}}}}
   /v1/names:
     get:
       summary: The same listing, of the keys alone
       responses:
-        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/NamePage"}}}}
+        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/Paged.NamePage"}}}}
   /v1/count:
     get:
       summary: Count entries; a key on two servers counts twice
       responses:
-        "200": {description: The count, content: {application/json: {schema: {$ref: "#/components/schemas/Count"}}}}
+        "200": {description: The count, content: {application/json: {schema: {$ref: "#/components/schemas/Paged.Count"}}}}
   /v1/key:
     get:
       summary: A key's newest entry in the index; 404 if it has none
@@ -52,7 +52,7 @@ paths:
         required: true
         content: {application/json: {schema: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/AppEvent"}}}}
       responses:
-        "200": {description: Journaled, content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}}
+        "200": {description: Journaled, content: {application/json: {schema: {$ref: "#/components/schemas/AppEvent.Accepted"}}}}
   /v1/namespaces/bump:
     post:
       summary: Invalidate every item of a namespace
@@ -77,7 +77,7 @@ paths:
     get:
       summary: List jobs, newest first
       responses:
-        "200": {description: The jobs, content: {application/json: {schema: {$ref: "#/components/schemas/JobList"}}}}
+        "200": {description: The jobs, content: {application/json: {schema: {$ref: "#/components/schemas/Job.JobList"}}}}
   /v1/jobs/{id}:
     get:
       summary: One job
