@@ -14,10 +14,6 @@
   <dependencies>
     <dependency>
       <groupId>io.keyjournal</groupId>
-      <artifactId>api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.keyjournal</groupId>
       <artifactId>core</artifactId>
     </dependency>
     <dependency>

@@ -6,7 +6,9 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.time.InstantSource;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,6 +56,13 @@ public final class ServerDirectory {
                 "the alias " + alias + " stands for " + server + ", which is not a listed server");
           }
         });
+  }
+
+  /** Some of a pool's servers, with those of the pool's aliases that stand for them. */
+  public static ServerDirectory among(Collection<Server> servers, Map<Server, Server> aliases) {
+    Map<Server, Server> theirs = new HashMap<>(aliases);
+    theirs.values().retainAll(servers);
+    return new ServerDirectory(List.copyOf(servers), theirs);
   }
 
   public List<Server> servers() {

@@ -4,7 +4,7 @@ import io.keyjournal.core.Key;
 import java.util.Base64;
 
 /** How a key can be spelled in a text command, so that it can never be read as more than a key. */
-enum KeyForm {
+public enum KeyForm {
   PLAIN,
   /** For meta commands only. */
   BASE64,
@@ -14,7 +14,7 @@ enum KeyForm {
   /** Base64 of anything longer passes the limit of 250 characters. */
   private static final int MAX_BASE64_BYTES = 186;
 
-  static KeyForm of(Key key) {
+  public static KeyForm of(Key key) {
     for (byte next : key.bytes()) {
       // The protocol frowns on all control bytes, but servers stumble only on these.
       if (next <= ' ' && (next == ' ' || next == '\n' || next == '\r' || next == 0)) {

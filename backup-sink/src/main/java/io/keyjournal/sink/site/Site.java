@@ -6,7 +6,6 @@ import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.wire.ConnectionSettings;
 import java.time.Clock;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,9 +41,7 @@ public record Site(
 
   /** Tells which of these servers a spelling means. */
   public ServerDirectory directory(List<Server> servers) {
-    Map<Server, Server> theirs = new HashMap<>(aliases);
-    theirs.values().retainAll(servers);
-    return new ServerDirectory(servers, theirs);
+    return ServerDirectory.among(servers, aliases);
   }
 
   /** Who writes to a pool. */

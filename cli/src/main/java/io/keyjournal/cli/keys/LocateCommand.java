@@ -14,7 +14,7 @@ import io.keyjournal.cli.terminal.Table;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.Key;
-import io.keyjournal.wire.Locate;
+import io.keyjournal.sink.lookup.Locate;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 

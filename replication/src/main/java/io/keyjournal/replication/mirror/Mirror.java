@@ -53,8 +53,8 @@ public final class Mirror {
     }
     this.request = request;
     this.journal = journal;
-    sources = request.directoryOf(request.standbys().keySet());
-    standbys = request.directoryOf(request.standbys().values());
+    sources = ServerDirectory.among(request.standbys().keySet(), request.aliases());
+    standbys = ServerDirectory.among(request.standbys().values(), request.aliases());
     RateLimit rate = RateLimit.perSecond(request.rate());
     pairs =
         request.standbys().entrySet().stream()

@@ -5,9 +5,7 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.wire.ConnectionSettings;
-import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,12 +52,5 @@ public record MirrorRequest(
       throw new BadInputException(
           "each source needs a standby of its own; only --keep-existing can merge servers");
     }
-  }
-
-  /** A pool's aliases may also stand for servers that are not mirrored. */
-  ServerDirectory directoryOf(Collection<Server> servers) {
-    Map<Server, Server> theirs = new HashMap<>(aliases);
-    theirs.values().retainAll(servers);
-    return new ServerDirectory(List.copyOf(servers), theirs);
   }
 }

@@ -22,7 +22,7 @@ import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.server.jobs.AuditLog;
-import io.keyjournal.wire.Locate;
+import io.keyjournal.sink.lookup.Locate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-package io.keyjournal.wire;
+package io.keyjournal.sink.lookup;
 
 import io.keyjournal.api.Location;
 import io.keyjournal.core.Deadline;
@@ -6,6 +6,12 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.wire.Connection;
+import io.keyjournal.wire.ConnectionSettings;
+import io.keyjournal.wire.Item;
+import io.keyjournal.wire.KeyForm;
+import io.keyjournal.wire.Outcome;
+import io.keyjournal.wire.ServerPool;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
