@@ -247,6 +247,24 @@ class KafkaFaultsTest {
   }
 
   @Test
+  void anInterruptedGuardedWriteIsWithdrawnAtOnceAndNeverSent() throws Exception {
+    network.cut();
+    ScriptedSink sink = site.own(new ScriptedSink(site.pool));
+    KeyJournal journal = site.own(guarded(sink).guardTimeout(Site.PATIENCE).build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(() -> cache.set("session:1", 0, "v"))
+        .isInstanceOf(InterruptedException.class);
+
+    assertThat(journal.stats().buffered()).isEqualTo(2);
+    network.heal();
+    assertThat(site.newSummaries(journal))
+        .containsExactly("INTENT session:1", "WITHDRAWN session:1");
+    assertThat(site.stranger().get("session:1")).isEmpty();
+  }
+
+  @Test
   void anOverflowSaysWhetherItTookAnyEventOfAGuardedKey() throws Exception {
     ScriptedSink sink = site.own(new ScriptedSink(site.pool));
     KeyJournal journal = site.own(guarded(sink).bufferSize(20).build());

@@ -71,7 +71,7 @@ final class GuardedWrite {
     String server = pool.connectionFor(asked.key()).server();
     return guard
         .intents
-        .announce(first, server)
+        .announce(first, server, result)
         .thenCompose(
             intent -> {
               if (result.isCancelled()) {

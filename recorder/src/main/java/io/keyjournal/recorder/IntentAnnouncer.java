@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 
 /**
  * Tells the vault of a write before it is sent. The vault serves and copies nothing for the key
@@ -33,27 +34,40 @@ final class IntentAnnouncer {
     this.outbox = outbox;
   }
 
-  /** The intent, once Kafka has it; empty if Kafka does not answer in time. */
-  CompletableFuture<Optional<Intent>> announce(Mutation mutation, String server) {
+  /** The intent, once Kafka has it; empty if the timeout or the cancelling of the call is first. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
+  CompletableFuture<Optional<Intent>> announce(
+      Mutation mutation, String server, CompletableFuture<?> call) {
     String id = prefix + Long.toString(issued.incrementAndGet(), Character.MAX_RADIX);
     Intent intent =
         new Intent.Announced(
             id, mutation.key(), server, System.currentTimeMillis(), mutation.source());
     long deadline = System.nanoTime() + options.timeout().toNanos();
+    // It is withdrawn as the call is cancelled, so that a writer that then closes delivers that
+    // too.
+    Supplier<CompletableFuture<Boolean>> delivery =
+        () -> {
+          CompletableFuture<Boolean> delivered =
+              outbox.deliveredWithin(Duration.ofNanos(deadline - System.nanoTime()));
+          call.whenComplete((outcome, cancelled) -> delivered.complete(false));
+          return delivered;
+        };
     if (!outbox.isStalledFor(options.timeout())) {
-      return deliver(intent, deadline);
+      return deliver(intent, delivery);
     }
     // An intent that arrives after its write was refused only costs the vault its copy.
     return options.writeThrough()
         ? completedFuture(Optional.empty())
-        : deliverAfterBacklog(intent, deadline);
+        : deliverAfterBacklog(intent, delivery);
   }
 
-  private CompletableFuture<Optional<Intent>> deliver(Intent intent, long deadline) {
+  private CompletableFuture<Optional<Intent>> deliver(
+      Intent intent, Supplier<CompletableFuture<Boolean>> delivery) {
     if (!outbox.offer(intent)) {
-      return deliverAfterBacklog(intent, deadline);
+      return deliverAfterBacklog(intent, delivery);
     }
-    return deliveredBy(deadline)
+    return delivery
+        .get()
         .thenApply(
             delivered -> {
               if (!delivered) {
@@ -63,13 +77,11 @@ final class IntentAnnouncer {
             });
   }
 
-  private CompletableFuture<Optional<Intent>> deliverAfterBacklog(Intent intent, long deadline) {
-    return deliveredBy(deadline)
-        .thenCompose(gone -> gone ? deliver(intent, deadline) : completedFuture(Optional.empty()));
-  }
-
-  private CompletableFuture<Boolean> deliveredBy(long deadline) {
-    return outbox.deliveredWithin(Duration.ofNanos(deadline - System.nanoTime()));
+  private CompletableFuture<Optional<Intent>> deliverAfterBacklog(
+      Intent intent, Supplier<CompletableFuture<Boolean>> delivery) {
+    return delivery
+        .get()
+        .thenCompose(gone -> gone ? deliver(intent, delivery) : completedFuture(Optional.empty()));
   }
 
   /** Declares a gap for a write that Kafka has no intent of, or throws if it must not be sent. */
