@@ -17,6 +17,7 @@ import io.keyjournal.faults.model.History;
 import io.keyjournal.faults.model.Note.Harm;
 import io.keyjournal.faults.model.Notebook;
 import io.keyjournal.faults.model.Violation;
+import io.keyjournal.faults.site.Cache;
 import io.keyjournal.faults.site.Crew;
 import io.keyjournal.faults.site.Node;
 import io.keyjournal.faults.site.Site;
@@ -69,7 +70,7 @@ final class FaultRun {
         jobs = run.settle();
         run.audit(idle);
       }
-      topics = new Topics(site.kafka());
+      topics = new Topics(site.kafka(), notes);
     }
     return run.judge(jobs, topics);
   }
@@ -80,7 +81,9 @@ final class FaultRun {
     Storm storm = new Storm(site, notes);
     try (Bystanders bystanders = new Bystanders(site, service, idle, notes, plan.seed());
         Crew crew = new Crew()) {
-      Wait.until("a restore and the guard have each put a value back", () -> drill(storm));
+      Wait.until(
+          "a restore has put a value back, and the guard a lost and an evicted one",
+          () -> drill(storm));
       operator.keepBusy(crew, new Random(plan.seed()));
       storm.deal(plan.blows());
     }
@@ -93,10 +96,15 @@ final class FaultRun {
   private boolean drill(Storm storm) {
     Wait.millis(1000);
     operator.snapshot(false, 0);
-    storm.deal(List.of(new Plan.Blow(Harm.KILL, Family.SERVERS.get(1), 0, 0)));
+    storm.deal(
+        List.of(
+            new Plan.Blow(Harm.FLOOD, Family.SERVERS.get(0), 500, 0),
+            new Plan.Blow(Harm.KILL, Family.SERVERS.get(1), 0, 0)));
     operator.restore(null, 0);
     Checker.Verdict soFar = Checker.check(history());
-    return soFar.restored() > 0 && soFar.repaired() > 0;
+    return soFar.restored() > 0
+        && soFar.repairedEvictions() > 0
+        && soFar.repaired() > soFar.repairedEvictions();
   }
 
   /** Waits for the nodes to recover and the jobs to end, and returns those. */
@@ -132,7 +140,8 @@ final class FaultRun {
     Files.write(directory.resolve("jobs.txt"), jobs.stream().map(ApiJson::text).toList());
     Map<String, Long> outcomes = new TreeMap<>();
     jobs.forEach(job -> outcomes.merge(job.type() + " " + job.state(), 1L, Long::sum));
-    return new Report(history, verdict, outcomes, topics.dropped(), violations);
+    long evictions = Family.SERVERS.stream().map(site::cache).mapToLong(Cache::evictions).sum();
+    return new Report(history, verdict, outcomes, topics.dropped(), evictions, violations);
   }
 
   private History history() {

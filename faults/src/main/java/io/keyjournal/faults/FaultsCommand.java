@@ -22,7 +22,7 @@ public final class FaultsCommand implements Callable<Integer> {
   int runs = 5;
 
   @Option(names = "--faults", description = "How many faults in each run.")
-  int faults = 42;
+  int faults = 48;
 
   @Option(
       names = "--small",

@@ -49,6 +49,7 @@ record Plan(long seed, int nodesPerRole, List<Blow> blows) {
     for (String server : Family.SERVERS) {
       // Most promises are about what follows a loss.
       add.accept(server, List.of(Harm.KILL, Harm.KILL, Harm.KILL, Harm.PAUSE, Harm.FLUSH));
+      add.accept(server, List.of(Harm.FLOOD, Harm.FLOOD, Harm.FLOOD));
     }
     Stream.concat(Family.SERVERS.stream(), Stream.of(Fault.KAFKA))
         .flatMap(server -> Stream.of(Fault.appsTo(server), Site.nodesTo(server)))

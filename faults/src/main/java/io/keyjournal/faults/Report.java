@@ -18,6 +18,7 @@ record Report(
     Checker.Verdict verdict,
     Map<String, Long> jobs,
     long dropped,
+    long evictions,
     List<Violation> violations) {
   private static final int MAX_SHOWN = 5;
 
@@ -28,6 +29,7 @@ record Report(
         """
           %d faults, %d writes, %d reads, %d events dropped and declared
           values put back: %d by restores, %d by the guard; %d more within the limits
+          %d evictions, the floods' own keys included; %d guarded values repaired after one
           jobs: %s
           %d violations
         """
@@ -39,6 +41,8 @@ record Report(
                 verdict.restored(),
                 verdict.repaired(),
                 verdict.excused(),
+                evictions,
+                verdict.repairedEvictions(),
                 jobs,
                 violations.size()));
     for (Promise promise : Promise.values()) {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 class FaultRunTest {
   @Test
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
-  void thePromisesHoldThroughAShortStorm(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory)
+  void thePromisesHoldThroughAShortRun(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory)
       throws IOException {
     List<Blow> blows =
         List.of(
@@ -24,6 +24,7 @@ class FaultRunTest {
             new Blow(Harm.KILL, "a", 200, 1000),
             new Blow(Harm.PAUSE, "b", 1500, 500),
             new Blow(Harm.CUT, "nodes>a", 1000, 1000),
+            new Blow(Harm.FLOOD, "b", 2000, 500),
             new Blow(Harm.KILL, "index1", 0, 500),
             new Blow(Harm.KILL, "app1", 0, 500),
             new Blow(Harm.KILL, "sink1", 0, 500),
@@ -33,14 +34,16 @@ class FaultRunTest {
     Report report = FaultRun.run(new Plan(1, 1, blows), directory);
 
     assertThat(report.violations()).as("in %s:%n%s", directory, report).isEmpty();
+    assertThat(report.evictions()).isPositive();
+    assertThat(report.verdict().repairedEvictions()).isPositive();
   }
 
   @Test
   void aSeedGivesOnePlanThatHarmsEveryPart() {
-    Plan plan = Plan.draw(7, 2, 42);
+    Plan plan = Plan.draw(7, 2, 48);
 
-    assertThat(plan).isEqualTo(Plan.draw(7, 2, 42));
-    assertThat(plan.blows()).isNotEqualTo(Plan.draw(8, 2, 42).blows());
+    assertThat(plan).isEqualTo(Plan.draw(7, 2, 48));
+    assertThat(plan.blows()).isNotEqualTo(Plan.draw(8, 2, 48).blows());
     assertThat(plan.blows()).extracting(Blow::harm).contains(Harm.values());
     assertThat(plan.blows())
         .extracting(Blow::target)

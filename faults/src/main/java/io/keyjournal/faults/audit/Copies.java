@@ -41,9 +41,7 @@ public final class Copies {
     read(site.standby(), Source.STANDBY, Site.MIRRORED).forEach(notes::add);
     for (String server : Family.SERVERS) {
       read(site.cache(server), Source.SERVER, server).forEach(notes::add);
-      Family.keysOn(server).stream()
-          .filter(key -> Family.of(key).isGuarded())
-          .forEach(key -> service.guarded(key).ifPresent(notes::add));
+      Family.guardedKeysOn(server).forEach(key -> service.guarded(key).ifPresent(notes::add));
     }
     return differences.stream().map(Promise.THINGS_SETTLE::brokenBy).toList();
   }
@@ -60,7 +58,8 @@ public final class Copies {
     for (KeyEntry entry : service.keys("*", 300)) {
       String key = entry.toKey().toString();
       if (!IdleKeys.has(key)
-          && (listed.put(key, entry) != null
+          && (key.startsWith(Family.FILLER)
+              || listed.put(key, entry) != null
               || !entry.server().equals(site.cache(Family.serverOf(key)).name()))) {
         differences.add("the index has a stray " + entry);
       }

@@ -71,6 +71,9 @@ public final class Snapshots {
         store,
         item -> {
           String key = item.copyKey().toString();
+          if (key.startsWith(Family.FILLER)) {
+            return;
+          }
           absent.remove(key);
           Version version = Version.of(key, item.copyValue(), item.flags());
           Span expiry = Span.of(item.deadline().instant().orElse(null));

@@ -2,9 +2,13 @@ package io.keyjournal.faults.audit;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.keyjournal.core.Key;
 import io.keyjournal.core.Pool;
 import io.keyjournal.faults.model.AppCalls;
+import io.keyjournal.faults.model.Family;
 import io.keyjournal.faults.model.History;
+import io.keyjournal.faults.model.Note.VaultRecheck;
+import io.keyjournal.faults.model.Notebook;
 import io.keyjournal.faults.model.Promise;
 import io.keyjournal.faults.model.Version;
 import io.keyjournal.faults.model.Violation;
@@ -12,6 +16,7 @@ import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.EventCodec;
+import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,11 +34,14 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 public final class Topics {
   private final JournalConfig config;
   private final EventCodec codec;
+  private final Notebook notes;
   private final Map<AppCalls.Stream, Long> commands = new HashMap<>();
   private final Map<String, Long> declared = new HashMap<>();
   private final Set<String> leaking = new TreeSet<>();
 
-  public Topics(String kafka) {
+  /** Notes when the vault was told to recheck its values. */
+  public Topics(String kafka, Notebook notes) {
+    this.notes = notes;
     config = JournalConfig.of(kafka, Pool.DEFAULT);
     codec = config.codec();
     try (KafkaConsumer<byte[], byte[]> consumer =
@@ -63,12 +71,24 @@ public final class Topics {
       return;
     }
     Event event = codec.decode(record.value());
+    if (doubtsTheVault(event)) {
+      notes.add(new VaultRecheck(record.timestamp()));
+    }
     if (event instanceof Command command) {
       commands.merge(
           new AppCalls.Stream(command.source(), command.key().toString()), 1L, Long::sum);
     } else if (event instanceof Marker.Gap gap && record.partition() == 0) {
       declared.merge(gap.source(), gap.events(), Long::sum);
     }
+  }
+
+  private static boolean doubtsTheVault(Event event) {
+    return event instanceof Marker.Gap gap
+        ? Family.SERVERS.stream()
+            .flatMap(server -> Family.guardedKeysOn(server).stream())
+            .map(Key::of)
+            .anyMatch(gap.keys()::matches)
+        : event instanceof Marker.Wipe wipe && wipe.cause() == LossCause.FLUSH;
   }
 
   /** How many events the gaps say were dropped. */

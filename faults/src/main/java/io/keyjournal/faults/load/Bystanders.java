@@ -8,7 +8,9 @@ import io.keyjournal.faults.site.Calls;
 import io.keyjournal.faults.site.Crew;
 import io.keyjournal.faults.site.Site;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Writes without the library, and watches the servers, the vault and the index. */
 public final class Bystanders implements AutoCloseable {
@@ -26,6 +28,10 @@ public final class Bystanders implements AutoCloseable {
       Calls lookups = new Calls(Write.PLAIN, 0, clients.size(), seed, Family.GUARDED);
       crew.repeat(() -> 200, () -> service.guarded(lookups.key(server)).ifPresent(notes::add));
 
+      // The guard owes a repair only for a value that the vault was seen to have.
+      Iterator<String> guarded =
+          Stream.generate(() -> Family.guardedKeysOn(server)).flatMap(List::stream).iterator();
+      crew.repeat(() -> 25, () -> service.guarded(guarded.next()).ifPresent(notes::add));
       PlainClient reader = connect(site.cache(server));
       crew.repeat(() -> 1000, () -> reader.sweep(Family.keysOn(server), notes));
     }

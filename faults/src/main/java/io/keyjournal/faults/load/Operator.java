@@ -20,12 +20,17 @@ import io.keyjournal.faults.site.Crew;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks for snapshots, restores and purges, whatever state the site is in. */
 public final class Operator {
   private static final List<Glob> NEVER_RESTORED =
-      Family.ALL.stream().filter(f -> !f.isRestored()).map(f -> Glob.parse(f.glob())).toList();
+      Stream.concat(
+              Family.ALL.stream().filter(f -> !f.isRestored()).map(Family::glob),
+              Stream.of(Family.FILLER + "*"))
+          .map(Glob::parse)
+          .toList();
 
   private final Service service;
 

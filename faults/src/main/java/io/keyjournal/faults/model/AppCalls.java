@@ -43,7 +43,7 @@ public final class AppCalls {
   private static boolean waitedForKafka(Write call, History history) {
     return call.end() - call.start() >= TIMEOUT_MILLIS
         && history.faults().stream()
-            .anyMatch(f -> f.keepsAppsFrom(Fault.KAFKA) && overlaps(f, call.start(), call.end()))
+            .anyMatch(f -> f.keepsAppsFrom(Fault.KAFKA) && f.overlaps(call.start(), call.end()))
         && history
                 .answered(Write.PLAIN, Family.serverOf(call.key()))
                 .subMap(call.start(), call.end())
@@ -65,12 +65,8 @@ public final class AppCalls {
             .findFirst();
     return worked.isPresent()
         && history.faults().stream()
-            .filter(f -> f.keepsAppsFrom(server) || call.client().startsWith(f.target()))
-            .noneMatch(fault -> overlaps(fault, worked.get().start(), call.end()));
-  }
-
-  private static boolean overlaps(Fault fault, long from, long to) {
-    return fault.start() <= to && fault.end() >= from;
+            .filter(f -> f.keepsAppsFrom(server) || call.client().startsWith(f.target() + "."))
+            .noneMatch(fault -> fault.overlaps(worked.get().start(), call.end()));
   }
 
   /**

@@ -5,12 +5,13 @@ import io.keyjournal.faults.model.Note.Outcome;
 import io.keyjournal.faults.model.Note.Write;
 
 /**
- * A write that may have had an effect, with what the rest of the history says about it.
+ * A write, with what the rest of the history says about it.
  *
  * @param landedBy it reached its server by then, or never did
  * @param knownAt the journal had it by then; {@link Note#NEVER} if it may not have it at all
+ * @param settledAt by then neither its server nor the journal is to hear more of it
  */
-record Change(Write write, long landedBy, long knownAt) {
+record Change(Write write, long landedBy, long knownAt, long settledAt) {
   long start() {
     return write.start();
   }

@@ -1,5 +1,7 @@
 package io.keyjournal.faults.model;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keyjournal.faults.model.Note.Op;
 import io.keyjournal.faults.model.Note.Read;
 import io.keyjournal.faults.model.Note.Source;
@@ -18,13 +20,20 @@ public final class Checker {
    * @param violations the first of each promise for each key
    * @param restored unguarded values that were read after their server had lost them
    * @param repaired likewise, values that only the guard can have put back
+   * @param repairedEvictions those of the repaired that were seen to be evicted
    * @param excused values that came back within the promise's limits
    */
-  public record Verdict(List<Violation> violations, long restored, long repaired, long excused) {}
+  public record Verdict(
+      List<Violation> violations,
+      long restored,
+      long repaired,
+      long repairedEvictions,
+      long excused) {}
 
   private enum Return {
     RESTORED,
     REPAIRED,
+    REPAIRED_EVICTION,
     EXCUSED
   }
 
@@ -46,7 +55,8 @@ public final class Checker {
     return new Verdict(
         all,
         checker.count(Return.RESTORED),
-        checker.count(Return.REPAIRED),
+        checker.count(Return.REPAIRED) + checker.count(Return.REPAIRED_EVICTION),
+        checker.count(Return.REPAIRED_EVICTION),
         checker.count(Return.EXCUSED));
   }
 
@@ -59,7 +69,12 @@ public final class Checker {
     if (version == null) {
       Promise promise =
           read.source() == Source.SNAPSHOT ? Promise.WHOLE_OR_ABSENT : Promise.LIVE_DATA_WINS;
-      standing(read, timeline).ifPresent(set -> report(promise, read, "misses " + set));
+      standing(read, timeline)
+          .ifPresentOrElse(
+              set -> report(promise, read, "misses " + set),
+              () ->
+                  inVault(read, timeline)
+                      .ifPresent(held -> report(Promise.GUARD_REPAIRS, read, "misses " + held)));
       return;
     }
     Optional<Change> origin = timeline.originOf(version);
@@ -90,8 +105,10 @@ public final class Checker {
       } else {
         returns.put(version.write(), Return.EXCUSED);
       }
-    } else if (read.source().isLive() && wasLost(read, origin, timeline)) {
-      noteReturn(Family.of(read.key()), version);
+    } else if (read.source().isLive() && wasEmptied(read, origin, timeline)) {
+      noteReturn(Family.of(read.key()), version, Return.REPAIRED);
+    } else if (read.source().isLive() && wasEvicted(read, origin, timeline)) {
+      noteReturn(Family.of(read.key()), version, Return.REPAIRED_EVICTION);
     }
     Deadlines deadlines = new Deadlines(timeline, read, origin, cameBack);
     if (!deadlines.hold()) {
@@ -99,16 +116,42 @@ public final class Checker {
     }
   }
 
-  private static boolean wasLost(Read read, Change origin, Timeline timeline) {
+  private static boolean wasEmptied(Read read, Change origin, Timeline timeline) {
     return timeline.faults().stream()
         .filter(fault -> fault.empties(Family.serverOf(read.key())))
         .anyMatch(loss -> loss.start() > origin.landedBy() && loss.end() < read.start());
   }
 
-  private void noteReturn(Family family, Version version) {
+  /** An item may outlast a flood, so its server must have been seen without it. */
+  private static boolean wasEvicted(Read read, Change origin, Timeline timeline) {
+    return timeline.floods(origin.start(), read.start()).findAny().isPresent()
+        && !timeline.mayBeEmptied(origin.start(), read.end())
+        && timeline.reads(Source.SERVER).stream()
+            .anyMatch(
+                seen ->
+                    seen.version() == null
+                        && seen.start() > origin.landedBy()
+                        && seen.end() < read.start());
+  }
+
+  private void noteReturn(Family family, Version version, Return ifGuarded) {
     if (!family.isGuarded() || !family.isRestored()) {
-      returns.putIfAbsent(version.write(), family.isGuarded() ? Return.REPAIRED : Return.RESTORED);
+      returns.putIfAbsent(version.write(), family.isGuarded() ? ifGuarded : Return.RESTORED);
     }
+  }
+
+  /** What the vault last served before an app's miss, if nothing can have ended that since. */
+  private static Optional<Read> inVault(Read miss, Timeline timeline) {
+    return timeline.reads(Source.VAULT).stream()
+        .filter(held -> miss.source() == Source.LIBRARY && held.end() < miss.start())
+        .reduce((earlier, later) -> later)
+        .filter(held -> requireNonNull(held.expiry()).from() - Span.DEADLINE_SLACK > miss.end())
+        .filter(held -> !timeline.history().hasVaultRecheck(held.start(), miss.end()))
+        .filter(
+            held ->
+                timeline.calls().stream()
+                    .noneMatch(
+                        call -> call.settledAt() >= held.start() && call.start() <= miss.end()));
   }
 
   /** The last set before a read, if nothing but keyjournal can have removed the key since. */

@@ -37,7 +37,7 @@ final class Deadlines {
   private boolean racedASnapshot(Change touch, Change origin) {
     return touch.write().usesLibrary()
         && touch.landedBy() < origin.start()
-        && timeline.snapshots().stream()
+        && timeline.reads(Source.SNAPSHOT).stream()
             .anyMatch(
                 held ->
                     held.end() < read.end()

@@ -25,6 +25,10 @@ public enum Family {
 
   public static final List<String> SERVERS = List.of("a", "b");
   public static final int KEYS_PER_SERVER = 60;
+
+  /** What the keys of a flood start with. The model knows nothing of them. */
+  public static final String FILLER = "filler:";
+
   public static final List<Family> ALL = List.of(values());
   public static final List<Family> GUARDED = List.of(SESSION, QUOTA, CART);
 
@@ -45,6 +49,10 @@ public enum Family {
     return ALL.stream()
         .flatMap(family -> IntStream.range(0, KEYS_PER_SERVER).mapToObj(n -> family.key(server, n)))
         .toList();
+  }
+
+  public static List<String> guardedKeysOn(String server) {
+    return keysOn(server).stream().filter(key -> of(key).isGuarded()).toList();
   }
 
   /** The glob for every key of one server. */

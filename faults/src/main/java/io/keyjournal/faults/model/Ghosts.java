@@ -1,5 +1,6 @@
 package io.keyjournal.faults.model;
 
+import io.keyjournal.faults.model.Note.Fault;
 import io.keyjournal.faults.model.Note.Op;
 import io.keyjournal.faults.model.Note.Read;
 import io.keyjournal.faults.model.Note.Restore;
@@ -12,6 +13,11 @@ import java.util.function.Predicate;
 final class Ghosts {
   /** How long a restore follows the journal after its last add. */
   private static final long LINGER_MILLIS = 2000;
+
+  /**
+   * An eviction is journaled once the key is still missing 2 s later, or on a busy machine more.
+   */
+  private static final long EVICTION_REPORT_MILLIS = 5000;
 
   private final Timeline timeline;
   private final Read read;
@@ -55,10 +61,26 @@ final class Ghosts {
   private boolean mayHaveAdded(Restore restore, List<Change> before) {
     // Only a loss lets a restore put back what a client without the library wrote.
     boolean accounted =
-        Family.of(read.key()) != Family.PLAIN || timeline.nextLoss(origin.start()) <= restore.end();
+        Family.of(read.key()) != Family.PLAIN
+            || timeline.mayBeEmptied(origin.start(), restore.end())
+            || timeline
+                .floods(origin.start() - EVICTION_REPORT_MILLIS, restore.end())
+                .anyMatch(this::mayHaveEvicted);
     return accounted
         && restore.start() <= read.end()
         && !end(before, change -> change.knownAt() < restore.start());
+  }
+
+  /** A key that had been deleted cannot be evicted, so a flood does not account for its loss. */
+  private boolean mayHaveEvicted(Fault flood) {
+    long deleted =
+        timeline.changes().stream()
+            .filter(
+                change -> change.is(Op.DELETE) && change.isBetween(Long.MIN_VALUE, flood.start()))
+            .mapToLong(Change::start)
+            .reduce(Long.MIN_VALUE, Math::max);
+    return timeline.changes().stream()
+        .anyMatch(change -> change.mayStore() && change.mayBeBetween(deleted, flood.end()));
   }
 
   /**

@@ -10,14 +10,18 @@ import io.keyjournal.faults.model.Note.Op;
 import io.keyjournal.faults.model.Note.Outcome;
 import io.keyjournal.faults.model.Note.Read;
 import io.keyjournal.faults.model.Note.Restore;
+import io.keyjournal.faults.model.Note.Source;
+import io.keyjournal.faults.model.Note.VaultRecheck;
 import io.keyjournal.faults.model.Note.Write;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** A run's notes, put in order. */
 public final class History {
@@ -30,6 +34,7 @@ public final class History {
   private final List<Read> reads = new ArrayList<>();
   private final List<Fault> faults = new ArrayList<>();
   private final List<Restore> restores = new ArrayList<>();
+  private final NavigableSet<Long> rechecks = new TreeSet<>();
   private final Map<String, NavigableMap<Long, Delivery>> deliveries = new HashMap<>();
   private final Map<Link, NavigableMap<Long, Write>> answered = new HashMap<>();
   private final Map<Long, Long> firstSeen = new HashMap<>();
@@ -48,6 +53,8 @@ public final class History {
             .put(delivery.upTo(), delivery);
       } else if (note instanceof Fault fault) {
         faults.add(fault);
+      } else if (note instanceof VaultRecheck recheck) {
+        rechecks.add(recheck.at());
       } else {
         restores.add((Restore) note);
       }
@@ -82,10 +89,14 @@ public final class History {
     return reads;
   }
 
-  List<Read> snapshotsOf(String key) {
+  List<Read> readsOf(String key, Source source) {
     return reads.stream()
-        .filter(read -> read.source() == Note.Source.SNAPSHOT && read.key().equals(key))
+        .filter(read -> read.source() == source && read.key().equals(key))
         .toList();
+  }
+
+  boolean hasVaultRecheck(long from, long to) {
+    return !rechecks.subSet(from, true, to, true).isEmpty();
   }
 
   public List<Fault> faults() {
@@ -101,20 +112,19 @@ public final class History {
     return answered.getOrDefault(new Link(client, server), new TreeMap<>());
   }
 
-  /** The writes that may have changed a key, by their start. */
+  /** The writes to a key, by their start. */
   List<Change> changesOf(String key) {
     return writes.stream()
-        .filter(write -> write.outcome() != Outcome.NO_EFFECT)
         .filter(
             write ->
                 write.key().equals(key)
                     || (write.hasGlob() && Glob.parse(write.key()).matches(Key.of(key))))
-        .map(write -> new Change(write, landedBy(write), knownAt(write)))
+        .map(write -> new Change(write, landedBy(write), knownAt(write), settledAt(write)))
         .toList();
   }
 
   private long landedBy(Write write) {
-    if (write.outcome() == Outcome.APPLIED || write.client().equals(Write.PURGE)) {
+    if (write.outcome() != Outcome.UNKNOWN || write.client().equals(Write.PURGE)) {
       return write.end();
     }
     // A call that timed out can sit in a stalled link or a frozen server for any length of time.
@@ -126,6 +136,10 @@ public final class History {
     return write.op() == Op.SET
         ? Math.min(overtaken, firstSeen.getOrDefault(write.id(), Note.NEVER))
         : overtaken;
+  }
+
+  private long settledAt(Write write) {
+    return write.usesLibrary() ? Math.max(landedBy(write), deliveredAt(write)) : landedBy(write);
   }
 
   private long knownAt(Write write) {

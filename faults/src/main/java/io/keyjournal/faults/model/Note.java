@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(Note.Read.class),
   @JsonSubTypes.Type(Note.Delivery.class),
   @JsonSubTypes.Type(Note.Fault.class),
-  @JsonSubTypes.Type(Note.Restore.class)
+  @JsonSubTypes.Type(Note.Restore.class),
+  @JsonSubTypes.Type(Note.VaultRecheck.class)
 })
 public sealed interface Note {
   long NEVER = Long.MAX_VALUE / 2;
@@ -68,6 +69,8 @@ public sealed interface Note {
   /** Where a value was seen. */
   enum Source {
     LIBRARY,
+    /** A miss while the library could not ask the vault. */
+    LIBRARY_IN_DOUBT,
     SERVER,
     SNAPSHOT,
     VAULT,
@@ -107,6 +110,8 @@ public sealed interface Note {
     RESTART,
     /** A {@code flush_all} typed by hand. */
     FLUSH,
+    /** Fills a server with other keys, so that it evicts. */
+    FLOOD,
     /** Drops the connections, and refuses new ones. */
     CUT,
     /** Holds all bytes back. */
@@ -123,11 +128,15 @@ public sealed interface Note {
     }
 
     boolean empties(String server) {
-      return target.equals(server) && harm != Harm.PAUSE;
+      return target.equals(server) && harm != Harm.PAUSE && harm != Harm.FLOOD;
     }
 
     boolean keepsAppsFrom(String server) {
-      return target.equals(server) || target.equals(appsTo(server));
+      return harm != Harm.FLOOD && (target.equals(server) || target.equals(appsTo(server)));
+    }
+
+    boolean overlaps(long from, long to) {
+      return start <= to && end >= from;
     }
   }
 
@@ -137,4 +146,7 @@ public sealed interface Note {
    * @param whole it ended neither failed nor partial
    */
   record Restore(String job, long start, long end, boolean whole) implements Note {}
+
+  /** Kafka took a gap or a flush by hand, after which the vault keeps only what memcached has. */
+  record VaultRecheck(long at) implements Note {}
 }

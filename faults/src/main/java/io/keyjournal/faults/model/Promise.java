@@ -10,6 +10,8 @@ public enum Promise {
   NO_GHOSTS,
   WHOLE_OR_ABSENT,
   CLOSED_BY_DEFAULT,
+  /** A guarded value that the vault has is there for the app, whatever memcached loses. */
+  GUARD_REPAIRS,
   /** Once the faults end, the nodes recover, and the index and the standbys equal the servers. */
   THINGS_SETTLE;
 

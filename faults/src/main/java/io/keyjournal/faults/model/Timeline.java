@@ -2,32 +2,48 @@ package io.keyjournal.faults.model;
 
 import io.keyjournal.faults.model.Note.Fault;
 import io.keyjournal.faults.model.Note.Harm;
+import io.keyjournal.faults.model.Note.Outcome;
 import io.keyjournal.faults.model.Note.Read;
 import io.keyjournal.faults.model.Note.Restore;
+import io.keyjournal.faults.model.Note.Source;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * All that happened to one key.
  *
+ * @param calls every write to it
+ * @param changes those that may have had an effect
  * @param faults those of its server
  * @param restores those that covered it, by their start
- * @param snapshots what each holds of it
  */
 record Timeline(
     String key,
+    History history,
+    List<Change> calls,
     List<Change> changes,
     List<Fault> faults,
     List<Restore> restores,
-    List<Read> snapshots) {
+    Map<Source, List<Read>> readsBySource) {
   static Timeline of(String key, History history) {
     String server = Family.serverOf(key);
+    List<Change> calls = history.changesOf(key);
     return new Timeline(
         key,
-        history.changesOf(key),
+        history,
+        calls,
+        calls.stream().filter(call -> call.write().outcome() != Outcome.NO_EFFECT).toList(),
         history.faults().stream().filter(fault -> fault.target().equals(server)).toList(),
         Family.of(key).isRestored() ? history.restores() : List.of(),
-        history.snapshotsOf(key));
+        new EnumMap<>(Source.class));
+  }
+
+  /** What one source showed of the key, by the reads' start. */
+  List<Read> reads(Source source) {
+    return readsBySource.computeIfAbsent(source, its -> history.readsOf(key, its));
   }
 
   Optional<Change> originOf(Version version) {
@@ -36,11 +52,19 @@ record Timeline(
         .findAny();
   }
 
-  /** The earliest that the server can have been emptied, from a time on. */
-  long nextLoss(long from) {
-    String server = Family.serverOf(key);
+  boolean mayBeEmptied(long from, long to) {
     return faults.stream()
-        .filter(fault -> fault.empties(server) && fault.end() >= from)
+        .anyMatch(fault -> fault.empties(Family.serverOf(key)) && fault.overlaps(from, to));
+  }
+
+  Stream<Fault> floods(long from, long to) {
+    return faults.stream().filter(fault -> fault.harm() == Harm.FLOOD && fault.overlaps(from, to));
+  }
+
+  /** The earliest that the server can have been emptied or have evicted the key, from a time on. */
+  long nextLoss(long from) {
+    return faults.stream()
+        .filter(fault -> fault.harm() != Harm.PAUSE && fault.end() >= from)
         .mapToLong(Fault::start)
         .min()
         .orElse(Note.NEVER);

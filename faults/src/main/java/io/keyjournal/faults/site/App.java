@@ -85,7 +85,7 @@ final class App {
     if (!settings.first) {
       builder.setCommandFactory(new BinaryCommandFactory());
     }
-    Library library = new Library(journal.attach(builder), address, notes);
+    Library library = new Library(journal, journal.attach(builder), address, notes);
     // Guarded calls wait for Kafka and the sink, so it takes two threads to make as many.
     for (List<Family> families : List.of(Family.GUARDED, Family.GUARDED, UNGUARDED)) {
       Calls calls = new Calls(settings.name, settings.number, threads++, settings.seed, families);

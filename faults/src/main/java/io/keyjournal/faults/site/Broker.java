@@ -29,6 +29,8 @@ final class Broker {
             "advertised.listeners=CLIENT://%s,APPS://%s"
                 .formatted(fromNodes.address(), fromApps.address()),
             "listener.security.protocol.map=CLIENT:PLAINTEXT,APPS:PLAINTEXT,CONTROLLER:PLAINTEXT",
+            // The model must know when Kafka had a marker, which may be long after it was sent.
+            "log.message.timestamp.type=LogAppendTime",
             "controller.quorum.voters=1@" + controller);
     node =
         new Node(

@@ -3,18 +3,39 @@ package io.keyjournal.faults.site;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.faults.model.BrokenPromiseException;
+import io.keyjournal.faults.model.Family;
 import io.keyjournal.faults.model.Note.Harm;
 import io.keyjournal.faults.model.Promise;
 import io.keyjournal.testkit.TextClient;
 import java.io.UncheckedIOException;
+import java.util.Iterator;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One memcached, which apps and nodes reach by links of their own, and the run itself directly. */
 public final class Cache implements Victim, AutoCloseable {
-  private final LocalMemcached memcached = LocalMemcached.start("-t", "2");
-  private final Link fromApps = new Link(memcached.server());
-  private final Link fromNodes = new Link(memcached.server());
 
-  Cache() {}
+  private static final int FILLERS = 2000;
+
+  private final LocalMemcached memcached;
+  private final Link fromApps;
+  private final Link fromNodes;
+  private final AtomicLong evictions = new AtomicLong();
+
+  Cache(String... options) {
+    memcached = LocalMemcached.start(options);
+    fromApps = new Link(memcached.server());
+    fromNodes = new Link(memcached.server());
+  }
+
+  /**
+   * Room for some 800 items of any size: twice a server's keys, so that only a flood evicts. Few of
+   * them can shelter from one as hot or warm.
+   */
+  static Cache small() {
+    return new Cache("-t", "2", "-m", "8", "-n", "10000", "-o", "hot_lru_pct=5,warm_lru_pct=5");
+  }
 
   Link fromApps() {
     return fromApps;
@@ -49,11 +70,34 @@ public final class Cache implements Victim, AutoCloseable {
     }
   }
 
+  /** How many items the floods made it evict, by its own count. */
+  public long evictions() {
+    return evictions.get();
+  }
+
+  /** Pushes out what is not hot, keeps doing so through the outage, and then makes room again. */
+  private void flood(Runnable outage) {
+    Iterator<String> keys =
+        Stream.iterate(0, n -> (n + 1) % FILLERS).map(n -> Family.FILLER + n).iterator();
+    try (TextClient client = connect()) {
+      long before = client.stat("evictions");
+      Runnable fill = () -> client.set(keys.next(), 0, "");
+      IntStream.range(0, FILLERS / 2).forEach(n -> fill.run());
+      try (Crew filling = new Crew()) {
+        filling.repeat(() -> 2, fill);
+        outage.run();
+      }
+      IntStream.range(0, FILLERS).forEach(n -> client.delete(keys.next()));
+      evictions.addAndGet(client.stat("evictions") - before);
+    }
+  }
+
   @Override
   public void suffer(Harm harm, Runnable outage) {
     requireAlive();
     switch (harm) {
       case FLUSH -> flush();
+      case FLOOD -> flood(outage);
       case PAUSE -> {
         memcached.pause();
         outage.run();

@@ -11,6 +11,7 @@ import io.keyjournal.faults.model.Note.Source;
 import io.keyjournal.faults.model.Note.Write;
 import io.keyjournal.faults.model.Notebook;
 import io.keyjournal.faults.model.Version;
+import io.keyjournal.producer.KeyJournal;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeoutException;
 import net.rubyeye.xmemcached.MemcachedClient;
@@ -35,11 +36,13 @@ final class Library {
     }
   }
 
+  private final KeyJournal journal;
   private final MemcachedClient cache;
   private final InetSocketAddress server;
   private final Notebook notes;
 
-  Library(MemcachedClient cache, InetSocketAddress server, Notebook notes) {
+  Library(KeyJournal journal, MemcachedClient cache, InetSocketAddress server, Notebook notes) {
+    this.journal = journal;
     this.server = server;
     this.cache = cache;
     this.notes = notes;
@@ -47,10 +50,13 @@ final class Library {
 
   void read(String key) {
     long start = System.currentTimeMillis();
+    long doubts = journal.stats().inDoubt();
     try {
       CachedData item = cache.get(key);
+      boolean inDoubt = item == null && journal.stats().inDoubt() > doubts;
+      Source source = inDoubt ? Source.LIBRARY_IN_DOUBT : Source.LIBRARY;
       Version version = item == null ? null : Version.of(key, item.getData(), item.getFlag());
-      notes.add(new Read(Source.LIBRARY, key, start, System.currentTimeMillis(), version, null));
+      notes.add(new Read(source, key, start, System.currentTimeMillis(), version, null));
     } catch (MemcachedException | TimeoutException | InterruptedException unanswered) {
       // A read that fails says nothing about the key.
     }

@@ -38,8 +38,8 @@ public final class Site implements AutoCloseable {
 
   private final Path directory;
   private final Map<String, Cache> caches = new LinkedHashMap<>();
-  private final Cache steady = new Cache();
-  private final Cache standby = new Cache();
+  private final Cache steady = new Cache("-t", "2");
+  private final Cache standby = new Cache("-t", "2");
   private final Broker broker;
   private final Map<String, String> settings = new HashMap<>();
   private final List<Node> nodes = new ArrayList<>();
@@ -55,7 +55,7 @@ public final class Site implements AutoCloseable {
     broker = new Broker(directory);
     addVictims(Fault.KAFKA, broker.node, broker.fromApps, broker.fromNodes);
     for (String server : Family.SERVERS) {
-      Cache cache = new Cache();
+      Cache cache = Cache.small();
       caches.put(server, cache);
       addVictims(server, cache, cache.fromApps(), cache.fromNodes());
     }

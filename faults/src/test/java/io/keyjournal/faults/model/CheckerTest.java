@@ -3,6 +3,7 @@ package io.keyjournal.faults.model;
 import static io.keyjournal.faults.model.Promise.APP_COMES_FIRST;
 import static io.keyjournal.faults.model.Promise.BYTES_ARE_BYTES;
 import static io.keyjournal.faults.model.Promise.DEADLINES_HOLD;
+import static io.keyjournal.faults.model.Promise.GUARD_REPAIRS;
 import static io.keyjournal.faults.model.Promise.LIVE_DATA_WINS;
 import static io.keyjournal.faults.model.Promise.NO_GHOSTS;
 import static io.keyjournal.faults.model.Promise.WHOLE_OR_ABSENT;
@@ -15,6 +16,7 @@ import io.keyjournal.faults.model.Note.Outcome;
 import io.keyjournal.faults.model.Note.Read;
 import io.keyjournal.faults.model.Note.Restore;
 import io.keyjournal.faults.model.Note.Source;
+import io.keyjournal.faults.model.Note.VaultRecheck;
 import io.keyjournal.faults.model.Note.Write;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +28,7 @@ import org.junit.jupiter.api.Test;
 /** Each bad history stands beside the nearest good one. */
 class CheckerTest {
   private static final String PAGE = "page:a:1";
+  private static final String SESSION = "session:a:1";
 
   /** A page that was set at 1 s, for ever. */
   private static Story page() {
@@ -86,7 +89,7 @@ class CheckerTest {
 
   @Test
   void nothingExcusesAnEndedSession() {
-    Story story = new Story("session:a:1").set(1, 0).restore(2, 9).call(Op.DELETE, 3, 0, 20);
+    Story story = new Story(SESSION).set(1, 0).restore(2, 9).call(Op.DELETE, 3, 0, 20);
     assertBreaks(NO_GHOSTS, story.sees(4, 1));
   }
 
@@ -107,6 +110,64 @@ class CheckerTest {
     assertBreaks(LIVE_DATA_WINS, page().misses(4));
     assertKept(page().kill(2).misses(4));
     assertKept(page().call(Op.TOUCH, 2, 5, 2).misses(8));
+  }
+
+  @Test
+  void onlyAFloodExcusesAnEviction() {
+    assertKept(page().flood(2, 4).misses(3));
+    assertKept(page().flood(2, 4).misses(5).restore(6, 9).sees(7, 1));
+    assertBreaks(LIVE_DATA_WINS, page().flood(2, 4).set(5, 0).misses(6));
+    assertBreaks(LIVE_DATA_WINS, page().flood(4, 5).misses(3));
+  }
+
+  @Test
+  void anEvictionExcusesNoGhost() {
+    assertBreaks(NO_GHOSTS, page().flood(2, 3).delete(4).restore(6, 9).sees(7, 1));
+    assertBreaks(NO_GHOSTS, page().set(2, 0).flood(3, 4).restore(6, 9).sees(7, 1));
+    assertBreaks(NO_GHOSTS, new Story(SESSION).set(1, 0).flood(2, 3).delete(4).sees(5, 1));
+  }
+
+  @Test
+  void aDeleteWithoutTheLibraryDoesNotPassForAnEviction() {
+    Supplier<Story> ended = () -> new Story("plain:a:1").plain(Op.SET, 1).plain(Op.DELETE, 4);
+    assertKept(ended.get().flood(2, 3).restore(7, 9).sees(10, 1));
+    assertBreaks(NO_GHOSTS, ended.get().flood(5, 6).restore(7, 9).sees(10, 1));
+  }
+
+  @Test
+  void anEvictedValueThatTheVaultHadIsRepaired() {
+    Supplier<Story> evicted =
+        () -> new Story(SESSION).set(1, 0).vaultHas(2, 1, Span.NEVER).flood(3, 4);
+    assertBreaks(GUARD_REPAIRS, evicted.get().misses(6, Source.LIBRARY));
+    assertKept(evicted.get().misses(6, Source.SERVER));
+    assertKept(evicted.get().misses(6, Source.LIBRARY_IN_DOUBT));
+    assertKept(evicted.get().delete(5).misses(6, Source.LIBRARY));
+    assertKept(evicted.get().with(new VaultRecheck(5000)).misses(6, Source.LIBRARY));
+    assertBreaks(
+        GUARD_REPAIRS, evicted.get().with(new VaultRecheck(7000)).misses(6, Source.LIBRARY));
+  }
+
+  @Test
+  void noRepairIsOwedForAValueThatWasNotCopiedOrHasExpired() {
+    assertKept(
+        new Story(SESSION)
+            .set(1, 0)
+            .vaultHas(2, 1, Span.NEVER)
+            .set(3, 0)
+            .flood(3, 4)
+            .misses(6, Source.LIBRARY));
+    Supplier<Story> expiring =
+        () -> new Story(SESSION).set(1, 19).vaultHas(2, 1, second(20)).flood(3, 4);
+    assertKept(expiring.get().misses(20, Source.LIBRARY));
+    assertBreaks(GUARD_REPAIRS, expiring.get().misses(10, Source.LIBRARY));
+  }
+
+  @Test
+  void aRepairCountsOnlyIfTheEvictionWasSeen() {
+    Story story = new Story(SESSION).set(1, 0).flood(2, 3).sees(5, 1);
+    assertThat(Checker.check(story.history()).repaired()).isZero();
+    assertThat(Checker.check(story.misses(4).history()).repairedEvictions()).isOne();
+    assertThat(Checker.check(story.kill(3).history()).repairedEvictions()).isZero();
   }
 
   @Test
@@ -157,6 +218,7 @@ class CheckerTest {
     assertBreaks(
         APP_COMES_FIRST, page().with(new Fault(Harm.KILL, "kafka", 4000, 9000)).with(failed));
     assertKept(page().with(new Fault(Harm.CUT, "apps>a", 2000, 3000)).with(failed));
+    assertBreaks(APP_COMES_FIRST, page().flood(4, 6).with(failed));
   }
 
   @Test

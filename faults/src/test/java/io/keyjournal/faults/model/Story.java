@@ -46,6 +46,19 @@ final class Story {
     return with(new Fault(Harm.KILL, Family.serverOf(key), at * 1000L, at * 1000L + 1));
   }
 
+  Story flood(int from, int to) {
+    return with(new Fault(Harm.FLOOD, Family.serverOf(key), from * 1000L, to * 1000L));
+  }
+
+  Story vaultHas(int at, int version, Span expiry) {
+    return with(
+        new Read(Source.VAULT, key, at * 1000L, at * 1000L + 1, new Version(version, 0), expiry));
+  }
+
+  Story misses(int at, Source source) {
+    return with(new Read(source, key, at * 1000L, at * 1000L + 1, null, null));
+  }
+
   Story restore(int from, int to) {
     return with(new Restore("job", from * 1000L, to * 1000L, true));
   }
@@ -59,7 +72,7 @@ final class Story {
   }
 
   Story misses(int at) {
-    return sees(at, null, null);
+    return misses(at, Source.SERVER);
   }
 
   Story with(Note note) {
