@@ -1,6 +1,7 @@
 package io.keyjournal.faults;
 
 import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.faults.FaultRun.Report;
 import io.keyjournal.testkit.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,7 +19,7 @@ public final class FaultsCommand implements Callable<Integer> {
   @Option(names = "--seed", description = "The first run's seed; each later run takes the next.")
   long seed = 1;
 
-  @Option(names = "--runs", description = "How many runs, each on a new site.")
+  @Option(names = "--runs", description = "How many runs, each on a new deployment.")
   int runs = 5;
 
   @Option(names = "--faults", description = "How many faults in each run.")
@@ -42,7 +43,7 @@ public final class FaultsCommand implements Callable<Integer> {
     for (long each = seed; each < seed + runs; each++) {
       Path directory = Scratch.directory("faults");
       System.out.println("seed " + each + ", in " + directory);
-      Report report = FaultRun.run(Plan.draw(each, small ? 1 : 2, faults), directory);
+      Report report = FaultRun.run(FaultPlan.draw(each, small ? 1 : 2, faults), directory);
       System.out.print(report);
       if (report.violations().isEmpty()) {
         PrivateFiles.deleteTree(directory);

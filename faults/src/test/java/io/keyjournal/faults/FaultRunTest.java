@@ -2,8 +2,9 @@ package io.keyjournal.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keyjournal.faults.Plan.Blow;
-import io.keyjournal.faults.model.Note.Harm;
+import io.keyjournal.faults.FaultPlan.PlannedFault;
+import io.keyjournal.faults.FaultRun.Report;
+import io.keyjournal.faults.model.HistoryEntry.FaultKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,20 +19,20 @@ class FaultRunTest {
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
   void thePromisesHoldThroughAShortRun(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path directory)
       throws IOException {
-    List<Blow> blows =
+    List<PlannedFault> faults =
         List.of(
-            new Blow(Harm.STALL, "apps>kafka", 2500, 1000),
-            new Blow(Harm.KILL, "a", 200, 1000),
-            new Blow(Harm.PAUSE, "b", 1500, 500),
-            new Blow(Harm.CUT, "nodes>a", 1000, 1000),
-            new Blow(Harm.FLOOD, "b", 2000, 500),
-            new Blow(Harm.KILL, "index1", 0, 500),
-            new Blow(Harm.KILL, "app1", 0, 500),
-            new Blow(Harm.KILL, "sink1", 0, 500),
-            new Blow(Harm.KILL, "kafka", 0, 500),
-            new Blow(Harm.KILL, "b", 0, 500));
+            new PlannedFault(FaultKind.STALL, "apps>kafka", 2500, 1000),
+            new PlannedFault(FaultKind.KILL, "a", 200, 1000),
+            new PlannedFault(FaultKind.PAUSE, "b", 1500, 500),
+            new PlannedFault(FaultKind.CUT, "nodes>a", 1000, 1000),
+            new PlannedFault(FaultKind.FLOOD, "b", 2000, 500),
+            new PlannedFault(FaultKind.KILL, "index1", 0, 500),
+            new PlannedFault(FaultKind.KILL, "app1", 0, 500),
+            new PlannedFault(FaultKind.KILL, "sink1", 0, 500),
+            new PlannedFault(FaultKind.KILL, "kafka", 0, 500),
+            new PlannedFault(FaultKind.KILL, "b", 0, 500));
 
-    Report report = FaultRun.run(new Plan(1, 1, blows), directory);
+    Report report = FaultRun.run(new FaultPlan(1, 1, faults), directory);
 
     assertThat(report.violations()).as("in %s:%n%s", directory, report).isEmpty();
     assertThat(report.evictions()).isPositive();
@@ -40,13 +41,13 @@ class FaultRunTest {
 
   @Test
   void aSeedGivesOnePlanThatHarmsEveryPart() {
-    Plan plan = Plan.draw(7, 2, 48);
+    FaultPlan plan = FaultPlan.draw(7, 2, 48);
 
-    assertThat(plan).isEqualTo(Plan.draw(7, 2, 48));
-    assertThat(plan.blows()).isNotEqualTo(Plan.draw(8, 2, 48).blows());
-    assertThat(plan.blows()).extracting(Blow::harm).contains(Harm.values());
-    assertThat(plan.blows())
-        .extracting(Blow::target)
+    assertThat(plan).isEqualTo(FaultPlan.draw(7, 2, 48));
+    assertThat(plan.faults()).isNotEqualTo(FaultPlan.draw(8, 2, 48).faults());
+    assertThat(plan.faults()).extracting(PlannedFault::kind).contains(FaultKind.values());
+    assertThat(plan.faults())
+        .extracting(PlannedFault::target)
         .contains("a", "kafka", "index2", "sink2", "app2", "mirror", "apps>b", "nodes>kafka");
   }
 }

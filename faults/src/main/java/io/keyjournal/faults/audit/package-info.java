@@ -1,4 +1,4 @@
-/** The checks that are made on the site itself, once the faults have ended. */
+/** The checks that are made on the deployment itself, once the faults have ended. */
 @NullMarked
 package io.keyjournal.faults.audit;
 

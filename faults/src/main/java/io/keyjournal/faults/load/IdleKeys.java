@@ -1,11 +1,11 @@
 package io.keyjournal.faults.load;
 
-import io.keyjournal.faults.model.BrokenPromiseException;
+import io.keyjournal.faults.deployment.CacheServer;
+import io.keyjournal.faults.deployment.Wait;
 import io.keyjournal.faults.model.Promise;
+import io.keyjournal.faults.model.Promise.BrokenPromiseException;
+import io.keyjournal.faults.model.Promise.Violation;
 import io.keyjournal.faults.model.Version;
-import io.keyjournal.faults.model.Violation;
-import io.keyjournal.faults.site.Cache;
-import io.keyjournal.faults.site.Wait;
 import io.keyjournal.testkit.TextClient;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,11 +15,11 @@ public final class IdleKeys {
   private static final List<String> KEYS =
       IntStream.range(10, 50).mapToObj(number -> "idle:c:" + number).toList();
 
-  private final Cache server;
-  private final Service service;
+  private final CacheServer server;
+  private final PoolApi service;
 
   /** Stores them. */
-  public IdleKeys(Cache server, Service service) {
+  public IdleKeys(CacheServer server, PoolApi service) {
     this.server = server;
     this.service = service;
     try (TextClient client = server.connect()) {

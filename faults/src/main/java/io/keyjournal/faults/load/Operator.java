@@ -9,41 +9,41 @@ import io.keyjournal.api.SnapshotRequest;
 import io.keyjournal.core.Glob;
 import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.faults.model.Family;
-import io.keyjournal.faults.model.Note.Op;
-import io.keyjournal.faults.model.Note.Outcome;
-import io.keyjournal.faults.model.Note.Restore;
-import io.keyjournal.faults.model.Note.Write;
-import io.keyjournal.faults.model.Notebook;
+import io.keyjournal.faults.deployment.Workers;
+import io.keyjournal.faults.model.HistoryEntry.Op;
+import io.keyjournal.faults.model.HistoryEntry.Outcome;
+import io.keyjournal.faults.model.HistoryEntry.Restore;
+import io.keyjournal.faults.model.HistoryEntry.Write;
+import io.keyjournal.faults.model.HistoryLog;
+import io.keyjournal.faults.model.KeyFamily;
 import io.keyjournal.faults.model.Span;
-import io.keyjournal.faults.site.Crew;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Asks for snapshots, restores and purges, whatever state the site is in. */
+/** Asks for snapshots, restores and purges, whatever state the deployment is in. */
 public final class Operator {
   private static final List<Glob> NEVER_RESTORED =
       Stream.concat(
-              Family.ALL.stream().filter(f -> !f.isRestored()).map(Family::glob),
-              Stream.of(Family.FILLER + "*"))
+              KeyFamily.ALL.stream().filter(f -> !f.isRestored()).map(KeyFamily::glob),
+              Stream.of(KeyFamily.FILLER + "*"))
           .map(Glob::parse)
           .toList();
 
-  private final Service service;
+  private final PoolApi service;
 
-  public Operator(Service service) {
+  public Operator(PoolApi service) {
     this.service = service;
   }
 
   /** Each kind of job goes at its own pace, so they overlap. */
-  public void keepBusy(Crew crew, Random seeds) {
-    for (Consumer<Random> chore :
+  public void keepBusy(Workers workers, Random seeds) {
+    for (Consumer<Random> job :
         List.<Consumer<Random>>of(this::someSnapshot, this::someRestore, this::somePurge)) {
       Random random = new Random(seeds.nextLong());
-      crew.repeat(() -> random.nextInt(500, 5000), () -> attempt(() -> chore.accept(random)));
+      workers.repeat(() -> random.nextInt(500, 5000), () -> attempt(() -> job.accept(random)));
     }
   }
 
@@ -81,7 +81,7 @@ public final class Operator {
   }
 
   private void somePurge(Random random) {
-    Family family = Family.ALL.get(random.nextInt(Family.ALL.size()));
+    KeyFamily family = KeyFamily.ALL.get(random.nextInt(KeyFamily.ALL.size()));
     String glob = family.glob() + random.nextInt(10);
     int rate = random.nextBoolean() ? 0 : 10;
     service.run(PurgeRequest.of(glob, null, rate, true));
@@ -93,7 +93,7 @@ public final class Operator {
   }
 
   /** Puts the purges and restores that the service has run into the history. */
-  public static void note(List<Job> jobs, Notebook notes) {
+  public static void note(List<Job> jobs, HistoryLog notes) {
     long id = Long.MIN_VALUE;
     for (Job job : jobs) {
       long start = job.createdAt().toEpochMilli();

@@ -1,14 +1,14 @@
 package io.keyjournal.faults.load;
 
 import io.keyjournal.core.Lease;
-import io.keyjournal.faults.model.Note.Outcome;
-import io.keyjournal.faults.model.Note.Read;
-import io.keyjournal.faults.model.Note.Source;
-import io.keyjournal.faults.model.Note.Write;
-import io.keyjournal.faults.model.Notebook;
+import io.keyjournal.faults.deployment.CacheServer;
+import io.keyjournal.faults.model.HistoryEntry.Outcome;
+import io.keyjournal.faults.model.HistoryEntry.Read;
+import io.keyjournal.faults.model.HistoryEntry.Source;
+import io.keyjournal.faults.model.HistoryEntry.Write;
+import io.keyjournal.faults.model.HistoryLog;
 import io.keyjournal.faults.model.Span;
 import io.keyjournal.faults.model.Version;
-import io.keyjournal.faults.site.Cache;
 import io.keyjournal.testkit.TextClient;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A client without the library, straight to one server. For one thread. */
 public final class PlainClient implements AutoCloseable {
-  private final Cache cache;
+  private final CacheServer cache;
   private @Nullable TextClient connection;
 
-  public PlainClient(Cache cache) {
+  public PlainClient(CacheServer cache) {
     this.cache = cache;
   }
 
@@ -43,7 +43,7 @@ public final class PlainClient implements AutoCloseable {
   }
 
   /** Notes what the server holds of these keys, for as long as it answers. */
-  void sweep(List<String> keys, Notebook notes) {
+  void sweep(List<String> keys, HistoryLog notes) {
     try {
       keys.forEach(key -> notes.add(read(Source.SERVER, key)));
     } catch (UncheckedIOException down) {
@@ -51,7 +51,7 @@ public final class PlainClient implements AutoCloseable {
     }
   }
 
-  void write(Write write, Notebook notes) {
+  void write(Write write, HistoryLog notes) {
     notes.add(write);
     try {
       notes.add(write.answered(ask(client -> send(client, write))));

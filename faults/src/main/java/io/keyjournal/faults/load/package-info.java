@@ -1,4 +1,4 @@
-/** The apps and the operator that keep a site busy, and note what they see. */
+/** The apps and the operator that keep a deployment busy, and note what they see. */
 @NullMarked
 package io.keyjournal.faults.load;
 

@@ -2,9 +2,11 @@ package io.keyjournal.faults.model;
 
 import static java.util.Objects.requireNonNull;
 
-import io.keyjournal.faults.model.Note.Op;
-import io.keyjournal.faults.model.Note.Read;
-import io.keyjournal.faults.model.Note.Source;
+import io.keyjournal.faults.model.HistoryEntry.Op;
+import io.keyjournal.faults.model.HistoryEntry.Read;
+import io.keyjournal.faults.model.HistoryEntry.Source;
+import io.keyjournal.faults.model.KeyTimeline.Change;
+import io.keyjournal.faults.model.Promise.Violation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -44,14 +46,15 @@ public final class Checker {
 
   private Checker() {}
 
-  public static Verdict check(History history) {
+  public static Verdict check(RunHistory history) {
     Checker checker = new Checker();
-    Map<String, Timeline> timelines = new HashMap<>();
+    Map<String, KeyTimeline> timelines = new HashMap<>();
     for (Read read : history.reads()) {
-      checker.judge(read, timelines.computeIfAbsent(read.key(), key -> Timeline.of(key, history)));
+      checker.judge(
+          read, timelines.computeIfAbsent(read.key(), key -> KeyTimeline.of(key, history)));
     }
     List<Violation> all = new ArrayList<>(checker.violations.values());
-    all.addAll(AppCalls.check(history));
+    all.addAll(AppCallRule.check(history));
     return new Verdict(
         all,
         checker.count(Return.RESTORED),
@@ -64,7 +67,7 @@ public final class Checker {
     return returns.values().stream().filter(kind::equals).count();
   }
 
-  private void judge(Read read, Timeline timeline) {
+  private void judge(Read read, KeyTimeline timeline) {
     Version version = read.version();
     if (version == null) {
       Promise promise =
@@ -85,14 +88,14 @@ public final class Checker {
     }
   }
 
-  private static long possibleUpdates(Read read, Change origin, Timeline timeline) {
+  private static long possibleUpdates(Read read, Change origin, KeyTimeline timeline) {
     return timeline.changes().stream()
         .filter(change -> change.is(Op.UPDATE) && change.mayBeBetween(origin.start(), read.end()))
         .count();
   }
 
-  private void judgeHit(Read read, Version version, Change origin, Timeline timeline) {
-    Ghosts ghosts = new Ghosts(timeline, read, version, origin);
+  private void judgeHit(Read read, Version version, Change origin, KeyTimeline timeline) {
+    GhostRule ghosts = new GhostRule(timeline, read, version, origin);
     boolean cameBack = ghosts.cameBack();
     if (cameBack) {
       Optional<Change> live =
@@ -106,24 +109,24 @@ public final class Checker {
         returns.put(version.write(), Return.EXCUSED);
       }
     } else if (read.source().isLive() && wasEmptied(read, origin, timeline)) {
-      noteReturn(Family.of(read.key()), version, Return.REPAIRED);
+      noteReturn(KeyFamily.of(read.key()), version, Return.REPAIRED);
     } else if (read.source().isLive() && wasEvicted(read, origin, timeline)) {
-      noteReturn(Family.of(read.key()), version, Return.REPAIRED_EVICTION);
+      noteReturn(KeyFamily.of(read.key()), version, Return.REPAIRED_EVICTION);
     }
-    Deadlines deadlines = new Deadlines(timeline, read, origin, cameBack);
+    DeadlineRule deadlines = new DeadlineRule(timeline, read, origin, cameBack);
     if (!deadlines.hold()) {
       report(Promise.DEADLINES_HOLD, read, "should expire in " + deadlines.possible());
     }
   }
 
-  private static boolean wasEmptied(Read read, Change origin, Timeline timeline) {
+  private static boolean wasEmptied(Read read, Change origin, KeyTimeline timeline) {
     return timeline.faults().stream()
-        .filter(fault -> fault.empties(Family.serverOf(read.key())))
+        .filter(fault -> fault.empties(KeyFamily.serverOf(read.key())))
         .anyMatch(loss -> loss.start() > origin.landedBy() && loss.end() < read.start());
   }
 
   /** An item may outlast a flood, so its server must have been seen without it. */
-  private static boolean wasEvicted(Read read, Change origin, Timeline timeline) {
+  private static boolean wasEvicted(Read read, Change origin, KeyTimeline timeline) {
     return timeline.floods(origin.start(), read.start()).findAny().isPresent()
         && !timeline.mayBeEmptied(origin.start(), read.end())
         && timeline.reads(Source.SERVER).stream()
@@ -134,14 +137,14 @@ public final class Checker {
                         && seen.end() < read.start());
   }
 
-  private void noteReturn(Family family, Version version, Return ifGuarded) {
+  private void noteReturn(KeyFamily family, Version version, Return ifGuarded) {
     if (!family.isGuarded() || !family.isRestored()) {
       returns.putIfAbsent(version.write(), family.isGuarded() ? ifGuarded : Return.RESTORED);
     }
   }
 
   /** What the vault last served before an app's miss, if nothing can have ended that since. */
-  private static Optional<Read> inVault(Read miss, Timeline timeline) {
+  private static Optional<Read> inVault(Read miss, KeyTimeline timeline) {
     return timeline.reads(Source.VAULT).stream()
         .filter(held -> miss.source() == Source.LIBRARY && held.end() < miss.start())
         .reduce((earlier, later) -> later)
@@ -155,7 +158,7 @@ public final class Checker {
   }
 
   /** The last set before a read, if nothing but keyjournal can have removed the key since. */
-  private static Optional<Change> standing(Read read, Timeline timeline) {
+  private static Optional<Change> standing(Read read, KeyTimeline timeline) {
     if (read.source() == Source.VAULT || read.source() == Source.STANDBY) {
       return Optional.empty();
     }
@@ -171,9 +174,9 @@ public final class Checker {
   }
 
   /** After a guarded write of unknown outcome, the guard removes what it may have replaced. */
-  private static boolean mayRemove(Change change, long by, Timeline timeline) {
+  private static boolean mayRemove(Change change, long by, KeyTimeline timeline) {
     return change.is(Op.DELETE)
-        || (!change.isCertain() && !change.is(Op.TOUCH) && Family.of(timeline.key()).isGuarded())
+        || (!change.isCertain() && !change.is(Op.TOUCH) && KeyFamily.of(timeline.key()).isGuarded())
         || ((change.mayStore() || change.is(Op.TOUCH))
             && timeline.deadlineOf(change).from() - Span.DEADLINE_SLACK <= by);
   }

@@ -1,5 +1,7 @@
 package io.keyjournal.faults.model;
 
+import io.keyjournal.faults.model.Promise.Violation;
+
 /** What a run checks. */
 public enum Promise {
   APP_COMES_FIRST,
@@ -17,5 +19,22 @@ public enum Promise {
 
   public Violation brokenBy(String evidence) {
     return new Violation(this, evidence);
+  }
+
+  /** A broken promise, and what shows it. */
+  public record Violation(Promise promise, String evidence) {
+    @Override
+    public String toString() {
+      return promise + ": " + evidence;
+    }
+  }
+
+  /** A violation after which a run cannot go on. */
+  public static final class BrokenPromiseException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public BrokenPromiseException(Violation violation) {
+      super(violation.toString());
+    }
   }
 }

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A moment that is known only to lie between two times. */
 public record Span(long from, long to) {
-  public static final Span NEVER = new Span(Note.NEVER, Note.NEVER);
+  public static final Span NEVER = new Span(HistoryEntry.NEVER, HistoryEntry.NEVER);
 
   /** The promised 2 s, and one more since memcached's clock counts whole seconds. */
   public static final long DEADLINE_SLACK = 3000;

@@ -55,7 +55,7 @@ public record Version(long write, int updates) {
   }
 
   public byte[] bytes(String key) {
-    if (Family.of(key).isCounter()) {
+    if (KeyFamily.of(key).isCounter()) {
       return Long.toString(count()).getBytes(ISO_8859_1);
     }
     SplittableRandom random = new SplittableRandom(write);
@@ -70,8 +70,8 @@ public record Version(long write, int updates) {
 
   /** Xmemcached can neither write nor read the top bit, and creates counters without flags. */
   public int flags(String key) {
-    Family family = Family.of(key);
+    KeyFamily family = KeyFamily.of(key);
     int bits = family.isCounter() ? 0 : new SplittableRandom(~write).nextInt();
-    return family == Family.PLAIN ? bits : bits >>> 1;
+    return family == KeyFamily.PLAIN ? bits : bits >>> 1;
   }
 }

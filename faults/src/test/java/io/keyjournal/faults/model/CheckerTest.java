@@ -9,15 +9,15 @@ import static io.keyjournal.faults.model.Promise.NO_GHOSTS;
 import static io.keyjournal.faults.model.Promise.WHOLE_OR_ABSENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keyjournal.faults.model.Note.Fault;
-import io.keyjournal.faults.model.Note.Harm;
-import io.keyjournal.faults.model.Note.Op;
-import io.keyjournal.faults.model.Note.Outcome;
-import io.keyjournal.faults.model.Note.Read;
-import io.keyjournal.faults.model.Note.Restore;
-import io.keyjournal.faults.model.Note.Source;
-import io.keyjournal.faults.model.Note.VaultRecheck;
-import io.keyjournal.faults.model.Note.Write;
+import io.keyjournal.faults.model.HistoryEntry.Fault;
+import io.keyjournal.faults.model.HistoryEntry.FaultKind;
+import io.keyjournal.faults.model.HistoryEntry.Op;
+import io.keyjournal.faults.model.HistoryEntry.Outcome;
+import io.keyjournal.faults.model.HistoryEntry.Read;
+import io.keyjournal.faults.model.HistoryEntry.Restore;
+import io.keyjournal.faults.model.HistoryEntry.Source;
+import io.keyjournal.faults.model.HistoryEntry.VaultRecheck;
+import io.keyjournal.faults.model.HistoryEntry.Write;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -31,16 +31,16 @@ class CheckerTest {
   private static final String SESSION = "session:a:1";
 
   /** A page that was set at 1 s, for ever. */
-  private static Story page() {
-    return new Story(PAGE).set(1, 0);
+  private static HistoryBuilder page() {
+    return new HistoryBuilder(PAGE).set(1, 0);
   }
 
-  private static void assertKept(Story story) {
-    assertThat(story.broken()).isEmpty();
+  private static void assertKept(HistoryBuilder history) {
+    assertThat(history.broken()).isEmpty();
   }
 
-  private static void assertBreaks(Promise promise, Story story) {
-    assertThat(story.broken()).containsExactly(promise);
+  private static void assertBreaks(Promise promise, HistoryBuilder history) {
+    assertThat(history.broken()).containsExactly(promise);
   }
 
   private static Span second(int at) {
@@ -57,7 +57,7 @@ class CheckerTest {
 
   @Test
   void aPurgeEndsTheKeysThatItMatches() {
-    Function<String, Story> purged =
+    Function<String, HistoryBuilder> purged =
         glob ->
             page()
                 .with(new Write(-9, Write.PURGE, Op.DELETE, glob, 0, 2000, 3000, Outcome.APPLIED));
@@ -82,20 +82,22 @@ class CheckerTest {
 
   @Test
   void aDeleteWithoutTheLibraryIsUndoneOnlyAfterALoss() {
-    Supplier<Story> ended = () -> new Story("plain:a:1").plain(Op.SET, 1).plain(Op.DELETE, 2);
+    Supplier<HistoryBuilder> ended =
+        () -> new HistoryBuilder("plain:a:1").plain(Op.SET, 1).plain(Op.DELETE, 2);
     assertKept(ended.get().kill(3).restore(5, 9).sees(10, 1));
     assertBreaks(NO_GHOSTS, ended.get().restore(5, 9).sees(10, 1));
   }
 
   @Test
   void nothingExcusesAnEndedSession() {
-    Story story = new Story(SESSION).set(1, 0).restore(2, 9).call(Op.DELETE, 3, 0, 20);
-    assertBreaks(NO_GHOSTS, story.sees(4, 1));
+    HistoryBuilder history =
+        new HistoryBuilder(SESSION).set(1, 0).restore(2, 9).call(Op.DELETE, 3, 0, 20);
+    assertBreaks(NO_GHOSTS, history.sees(4, 1));
   }
 
   @Test
   void aSetThatTimedOutMayLandLateButOnlyOnce() {
-    Supplier<Story> late =
+    Supplier<HistoryBuilder> late =
         () ->
             page()
                 .with(new Write(2, "app", Op.SET, PAGE, 0, 2000, 4000, Outcome.UNKNOWN))
@@ -124,20 +126,21 @@ class CheckerTest {
   void anEvictionExcusesNoGhost() {
     assertBreaks(NO_GHOSTS, page().flood(2, 3).delete(4).restore(6, 9).sees(7, 1));
     assertBreaks(NO_GHOSTS, page().set(2, 0).flood(3, 4).restore(6, 9).sees(7, 1));
-    assertBreaks(NO_GHOSTS, new Story(SESSION).set(1, 0).flood(2, 3).delete(4).sees(5, 1));
+    assertBreaks(NO_GHOSTS, new HistoryBuilder(SESSION).set(1, 0).flood(2, 3).delete(4).sees(5, 1));
   }
 
   @Test
   void aDeleteWithoutTheLibraryDoesNotPassForAnEviction() {
-    Supplier<Story> ended = () -> new Story("plain:a:1").plain(Op.SET, 1).plain(Op.DELETE, 4);
+    Supplier<HistoryBuilder> ended =
+        () -> new HistoryBuilder("plain:a:1").plain(Op.SET, 1).plain(Op.DELETE, 4);
     assertKept(ended.get().flood(2, 3).restore(7, 9).sees(10, 1));
     assertBreaks(NO_GHOSTS, ended.get().flood(5, 6).restore(7, 9).sees(10, 1));
   }
 
   @Test
   void anEvictedValueThatTheVaultHadIsRepaired() {
-    Supplier<Story> evicted =
-        () -> new Story(SESSION).set(1, 0).vaultHas(2, 1, Span.NEVER).flood(3, 4);
+    Supplier<HistoryBuilder> evicted =
+        () -> new HistoryBuilder(SESSION).set(1, 0).vaultHas(2, 1, Span.NEVER).flood(3, 4);
     assertBreaks(GUARD_REPAIRS, evicted.get().misses(6, Source.LIBRARY));
     assertKept(evicted.get().misses(6, Source.SERVER));
     assertKept(evicted.get().misses(6, Source.LIBRARY_IN_DOUBT));
@@ -150,24 +153,24 @@ class CheckerTest {
   @Test
   void noRepairIsOwedForAValueThatWasNotCopiedOrHasExpired() {
     assertKept(
-        new Story(SESSION)
+        new HistoryBuilder(SESSION)
             .set(1, 0)
             .vaultHas(2, 1, Span.NEVER)
             .set(3, 0)
             .flood(3, 4)
             .misses(6, Source.LIBRARY));
-    Supplier<Story> expiring =
-        () -> new Story(SESSION).set(1, 19).vaultHas(2, 1, second(20)).flood(3, 4);
+    Supplier<HistoryBuilder> expiring =
+        () -> new HistoryBuilder(SESSION).set(1, 19).vaultHas(2, 1, second(20)).flood(3, 4);
     assertKept(expiring.get().misses(20, Source.LIBRARY));
     assertBreaks(GUARD_REPAIRS, expiring.get().misses(10, Source.LIBRARY));
   }
 
   @Test
   void aRepairCountsOnlyIfTheEvictionWasSeen() {
-    Story story = new Story(SESSION).set(1, 0).flood(2, 3).sees(5, 1);
-    assertThat(Checker.check(story.history()).repaired()).isZero();
-    assertThat(Checker.check(story.misses(4).history()).repairedEvictions()).isOne();
-    assertThat(Checker.check(story.kill(3).history()).repairedEvictions()).isZero();
+    HistoryBuilder history = new HistoryBuilder(SESSION).set(1, 0).flood(2, 3).sees(5, 1);
+    assertThat(Checker.check(history.history()).repaired()).isZero();
+    assertThat(Checker.check(history.misses(4).history()).repairedEvictions()).isOne();
+    assertThat(Checker.check(history.kill(3).history()).repairedEvictions()).isZero();
   }
 
   @Test
@@ -179,7 +182,8 @@ class CheckerTest {
 
   @Test
   void aRestoredItemExpiresWhenTheOriginalWouldHave() {
-    Supplier<Story> restored = () -> new Story(PAGE).set(1, 99).kill(5).restore(6, 9);
+    Supplier<HistoryBuilder> restored =
+        () -> new HistoryBuilder(PAGE).set(1, 99).kill(5).restore(6, 9);
     Version first = new Version(1, 0);
     assertKept(restored.get().sees(10, first, second(103)));
     assertBreaks(DEADLINES_HOLD, restored.get().sees(10, first, second(104)));
@@ -216,25 +220,25 @@ class CheckerTest {
   void onlyItsServerMayFailAnUnguardedCall() {
     Write failed = new Write(5, "app1", Op.SET, PAGE, 0, 5000, 5010, Outcome.UNKNOWN);
     assertBreaks(
-        APP_COMES_FIRST, page().with(new Fault(Harm.KILL, "kafka", 4000, 9000)).with(failed));
-    assertKept(page().with(new Fault(Harm.CUT, "apps>a", 2000, 3000)).with(failed));
+        APP_COMES_FIRST, page().with(new Fault(FaultKind.KILL, "kafka", 4000, 9000)).with(failed));
+    assertKept(page().with(new Fault(FaultKind.CUT, "apps>a", 2000, 3000)).with(failed));
     assertBreaks(APP_COMES_FIRST, page().flood(4, 6).with(failed));
   }
 
   @Test
   void aCallMayNotWaitForKafkaWhileTheMachineIsBusyWithOthers() {
-    Story story = page().with(new Fault(Harm.STALL, "apps>kafka", 4000, 40_000));
-    assertKept(story.with(new Write(99, "app1", Op.SET, PAGE, 0, 5000, 40_000, Outcome.APPLIED)));
-    IntStream.range(10, 30).forEach(at -> story.plain(Op.SET, at));
-    assertBreaks(APP_COMES_FIRST, story);
+    HistoryBuilder history = page().with(new Fault(FaultKind.STALL, "apps>kafka", 4000, 40_000));
+    assertKept(history.with(new Write(99, "app1", Op.SET, PAGE, 0, 5000, 40_000, Outcome.APPLIED)));
+    IntStream.range(10, 30).forEach(at -> history.plain(Op.SET, at));
+    assertBreaks(APP_COMES_FIRST, history);
   }
 
   @Test
   void aWriteIsInTheJournalOrInAGap() {
-    History history = page().history();
-    Map<AppCalls.Stream, Long> journaled = Map.of(new AppCalls.Stream("app1", PAGE), 1L);
-    assertThat(AppCalls.checkJournal(history, journaled, Map.of())).isEmpty();
-    assertThat(AppCalls.checkJournal(history, Map.of(), Map.of("app1", 1L))).isEmpty();
-    assertThat(AppCalls.checkJournal(history, Map.of(), Map.of("app2", 1L))).hasSize(1);
+    RunHistory history = page().history();
+    Map<AppCallRule.Stream, Long> journaled = Map.of(new AppCallRule.Stream("app1", PAGE), 1L);
+    assertThat(AppCallRule.checkJournal(history, journaled, Map.of())).isEmpty();
+    assertThat(AppCallRule.checkJournal(history, Map.of(), Map.of("app1", 1L))).isEmpty();
+    assertThat(AppCallRule.checkJournal(history, Map.of(), Map.of("app2", 1L))).hasSize(1);
   }
 }

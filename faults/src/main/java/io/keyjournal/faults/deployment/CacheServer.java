@@ -1,0 +1,121 @@
+package io.keyjournal.faults.deployment;
+
+import io.keyjournal.core.operation.Causes;
+import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.faults.model.HistoryEntry.FaultKind;
+import io.keyjournal.faults.model.KeyFamily;
+import io.keyjournal.faults.model.Promise;
+import io.keyjournal.faults.model.Promise.BrokenPromiseException;
+import io.keyjournal.testkit.TextClient;
+import java.io.UncheckedIOException;
+import java.util.Iterator;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One memcached, which apps and nodes reach by links of their own, and the run itself directly. */
+public final class CacheServer implements FaultTarget, AutoCloseable {
+
+  private static final int FILLERS = 2000;
+
+  private final LocalMemcached memcached;
+  private final NetworkLink fromApps;
+  private final NetworkLink fromNodes;
+  private final AtomicLong evictions = new AtomicLong();
+
+  CacheServer(String... options) {
+    memcached = LocalMemcached.start(options);
+    fromApps = new NetworkLink(memcached.server());
+    fromNodes = new NetworkLink(memcached.server());
+  }
+
+  /**
+   * Room for some 800 items of any size: twice a server's keys, so that only a flood evicts. Few of
+   * them can shelter from one as hot or warm.
+   */
+  static CacheServer small() {
+    return new CacheServer(
+        "-t", "2", "-m", "8", "-n", "10000", "-o", "hot_lru_pct=5,warm_lru_pct=5");
+  }
+
+  NetworkLink fromApps() {
+    return fromApps;
+  }
+
+  NetworkLink fromNodes() {
+    return fromNodes;
+  }
+
+  /** What the service calls this server. */
+  public String name() {
+    return fromNodes.address();
+  }
+
+  public TextClient connect() {
+    return new TextClient(memcached.server());
+  }
+
+  /** Fails if the server has ended without being killed. */
+  public void requireAlive() {
+    try (TextClient client = connect()) {
+      client.sync();
+    } catch (UncheckedIOException e) {
+      throw new BrokenPromiseException(
+          Promise.MEMCACHED_COMES_SECOND.brokenBy(name() + " died: " + Causes.describe(e)));
+    }
+  }
+
+  void flush() {
+    try (TextClient client = connect()) {
+      client.ask("flush_all");
+    }
+  }
+
+  /** How many items the floods made it evict, by its own count. */
+  public long evictions() {
+    return evictions.get();
+  }
+
+  /** Pushes out what is not hot, keeps doing so through the outage, and then makes room again. */
+  private void flood(Runnable outage) {
+    Iterator<String> keys =
+        Stream.iterate(0, n -> (n + 1) % FILLERS).map(n -> KeyFamily.FILLER + n).iterator();
+    try (TextClient client = connect()) {
+      long before = client.stat("evictions");
+      Runnable fill = () -> client.set(keys.next(), 0, "");
+      IntStream.range(0, FILLERS / 2).forEach(n -> fill.run());
+      try (Workers filling = new Workers()) {
+        filling.repeat(() -> 2, fill);
+        outage.run();
+      }
+      IntStream.range(0, FILLERS).forEach(n -> client.delete(keys.next()));
+      evictions.addAndGet(client.stat("evictions") - before);
+    }
+  }
+
+  @Override
+  public void inject(FaultKind kind, Runnable outage) {
+    requireAlive();
+    switch (kind) {
+      case FLUSH -> flush();
+      case FLOOD -> flood(outage);
+      case PAUSE -> {
+        memcached.pause();
+        outage.run();
+        memcached.resume();
+      }
+      default -> {
+        memcached.kill();
+        outage.run();
+        memcached.restart();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    fromApps.close();
+    fromNodes.close();
+    memcached.close();
+  }
+}

@@ -1,0 +1,104 @@
+package io.keyjournal.faults.model;
+
+import io.keyjournal.faults.model.HistoryEntry.Fault;
+import io.keyjournal.faults.model.HistoryEntry.Outcome;
+import io.keyjournal.faults.model.HistoryEntry.Write;
+import io.keyjournal.faults.model.Promise.Violation;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Checks that Kafka neither fails nor holds up an unguarded call, and hears of every call. */
+public final class AppCallRule {
+  /** What an app logs before an unchecked exception from the library. */
+  public static final String THREW = "a cache call threw ";
+
+  /** The writers' timeout for memcached. */
+  public static final long TIMEOUT_MILLIS = 2000;
+
+  /** So many calls by the other client show that the machine itself was not stalled. */
+  private static final int SIGNS_OF_LIFE = 20;
+
+  /** One client's events about one key. */
+  public record Stream(String client, String key) {}
+
+  private AppCallRule() {}
+
+  static List<Violation> check(RunHistory history) {
+    return history.writes().stream()
+        .filter(call -> call.usesLibrary() && !call.hasGlob() && call.end() != HistoryEntry.NEVER)
+        .filter(call -> !KeyFamily.of(call.key()).isGuarded())
+        .filter(call -> failed(call) || waitedForKafka(call, history))
+        .filter(call -> hadItsServer(call, history))
+        .limit(1)
+        .map(call -> Promise.APP_COMES_FIRST.brokenBy("its server was well, yet " + call))
+        .toList();
+  }
+
+  private static boolean failed(Write call) {
+    return call.outcome() == Outcome.UNKNOWN && call.end() - call.start() < TIMEOUT_MILLIS;
+  }
+
+  private static boolean waitedForKafka(Write call, RunHistory history) {
+    return call.end() - call.start() >= TIMEOUT_MILLIS
+        && history.faults().stream()
+            .anyMatch(f -> f.keepsAppsFrom(Fault.KAFKA) && f.overlaps(call.start(), call.end()))
+        && history
+                .answered(Write.PLAIN, KeyFamily.serverOf(call.key()))
+                .subMap(call.start(), call.end())
+                .size()
+            >= SIGNS_OF_LIFE;
+  }
+
+  /** Whether nothing has harmed the client or its connection since that last worked. */
+  private static boolean hadItsServer(Write call, RunHistory history) {
+    String server = KeyFamily.serverOf(call.key());
+    Optional<Write> worked =
+        history
+            .answered(call.client(), server)
+            .headMap(call.start(), false)
+            .descendingMap()
+            .values()
+            .stream()
+            .filter(earlier -> earlier.end() < call.start())
+            .findFirst();
+    return worked.isPresent()
+        && history.faults().stream()
+            .filter(f -> f.keepsAppsFrom(server) || call.client().startsWith(f.target() + "."))
+            .noneMatch(fault -> fault.overlaps(worked.get().start(), call.end()));
+  }
+
+  /**
+   * Checks that each delivered write is in the journal, or counted in a gap.
+   *
+   * @param commands how many commands the journal has
+   * @param declared how many events each client's gaps own up to
+   */
+  public static List<Violation> checkJournal(
+      RunHistory history, Map<Stream, Long> commands, Map<String, Long> declared) {
+    Map<Stream, Long> made = new HashMap<>();
+    history.writes().stream()
+        .filter(call -> call.outcome() == Outcome.APPLIED && !call.hasGlob())
+        .filter(call -> history.deliveredAt(call) != HistoryEntry.NEVER)
+        .forEach(call -> made.merge(new Stream(call.client(), call.key()), 1L, Long::sum));
+    Map<String, Long> missing = new HashMap<>();
+    made.forEach(
+        (stream, count) ->
+            missing.merge(
+                stream.client, Math.max(0, count - commands.getOrDefault(stream, 0L)), Long::sum));
+    List<Violation> violations = new ArrayList<>();
+    missing.forEach(
+        (client, count) -> {
+          long owned = declared.getOrDefault(client, 0L);
+          if (count > owned) {
+            violations.add(
+                Promise.APP_COMES_FIRST.brokenBy(
+                    "the journal lacks %d events of %s, whose gaps declare %d"
+                        .formatted(count, client, owned)));
+          }
+        });
+    return violations;
+  }
+}

@@ -1,5 +1,0 @@
-/** The processes and links of a run, all its own and on loopback, and the harm done to them. */
-@NullMarked
-package io.keyjournal.faults.site;
-
-import org.jspecify.annotations.NullMarked;
