@@ -94,6 +94,12 @@
       </dependency>
       <dependency>
         <groupId>io.keyjournal</groupId>
+        <artifactId>journal</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>io.keyjournal</groupId>
         <artifactId>recorder</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -34,6 +34,12 @@
     </dependency>
     <dependency>
       <groupId>io.keyjournal</groupId>
+      <artifactId>journal</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
       <artifactId>testkit</artifactId>
       <scope>test</scope>
     </dependency>

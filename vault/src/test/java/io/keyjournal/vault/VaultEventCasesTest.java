@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Run;
+import io.keyjournal.journal.EventCases;
 import io.keyjournal.schemas.Event;
-import io.keyjournal.testkit.EventCases;
 import io.keyjournal.wire.Item;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -35,7 +35,7 @@ class VaultEventCasesTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.keyjournal.testkit.EventCases#all")
+  @MethodSource("io.keyjournal.journal.EventCases#all")
   void servesOnlyAValueThatStands(EventCases.Case story) {
     String key = "session:" + story.name().replace(' ', '-');
     pool.set(key, EventCases.TTL, "v");

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
+import io.keyjournal.journal.EventCases;
+import io.keyjournal.journal.EventCases.Verdict;
 import io.keyjournal.sink.site.Site.Writers;
-import io.keyjournal.testkit.EventCases;
-import io.keyjournal.testkit.EventCases.Verdict;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -22,7 +22,7 @@ class BackupEventCasesTest {
   private final Rig.Cache other = rig.cache();
 
   @ParameterizedTest
-  @MethodSource("io.keyjournal.testkit.EventCases#all")
+  @MethodSource("io.keyjournal.journal.EventCases#all")
   void aRestoreFollows(EventCases.Case row) {
     play(row);
     cache.restart();
@@ -39,7 +39,7 @@ class BackupEventCasesTest {
   }
 
   @ParameterizedTest
-  @MethodSource("io.keyjournal.testkit.EventCases#all")
+  @MethodSource("io.keyjournal.journal.EventCases#all")
   void anIncrementFollows(EventCases.Case row) {
     rig.use(Writers.JOURNALED);
     play(row);

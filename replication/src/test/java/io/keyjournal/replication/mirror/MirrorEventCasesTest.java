@@ -10,8 +10,8 @@ import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.journal.Changes;
+import io.keyjournal.journal.EventCases;
 import io.keyjournal.schemas.Event;
-import io.keyjournal.testkit.EventCases;
 import io.keyjournal.testkit.TextClient;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.RateLimit;
@@ -47,7 +47,7 @@ class MirrorEventCasesTest {
           new MirrorCounts());
 
   @ParameterizedTest
-  @MethodSource("io.keyjournal.testkit.EventCases#all")
+  @MethodSource("io.keyjournal.journal.EventCases#all")
   void follows(EventCases.Case row) {
     app.set("k", EventCases.TTL, "v");
     round(List.of());

@@ -9,12 +9,12 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.Run;
 import io.keyjournal.index.entry.IndexEntry;
 import io.keyjournal.index.entry.IndexEntry.State;
+import io.keyjournal.journal.EventCases;
+import io.keyjournal.journal.EventCases.Case;
+import io.keyjournal.journal.EventCases.Subject;
+import io.keyjournal.journal.EventCases.Verdict;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.LossCause;
-import io.keyjournal.testkit.EventCases;
-import io.keyjournal.testkit.EventCases.Case;
-import io.keyjournal.testkit.EventCases.Subject;
-import io.keyjournal.testkit.EventCases.Verdict;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
@@ -33,7 +33,7 @@ class IndexEventCasesTest {
   @AutoClose private final Driver driver = new Driver(1);
 
   @ParameterizedTest
-  @MethodSource("io.keyjournal.testkit.EventCases#all")
+  @MethodSource("io.keyjournal.journal.EventCases#all")
   void theIndexListsTheValue(Case row) {
     driver.apply(
         Command.set(SUBJECT.key(), A, SUBJECT.in(EventCases.TTL), SUBJECT.size(), START, "app"));

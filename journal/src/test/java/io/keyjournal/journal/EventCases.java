@@ -1,10 +1,10 @@
-package io.keyjournal.testkit;
+package io.keyjournal.journal;
 
-import static io.keyjournal.testkit.EventCases.Verdict.MAY_BE_DELETED;
-import static io.keyjournal.testkit.EventCases.Verdict.OUTDATED;
-import static io.keyjournal.testkit.EventCases.Verdict.STANDS;
-import static io.keyjournal.testkit.EventCases.Verdict.SUSPENDED;
-import static io.keyjournal.testkit.EventCases.Verdict.UNKNOWN;
+import static io.keyjournal.journal.EventCases.Verdict.MAY_BE_DELETED;
+import static io.keyjournal.journal.EventCases.Verdict.OUTDATED;
+import static io.keyjournal.journal.EventCases.Verdict.STANDS;
+import static io.keyjournal.journal.EventCases.Verdict.SUSPENDED;
+import static io.keyjournal.journal.EventCases.Verdict.UNKNOWN;
 
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Glob;
