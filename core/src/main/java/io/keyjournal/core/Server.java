@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * @param port 0 for a Unix socket
  */
 public record Server(String host, int port) implements Comparable<Server> {
-  private static final int DEFAULT_PORT = 11211;
+  public static final int DEFAULT_PORT = 11211;
 
   private static final Pattern HOST_AND_PORT =
       Pattern.compile(
