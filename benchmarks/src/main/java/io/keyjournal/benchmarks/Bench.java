@@ -85,6 +85,11 @@ final class Bench implements AutoCloseable {
     }
   }
 
+  /** The same for a number in an answer. */
+  static void require(JsonNode answer, String field, long expected) {
+    require(field, expected, answer.get(field).asLong());
+  }
+
   void figure(String label, double value, String unit) {
     String number = value >= 1000 ? "%,12.0f" : "%12.3f";
     System.out.printf(Locale.ROOT, "  %-58s" + number + " %s%n", label, value, unit);

@@ -1,14 +1,11 @@
 package io.keyjournal.benchmarks;
 
 import io.keyjournal.cli.demo.ShopData;
-import io.keyjournal.core.Deadline;
-import io.keyjournal.core.Key;
 import io.keyjournal.core.Pool;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
-import io.keyjournal.schemas.Command;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -63,17 +60,9 @@ final class IncrementBenchmark implements Benchmarks.Row {
     try (TextClient client = new TextClient(memcached.server())) {
       for (int item = version; item < bench.items(); item += 100, changed++) {
         byte[] value = ShopData.value(item, version);
-        long now = System.currentTimeMillis();
+
         client.set(ShopData.key(item), 0, ShopData.ttl(item), value);
-        Deadline deadline = Deadline.ofTtl(ShopData.ttl(item), now);
-        events.add(
-            Command.set(
-                Key.of(ShopData.key(item)),
-                memcached.address(),
-                deadline,
-                value.length,
-                now,
-                "shop"));
+        events.add(JournalLoad.set(item, memcached.address(), value.length));
       }
     }
     events.await();

@@ -9,7 +9,10 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
 import java.time.Duration;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** The reference load as the events that the library would journal for it. */
 final class JournalLoad {
@@ -22,13 +25,20 @@ final class JournalLoad {
   }
 
   static void publish(Journal journal, Server server, int from, int to) {
-    Publisher.Batch batch = journal.publisher().batch();
     String name = server.name();
-    for (int i = from; i < to; i++) {
-      long now = System.currentTimeMillis();
-      Deadline deadline = Deadline.ofTtl(ShopData.ttl(i), now);
-      batch.add(Command.set(Key.of(ShopData.key(i)), name, deadline, VALUE_BYTES, now, "shop"));
-    }
+    publish(journal, IntStream.range(from, to), item -> set(item, name, VALUE_BYTES));
+  }
+
+  /** Returns once Kafka has an event for each number. */
+  static void publish(Journal journal, IntStream numbers, IntFunction<Event> event) {
+    Publisher.Batch batch = journal.publisher().batch();
+    numbers.mapToObj(event).forEach(batch::add);
     batch.await();
+  }
+
+  static Event set(int item, String server, int size) {
+    long now = System.currentTimeMillis();
+    Deadline deadline = Deadline.ofTtl(ShopData.ttl(item), now);
+    return Command.set(Key.of(ShopData.key(item)), server, deadline, size, now, "shop");
   }
 }

@@ -80,8 +80,7 @@ final class PurgeBenchmark implements Benchmarks.Row {
 
   private static void checkAndReload(
       Bench bench, LocalMemcached memcached, RunningService service) {
-    Bench.require(
-        "pages in the index", 0, service.getJson("/v1/count?match=Shop.*").get("count").asLong());
+    Bench.require(service.getJson("/v1/count?match=Shop.*"), "count", 0);
     Bench.require("pages left", 0, pagesLeftThenReload(bench, memcached));
   }
 

@@ -15,16 +15,13 @@ record ShapeBackups(Bench bench, Shape shape, ShapedPool pool) {
     bench.command("doctor", "doctor", servers);
     bench.command("locate", "locate", shape.key().apply(0), servers);
     Bench.require(
-        "items stored",
-        shape.items(),
-        bench.command("snapshot", "snapshot", servers, "--to=" + store).get("items").asLong());
+        bench.command("snapshot", "snapshot", servers, "--to=" + store), "items", shape.items());
     pool.load(100);
     JsonNode increment =
         bench.command(
             "snapshot --incremental, 1% changed",
             "snapshot", servers, "--to=" + store, "--incremental");
-    Bench.require(
-        "items in the increment", (shape.items() + 99) / 100, increment.get("items").asLong());
+    Bench.require(increment, "items", (shape.items() + 99) / 100);
     bench.command("verify", "verify", "--from=" + store);
     bench.command("key --from", "key", shape.key().apply(1), "--from=" + store);
     exportAndImport(store);

@@ -37,8 +37,7 @@ record ShapeService(Bench bench, Shape shape, ShapedPool pool) {
 
   private void requests(RunningService service) {
     String unprefixed = "match=" + shape.globWithoutPrefix();
-    Bench.require(
-        "keys counted", shape.items(), get(service, "count", "/v1/count").get("count").asLong());
+    Bench.require(get(service, "count", "/v1/count"), "count", shape.items());
     get(service, "a page of 100", "/v1/keys?match=session:*");
     get(service, "a page of 10,000", "/v1/keys?limit=10000");
     Bench.require(
@@ -126,25 +125,15 @@ record ShapeService(Bench bench, Shape shape, ShapedPool pool) {
     bench.command("snapshot, as a job", "snapshot", url);
     int pages = shape.items() / 2;
     Bench.require(
-        "matches",
-        pages,
-        bench
-            .command("purge --dry-run", "purge", "Shop.*", "--dry-run", url)
-            .get("count")
-            .asLong());
+        bench.command("purge --dry-run", "purge", "Shop.*", "--dry-run", url), "count", pages);
     Bench.require(
-        "deleted",
-        pages,
-        bench.command("purge of half", "purge", "Shop.*", "--yes", url).get("deleted").asLong());
+        bench.command("purge of half", "purge", "Shop.*", "--yes", url), "deleted", pages);
     bench.command(
         "purge, by a glob that starts with *", "purge", shape.globWithoutPrefix(), "--yes", url);
     pool.restart();
     int left = shape.items() - pages - 1;
-    Bench.require(
-        "restored",
-        left,
-        bench.command("restore after both, as a job", "restore", url).get("restored").asLong());
+    Bench.require(bench.command("restore after both, as a job", "restore", url), "restored", left);
     bench.command("reconcile after that", "reconcile", url);
-    Bench.require("keys counted", left, service.getJson("/v1/count").get("count").asLong());
+    Bench.require(service.getJson("/v1/count"), "count", left);
   }
 }

@@ -11,7 +11,6 @@ import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
-import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Intent;
@@ -136,12 +135,7 @@ final class VaultBenchmark implements Benchmarks.Row {
 
     private void journal(int from, int to, BiFunction<Integer, Long, Event> event) {
       long now = System.currentTimeMillis();
-
-      Publisher.Batch batch = journal.publisher().batch();
-      for (int i = from; i < to; i++) {
-        batch.add(event.apply(i, now));
-      }
-      batch.await();
+      JournalLoad.publish(journal, IntStream.range(from, to), i -> event.apply(i, now));
     }
 
     private long arrival(Key key) {

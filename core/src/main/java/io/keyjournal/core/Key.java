@@ -41,7 +41,8 @@ public final class Key implements Comparable<Key> {
 
   /** The key as text, if its bytes are UTF-8. */
   public Optional<String> text() {
-    return Utf8.isValid(bytes) ? Optional.of(new String(bytes, UTF_8)) : Optional.empty();
+    String text = new String(bytes, UTF_8);
+    return Arrays.equals(text.getBytes(UTF_8), bytes) ? Optional.of(text) : Optional.empty();
   }
 
   @Override

@@ -4,18 +4,6 @@ package io.keyjournal.core;
 final class Utf8 {
   private Utf8() {}
 
-  static boolean isValid(byte[] bytes) {
-    int at = 0;
-    while (at < bytes.length) {
-      int width = width(bytes, at);
-      if (width == 1 && bytes[at] < 0) {
-        return false;
-      }
-      at += width;
-    }
-    return true;
-  }
-
   /** The length of the well-formed character that starts here, or 1 for a stray byte. */
   static int width(byte[] bytes, int at) {
     int lead = bytes[at] & 0xFF;

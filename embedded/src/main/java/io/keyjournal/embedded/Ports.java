@@ -1,10 +1,9 @@
 package io.keyjournal.embedded;
 
+import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.ArrayList;
@@ -53,7 +52,7 @@ public final class Ports {
   private static void claim(int port) throws IOException {
     Socket socket = new Socket();
     try {
-      socket.bind(address(port));
+      socket.bind(new Server(LOOPBACK, port).resolve());
       CLAIMS.add(socket);
     } catch (IOException e) {
       socket.close();
@@ -73,11 +72,7 @@ public final class Ports {
 
   private static void bind(int port) throws IOException {
     try (ServerSocket socket = new ServerSocket()) {
-      socket.bind(address(port));
+      socket.bind(new Server(LOOPBACK, port).resolve());
     }
-  }
-
-  private static InetSocketAddress address(int port) throws IOException {
-    return new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port);
   }
 }

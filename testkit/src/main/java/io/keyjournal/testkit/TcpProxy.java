@@ -1,10 +1,10 @@
 package io.keyjournal.testkit;
 
 import io.keyjournal.core.Server;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.embedded.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
@@ -27,7 +27,7 @@ public final class TcpProxy implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    inBackground(this::accept);
+    Threads.start("tcp-proxy", this::accept);
   }
 
   /** The address that clients use. */
@@ -70,9 +70,9 @@ public final class TcpProxy implements AutoCloseable {
       if (cut) {
         throw new IOException("cut");
       }
-      server.connect(new InetSocketAddress(target.host(), target.port()));
-      inBackground(() -> copy(client, server));
-      inBackground(() -> copy(server, client));
+      server.connect(target.resolve());
+      Threads.start("tcp-proxy", () -> copy(client, server));
+      Threads.start("tcp-proxy", () -> copy(server, client));
     } catch (IOException refused) {
       drop(client);
       drop(server);
@@ -108,12 +108,6 @@ public final class TcpProxy implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static void inBackground(Runnable work) {
-    Thread thread = new Thread(work, "tcp-proxy");
-    thread.setDaemon(true);
-    thread.start();
   }
 
   @Override

@@ -51,7 +51,7 @@ public final class TestS3 {
             classPath(), "org.gaul.s3proxy.Main", List.of("--properties", settings.toString()));
     command.environment().putAll(environment());
     ChildProcess child = ChildProcess.start("s3proxy", command).awaitListening(server.resolve());
-    LocalServers.atExit(
+    SharedServers.atExit(
         () -> {
           child.close();
           PrivateFiles.deleteTree(home);

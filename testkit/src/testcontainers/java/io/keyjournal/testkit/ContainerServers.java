@@ -6,7 +6,7 @@ import org.testcontainers.kafka.KafkaContainer;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
 /** The shared servers as Docker containers, which Testcontainers removes when the JVM ends. */
-public final class ContainerServers implements SharedServers {
+public final class ContainerServers extends SharedServers {
   @Override
   public String startKafka() {
     KafkaContainer kafka =

@@ -17,8 +17,10 @@ final class PartCopier implements Replica {
   private final Connection connection;
   private final PartWriter writer;
   private final SnapshotEntry entry = new SnapshotEntry();
-  private final Item.Handler copying = new Reply(false);
-  private final Item.Handler replacing = new Reply(true);
+  private final Item.Handler copying =
+      Item.Handler.of(this::put, (key, why) -> missed(key, why, false));
+  private final Item.Handler replacing =
+      Item.Handler.of(this::put, (key, why) -> missed(key, why, true));
   private long copied;
   private long vanished;
   private long unaddressable;
@@ -95,28 +97,14 @@ final class PartCopier implements Replica {
     return unaddressable;
   }
 
-  private final class Reply implements Item.Handler {
-    private final boolean inParent;
-
-    Reply(boolean inParent) {
-      this.inParent = inParent;
+  private void missed(Key key, Miss why, boolean inParent) {
+    if (why == Miss.UNADDRESSABLE) {
+      unaddressable(key);
+      return;
     }
-
-    @Override
-    public void found(Item item) {
-      put(item);
-    }
-
-    @Override
-    public void missed(Key key, Miss why) {
-      if (why == Miss.UNADDRESSABLE) {
-        unaddressable(key);
-        return;
-      }
-      vanished++;
-      if (inParent) {
-        tombstone(key);
-      }
+    vanished++;
+    if (inParent) {
+      tombstone(key);
     }
   }
 

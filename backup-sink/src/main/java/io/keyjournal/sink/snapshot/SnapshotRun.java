@@ -1,7 +1,6 @@
 package io.keyjournal.sink.snapshot;
 
 import io.keyjournal.core.Server;
-import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
 import io.keyjournal.core.operation.UnavailableException;
@@ -51,7 +50,7 @@ final class SnapshotRun {
           }
         });
     if (parts.isEmpty()) {
-      throw ServerPool.noneLeft(unreachable());
+      throw ServerPool.noneLeft(survey.unreachable());
     }
   }
 
@@ -99,10 +98,6 @@ final class SnapshotRun {
   /** In the order of the request. */
   List<Part> parts() {
     return survey.answered().keySet().stream().filter(parts::containsKey).map(parts::get).toList();
-  }
-
-  List<Unreachable> unreachable() {
-    return survey.unreachable();
   }
 
   List<String> notes() {

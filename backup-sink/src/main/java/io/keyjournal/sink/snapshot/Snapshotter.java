@@ -106,7 +106,7 @@ public final class Snapshotter {
               plan.parent(),
               plan.selector() instanceof JournaledChanges,
               capture.parts(),
-              capture.unreachable());
+              survey.unreachable());
       if (!commit(draft, manifest, progress)) {
         return alreadyTaken(store.list().get(id));
       }

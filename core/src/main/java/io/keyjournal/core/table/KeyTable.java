@@ -42,7 +42,7 @@ public final class KeyTable implements AutoCloseable {
   private long end = Long.BYTES;
 
   public KeyTable(int fields) {
-    this(fields, Pages.sharedAllowance());
+    this(fields, Pages.HEAP_PAGES);
   }
 
   KeyTable(int fields, Semaphore allowance) {

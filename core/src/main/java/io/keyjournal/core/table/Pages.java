@@ -27,7 +27,7 @@ final class Pages implements AutoCloseable {
   /** The system limits how many mappings a process has, so each holds many pages. */
   private static final int MAPPING_SIZE = 256 * SIZE;
 
-  private static final Semaphore HEAP_PAGES =
+  static final Semaphore HEAP_PAGES =
       new Semaphore((int) Math.min(1 << 20, Runtime.getRuntime().maxMemory() / 4 / SIZE));
 
   private final Semaphore allowance;
@@ -39,10 +39,6 @@ final class Pages implements AutoCloseable {
 
   Pages(Semaphore allowance) {
     this.allowance = allowance;
-  }
-
-  static Semaphore sharedAllowance() {
-    return HEAP_PAGES;
   }
 
   void growTo(long size) {

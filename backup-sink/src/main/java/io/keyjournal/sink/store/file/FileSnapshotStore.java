@@ -86,7 +86,7 @@ public final class FileSnapshotStore implements SnapshotStore {
   @Override
   public SnapshotWriter begin(SnapshotId id) {
     try {
-      return new FileSnapshotWriter(blobs, new SnapshotFolder(blobs, id));
+      return new FileSnapshotWriter(new SnapshotFolder(blobs, id));
     } catch (IOException e) {
       throw failure("write to", blobs, e);
     }
@@ -158,7 +158,7 @@ public final class FileSnapshotStore implements SnapshotStore {
     SnapshotFolder folder = new SnapshotFolder(blobs, id);
     try {
       // Under a claim, so that the next run finishes the removal if this one is killed.
-      FileSnapshotWriter removal = new FileSnapshotWriter(blobs, folder);
+      FileSnapshotWriter removal = new FileSnapshotWriter(folder);
       try {
         blobs.delete(folder.blob(SnapshotFolder.MANIFEST));
       } finally {

@@ -24,8 +24,8 @@ final class FileSnapshotWriter implements SnapshotWriter {
   private final AtomicInteger parts = new AtomicInteger();
   private volatile boolean commitInDoubt;
 
-  FileSnapshotWriter(Blobs blobs, SnapshotFolder folder) throws IOException {
-    this.blobs = blobs;
+  FileSnapshotWriter(SnapshotFolder folder) throws IOException {
+    blobs = folder.blobs();
     this.folder = folder;
     claim = blobs.claim(folder.claimOf(name));
   }
