@@ -13,8 +13,8 @@
 
   <dependencies>
     <dependency>
-      <groupId>io.keyjournal</groupId>
-      <artifactId>schemas</artifactId>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
       <groupId>io.keyjournal</groupId>

@@ -23,7 +23,7 @@ public final class Benchmarks {
   public static void main(String[] arguments) throws Exception {
     Map<String, Row> known = rowsWithTargets();
     List<String> usual = List.copyOf(known.keySet());
-    Shape.ALL.forEach(shape -> known.put(shape.name(), new ShapeBenchmark(shape)));
+    Shape.ALL.forEach(shape -> known.put(shape.name(), bench -> runShape(bench, shape)));
     List<String> rows = new ArrayList<>();
     Map<String, Integer> sizes = new HashMap<>();
     for (String argument : arguments) {
@@ -64,5 +64,25 @@ public final class Benchmarks {
     rows.put("guard", new GuardBenchmark());
     rows.put("vault", new VaultBenchmark());
     return rows;
+  }
+
+  /**
+   * Every feature on one shape of cache, timed once. {@code backups=0}, {@code service=0} and
+   * {@code library=0} leave a part out.
+   */
+  private static void runShape(Bench bench, Shape usual) throws Exception {
+    Shape shape = usual.withItems(bench.size("items", usual.items()));
+    try (ShapedPool pool = new ShapedPool(shape)) {
+      bench.figure("loading it, over a bare socket", Bench.seconds(() -> pool.load(1)), "s");
+      if (bench.size("backups", 1) > 0) {
+        new ShapeBackups(bench, shape, pool).run();
+      }
+      if (bench.size("service", 1) > 0) {
+        new ShapeService(bench, shape, pool).run();
+      }
+      if (bench.size("library", 1) > 0) {
+        new ShapeLibrary(bench, shape, pool).run();
+      }
+    }
   }
 }

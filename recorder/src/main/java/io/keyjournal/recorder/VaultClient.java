@@ -7,7 +7,6 @@ import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.api.client.ApiResponse;
 import io.keyjournal.core.Glob;
-import io.keyjournal.core.HttpTimeouts;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.operation.BadInputException;
@@ -100,7 +99,7 @@ final class VaultClient {
       sink.sendAsync(STATUS)
           .whenComplete(
               (response, failure) -> {
-                silent = HttpTimeouts.timedOut(failure);
+                silent = Causes.timedOut(failure);
                 probing.set(false);
               });
     }
@@ -144,7 +143,7 @@ final class VaultClient {
     return sink.sendAsync(request)
         .whenComplete(
             (response, failure) -> {
-              if (HttpTimeouts.timedOut(failure)) {
+              if (Causes.timedOut(failure)) {
                 silent = true;
                 isSilent();
               }

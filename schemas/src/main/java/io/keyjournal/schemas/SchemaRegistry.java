@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.keyjournal.core.HttpTimeouts;
 import io.keyjournal.core.Printable;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.CancelledException;
@@ -17,9 +16,13 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandler;
+import java.net.http.HttpResponse.BodySubscriber;
+import java.net.http.HttpResponse.BodySubscribers;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.apache.avro.Schema;
 
 /**
@@ -106,18 +109,29 @@ public final class SchemaRegistry {
 
   private Answer send(HttpRequest.Builder request) {
     try {
-      HttpResponse<byte[]> response = http.send(request.build(), HttpTimeouts.bodyWithin(timeout));
+      HttpResponse<byte[]> response = http.send(request.build(), bodyInTime());
       return new Answer(response.statusCode(), parse(response.body()));
     } catch (IOException e) {
       String cause =
-          e instanceof ConnectException || HttpTimeouts.timedOut(e)
-              ? ""
-              : ": " + Causes.describe(e);
+          e instanceof ConnectException || Causes.timedOut(e) ? "" : ": " + Causes.describe(e);
       throw new UnavailableException(
           "the Schema Registry at " + base + " does not answer" + cause, e);
     } catch (InterruptedException e) {
       throw CancelledException.interrupted();
     }
+  }
+
+  /** The timeout of a JDK request ends with the headers. This gives the body one too, from now. */
+  @SuppressWarnings("FutureReturnValueIgnored") // It is the body's own future.
+  private BodyHandler<byte[]> bodyInTime() {
+    long deadline = System.nanoTime() + timeout.toNanos();
+    return headers -> {
+      BodySubscriber<byte[]> body = BodySubscribers.ofByteArray();
+      body.getBody()
+          .toCompletableFuture()
+          .orTimeout(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+      return body;
+    };
   }
 
   /** A proxy's error page is no JSON; its status then says enough. */

@@ -17,7 +17,7 @@ import io.keyjournal.server.jobs.JobRunner;
 import io.keyjournal.server.routes.KeyListing;
 import io.keyjournal.sink.Backups;
 import io.keyjournal.sink.retention.Retention;
-import io.keyjournal.sink.snapshot.KeyLister;
+import io.keyjournal.sink.snapshot.Snapshotter.KeyLister;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.HexFormat;

@@ -7,7 +7,7 @@ import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.BackgroundTask;
 import io.keyjournal.database.Database;
-import io.keyjournal.database.Durability;
+import io.keyjournal.database.Database.Durability;
 import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.database.Schema;
 import io.keyjournal.journal.Journal;

@@ -3,7 +3,7 @@ package io.keyjournal.sink.snapshot;
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.UnavailableException;
-import io.keyjournal.replication.copy.Replica;
+import io.keyjournal.replication.copy.Replicator.Replica;
 import io.keyjournal.sink.store.PartWriter;
 import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.wire.Connection;

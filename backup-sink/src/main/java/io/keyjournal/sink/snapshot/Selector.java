@@ -12,6 +12,7 @@ import io.keyjournal.replication.copy.Replicator;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Site.Writers;
+import io.keyjournal.sink.snapshot.Snapshotter.KeyLister;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;

@@ -2,6 +2,8 @@ package io.keyjournal.sink.snapshot;
 
 import io.keyjournal.api.SnapshotRequest;
 import io.keyjournal.api.SnapshotResult;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.BadInputException;
@@ -164,5 +166,15 @@ public final class Snapshotter {
 
   private static String whyFull(String reason) {
     return "this is a full snapshot, since " + reason;
+  }
+
+  /** Lists a server's keys where the server itself forbids crawls: the key index does this. */
+  @FunctionalInterface
+  public interface KeyLister {
+    /**
+     * Delivers, on the calling thread, every live matching key that the journal knew on the server
+     * when the call began. Throws {@code UnavailableException} rather than deliver a short list.
+     */
+    void forEach(Server server, KeyFilter filter, Consumer<Key> action);
   }
 }

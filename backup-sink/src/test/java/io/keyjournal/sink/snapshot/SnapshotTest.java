@@ -23,6 +23,7 @@ import io.keyjournal.sink.restore.Rig;
 import io.keyjournal.sink.restore.Rig.Cache;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.site.Site.Writers;
+import io.keyjournal.sink.snapshot.Snapshotter.KeyLister;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.testkit.TestKafka;

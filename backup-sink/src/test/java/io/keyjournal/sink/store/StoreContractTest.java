@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.keyjournal.database.Database;
-import io.keyjournal.database.Durability;
+import io.keyjournal.database.Database.Durability;
 import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.database.Schema;
 import io.keyjournal.embedded.ChildProcess;

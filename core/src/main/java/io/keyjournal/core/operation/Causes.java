@@ -1,10 +1,13 @@
 package io.keyjournal.core.operation;
 
 import java.net.UnknownHostException;
+import java.net.http.HttpTimeoutException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** Puts a failure into words for the end of a one-line message. */
 public final class Causes {
@@ -38,5 +41,13 @@ public final class Causes {
       return ": not a directory";
     }
     return cause instanceof UnknownHostException ? " (unknown host)" : "";
+  }
+
+  /** Whether a request failed by a timeout, of its headers or of its body. */
+  public static boolean timedOut(@Nullable Throwable failure) {
+    return failure != null
+        && (failure instanceof HttpTimeoutException
+            || failure instanceof TimeoutException
+            || timedOut(failure.getCause()));
   }
 }

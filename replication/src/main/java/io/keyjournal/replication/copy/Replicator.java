@@ -8,6 +8,7 @@ import io.keyjournal.journal.Changes;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Miss;
+import java.util.function.UnaryOperator;
 
 /** Brings a replica of one server up to date with the changes to single keys. */
 public record Replicator(Changes changes, Replica replica) {
@@ -71,5 +72,30 @@ public record Replicator(Changes changes, Replica replica) {
           }
         });
     return whole[0];
+  }
+
+  /** A copy of one server's items. */
+  public interface Replica {
+    /** Takes the server's present item, whose value is valid only during the call. */
+    void put(Item item);
+
+    /** Drops the key: whatever the copy holds for it was deleted or overwritten. */
+    void tombstone(Key key);
+
+    /** Moves the deadline of a value that has not changed, but that the server cannot supply. */
+    void retime(Key key, UnaryOperator<Deadline> change);
+
+    /**
+     * Runs an action, at the latest in {@link #awaitIfHeld}, unless the copy surely lacks the key.
+     * One that can tell spares its server a read for each write to the rest of the pool.
+     */
+    default void ifHeld(Key key, Runnable action) {
+      action.run();
+    }
+
+    default void awaitIfHeld() {}
+
+    /** Hears of a key that no command can ask the server for, and that the copy will lack. */
+    void unaddressable(Key key);
   }
 }

@@ -5,7 +5,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.NamespaceVersion;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.thread.Threads;
-import io.keyjournal.replication.copy.Replica;
+import io.keyjournal.replication.copy.Replicator.Replica;
 import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Outcome;

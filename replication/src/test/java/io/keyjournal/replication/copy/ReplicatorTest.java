@@ -13,6 +13,7 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.journal.Changes;
+import io.keyjournal.replication.copy.Replicator.Replica;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.LossCause;

@@ -9,7 +9,7 @@ import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.database.Database;
-import io.keyjournal.database.Durability;
+import io.keyjournal.database.Database.Durability;
 import io.keyjournal.database.JdbcUrl;
 import io.keyjournal.database.Schema;
 import io.keyjournal.database.Sql;
