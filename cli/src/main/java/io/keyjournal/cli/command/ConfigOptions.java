@@ -75,8 +75,10 @@ public final class ConfigOptions {
     List<Flag> flags = new ArrayList<>();
     for (OptionSpec option : command.options()) {
       String path = settingOf(option);
-      if (path != null) {
-        option.typedValues().forEach(value -> flags.add(flag(path, value.toString())));
+      Object given = option.getValue();
+      if (path != null && given != null) {
+        List<?> values = given instanceof List<?> repeated ? repeated : List.of(given);
+        values.forEach(value -> flags.add(flag(path, value.toString())));
       }
     }
     return flags;
