@@ -133,7 +133,7 @@ public final class Mirror {
         reader.poll(wait, handler);
         readAt = System.nanoTime();
         // Progress counts keys, not events.
-        reader.catchUp(handler, progress::isCancelled);
+        reader.catchUp(handler, () -> progress.isCancelled());
         kafkaProblem = Optional.empty();
       } catch (UnavailableException e) {
         kafkaProblem = Optional.ofNullable(e.getMessage());
