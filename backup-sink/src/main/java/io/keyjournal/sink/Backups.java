@@ -79,9 +79,7 @@ public final class Backups implements AutoCloseable {
     return new SnapshotList(
         store.location(),
         listing.newestFirst().stream().map(Backups::summary).toList(),
-        listing.damaged().stream()
-            .map(bad -> new SnapshotList.Damaged(bad.id(), bad.reason()))
-            .toList());
+        listing.damaged());
   }
 
   private static SnapshotList.Snapshot summary(Manifest snapshot) {

@@ -80,14 +80,7 @@ final class Processes {
 
   static Finished run(ProcessBuilder command) {
     long start = System.nanoTime();
-    try (ChildProcess child = ChildProcess.start(command.command().get(0), command)) {
-      int status = child.process().onExit().join().exitValue();
-      double seconds = (System.nanoTime() - start) / 1e9;
-      if (status != 0) {
-        throw new IllegalStateException(
-            command.command() + " ended with " + status + ": " + child.output());
-      }
-      return new Finished(seconds, child.output());
-    }
+    String output = ChildProcess.run(command);
+    return new Finished((System.nanoTime() - start) / 1e9, output);
   }
 }

@@ -8,7 +8,6 @@ import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.testkit.Php;
-import io.keyjournal.testkit.Subprocess;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,7 +40,7 @@ class DistributionIT {
   @BeforeAll
   static void unpack() throws IOException {
     Path place = Files.createDirectory(home.resolve("opt with space"));
-    Subprocess.run(
+    ChildProcess.run(
         new ProcessBuilder(
             "tar",
             "-xzf",
@@ -53,7 +52,7 @@ class DistributionIT {
     launcher =
         Files.createSymbolicLink(home.resolve("keyjournal"), place.resolve("bin/keyjournal"));
     if (AS_ROOT) {
-      Subprocess.run(new ProcessBuilder("chown", "nobody", home.toString()));
+      ChildProcess.run(new ProcessBuilder("chown", "nobody", home.toString()));
     }
   }
 
@@ -78,7 +77,7 @@ class DistributionIT {
   }
 
   private static String run(Object... arguments) {
-    return Subprocess.run(keyjournal(arguments));
+    return ChildProcess.run(keyjournal(arguments));
   }
 
   private static Path ownTemporaryDirectory(ProcessBuilder command) throws IOException {
@@ -118,7 +117,7 @@ class DistributionIT {
   @Test
   void kafkaTakesEveryCompressionType() {
     assertThat(
-            Subprocess.run(
+            ChildProcess.run(
                     new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin/java").toString(),
                         "-XX:TieredStopAtLevel=1",
@@ -266,7 +265,7 @@ class DistributionIT {
     Path log = home.resolve("classes.log");
     ProcessBuilder command = keyjournal(arguments);
     command.environment().put("KEYJOURNAL_JAVA_OPTS", "-Xmx256m -Xlog:class+load:file=" + log);
-    Subprocess.run(command);
+    ChildProcess.run(command);
     assertThat(Files.readAllLines(log))
         .anyMatch(line -> line.contains("io.keyjournal.cli.Main"))
         .noneMatch(

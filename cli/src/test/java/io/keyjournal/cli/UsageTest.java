@@ -3,8 +3,8 @@ package io.keyjournal.cli;
 import static io.keyjournal.cli.Ran.keyjournal;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.Ports;
-import io.keyjournal.testkit.Subprocess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,7 +111,7 @@ class UsageTest {
     String complete =
         "source \"$0\"; COMP_WORDS=(keyjournal restore --acc); COMP_LINE=\"${COMP_WORDS[*]}\"; COMP_CWORD=2;"
             + " _complete_keyjournal 2>/dev/null; echo \"${COMPREPLY[*]}\"";
-    assertThat(Subprocess.run(new ProcessBuilder("bash", "-c", complete, script.toString())))
+    assertThat(ChildProcess.run(new ProcessBuilder("bash", "-c", complete, script.toString())))
         .isEqualTo("--accept-gaps\n");
   }
 }

@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.testkit.Jvm;
-import io.keyjournal.testkit.Subprocess;
 import io.keyjournal.wire.Login;
 import io.keyjournal.wire.Tls;
 import java.io.IOException;
@@ -296,7 +296,7 @@ class ConfigTest {
 
   @Test
   void withoutAFileLoadsNoLibrary() {
-    String loaded = Subprocess.run(Jvm.command(List.of("-verbose:class"), Load.class, List.of()));
+    String loaded = ChildProcess.run(Jvm.command(List.of("-verbose:class"), Load.class, List.of()));
 
     assertThat(loaded.lines().filter(line -> line.contains("source: file:")))
         .hasSizeGreaterThan(10)

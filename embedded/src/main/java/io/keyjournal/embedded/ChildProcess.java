@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.thread.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.SocketAddress;
@@ -46,6 +47,18 @@ public final class ChildProcess implements AutoCloseable {
       return child;
     } catch (IOException e) {
       throw new KeyJournalException("cannot start " + name + ": " + Causes.describe(e), e);
+    }
+  }
+
+  /**
+   * Runs a program to its end, and returns what it printed; fails with that unless it ends well.
+   */
+  public static String run(ProcessBuilder command) {
+    try (ChildProcess child = start(command.command().get(0), command)) {
+      if (Threads.result(child.process.onExit()).exitValue() != 0) {
+        throw new KeyJournalException(child.name + " failed: " + child.output());
+      }
+      return child.output();
     }
   }
 
@@ -95,12 +108,7 @@ public final class ChildProcess implements AutoCloseable {
   /** Sends a signal by name, such as {@code STOP} or {@code CONT}. */
   public void signal(String signal) {
     String pid = Long.toString(process.pid());
-    try (ChildProcess kill =
-        start("kill", new ProcessBuilder("sh", "-c", "kill -s \"$0\" \"$1\"", signal, pid))) {
-      if (kill.process.onExit().join().exitValue() != 0) {
-        throw new KeyJournalException("cannot signal " + name + ": " + kill.output());
-      }
-    }
+    run(new ProcessBuilder("sh", "-c", "kill -s \"$0\" \"$1\"", signal, pid));
   }
 
   /** Ends the process as {@code kill -9} does, and waits until it is gone. */

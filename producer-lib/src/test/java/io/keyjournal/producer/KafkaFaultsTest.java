@@ -7,6 +7,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Progress;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
@@ -15,7 +16,6 @@ import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.recorder.contract.ScriptedSink;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Marker;
-import io.keyjournal.testkit.Subprocess;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TestKafka;
 import java.io.IOException;
@@ -49,7 +49,7 @@ class KafkaFaultsTest {
     String request =
         "req -x509 -newkey rsa:2048 -nodes -subj /CN=kafka -addext subjectAltName=IP:127.0.0.1"
             + " -keyout key -out certificate";
-    Subprocess.run(
+    ChildProcess.run(
         Program.find("openssl", "openssl")
             .command(request.split(" ", 0))
             .directory(secrets.toFile()));

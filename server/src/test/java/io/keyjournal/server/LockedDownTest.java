@@ -8,11 +8,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.keyjournal.api.Role;
 import io.keyjournal.config.Config;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
-import io.keyjournal.testkit.Subprocess;
 import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.util.List;
@@ -56,7 +56,7 @@ class LockedDownTest {
   static void start() {
     String openssl =
         "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=node -addext subjectAltName=IP:127.0.0.1";
-    Subprocess.run(
+    ChildProcess.run(
         Program.find("openssl", "openssl")
             .command(openssl.split(" ", 0))
             .directory(directory.toFile()));

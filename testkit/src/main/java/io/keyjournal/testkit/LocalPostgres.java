@@ -27,9 +27,9 @@ public final class LocalPostgres implements AutoCloseable {
     root = reachableRoot();
     Files.writeString(home.resolve("password"), password);
     if (AS_ROOT) {
-      Subprocess.run(new ProcessBuilder("chown", "-R", "nobody", home.toString()));
+      ChildProcess.run(new ProcessBuilder("chown", "-R", "nobody", home.toString()));
     }
-    Subprocess.run(
+    ChildProcess.run(
         command(
             "initdb",
             List.of(
@@ -74,7 +74,7 @@ public final class LocalPostgres implements AutoCloseable {
       return initdb.root();
     }
     Path copy = home.resolve("package");
-    Subprocess.run(new ProcessBuilder("cp", "-a", initdb.root().toString(), copy.toString()));
+    ChildProcess.run(new ProcessBuilder("cp", "-a", initdb.root().toString(), copy.toString()));
     return copy;
   }
 

@@ -1,5 +1,6 @@
 package io.keyjournal.testkit;
 
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.Program;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,7 +26,7 @@ public final class Php {
     }
     Stream.of(settings).forEach(setting -> arguments.add("-d" + setting));
     arguments.addAll(List.of("-r", code));
-    return Subprocess.run(php.command(arguments));
+    return ChildProcess.run(php.command(arguments));
   }
 
   private static Path extension(Program php, String name) {

@@ -88,7 +88,7 @@ public final class TestS3 {
     Path list = checkout.resolve("testkit/target/s3proxy.classpath");
     if (!isCurrent(list, pom)) {
       Files.deleteIfExists(list);
-      Subprocess.run(
+      ChildProcess.run(
           new ProcessBuilder(
                   "./mvnw",
                   "-B",

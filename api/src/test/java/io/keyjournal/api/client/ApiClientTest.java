@@ -12,6 +12,7 @@ import io.keyjournal.api.Problem;
 import io.keyjournal.api.Route;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.thread.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -110,7 +111,7 @@ class ApiClientTest {
 
     assertThatExceptionOfType(NoAnswerException.class)
         .isThrownBy(() -> way.send(client.within(Duration.ofMillis(500)), HEALTH))
-        .matches(failure -> failure.isTimedOut() && !failure.isRefused());
+        .matches(failure -> Causes.timedOut(failure) && !failure.isRefused());
   }
 
   @ParameterizedTest
@@ -121,6 +122,6 @@ class ApiClientTest {
 
     assertThatExceptionOfType(NoAnswerException.class)
         .isThrownBy(() -> way.send(client, HEALTH))
-        .matches(failure -> failure.isRefused() && !failure.isTimedOut());
+        .matches(failure -> failure.isRefused() && !Causes.timedOut(failure));
   }
 }

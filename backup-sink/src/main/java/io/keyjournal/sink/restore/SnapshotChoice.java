@@ -1,6 +1,7 @@
 package io.keyjournal.sink.restore;
 
 import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.SnapshotList;
 import io.keyjournal.core.FilterCoverage;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
@@ -8,9 +9,11 @@ import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.store.Chain;
+import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.wire.ServerPool;
@@ -119,12 +122,13 @@ record SnapshotChoice(List<Chain> chains, List<Unreachable> absent, List<String>
 
   private static List<Manifest> usable(
       Listing listing, KeyFilter wanted, Optional<Instant> before, Set<String> notes) {
-    for (Listing.Damaged damaged : listing.damaged()) {
+    for (SnapshotList.Damaged damaged : listing.damaged()) {
+      String failure =
+          Causes.describe(new DamagedSnapshotException(damaged.id(), damaged.reason()));
       if (mayBeLatest(damaged.id(), listing)) {
-        throw new KeyJournalException(
-            damaged.asFailure().getMessage() + "; name an earlier one with --snapshot");
+        throw new KeyJournalException(failure + "; name an earlier one with --snapshot");
       }
-      notes.add(damaged.asFailure().getMessage());
+      notes.add(failure);
     }
     List<Manifest> snapshots =
         listing.newestFirst().stream()

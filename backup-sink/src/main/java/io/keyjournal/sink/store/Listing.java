@@ -1,5 +1,6 @@
 package io.keyjournal.sink.store;
 
+import io.keyjournal.api.SnapshotList.Damaged;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
@@ -17,12 +18,6 @@ import java.util.Optional;
  * @param damaged those whose manifests cannot be read, and whose pools are therefore unknown
  */
 public record Listing(List<Manifest> snapshots, List<Damaged> damaged) {
-  /** A snapshot that cannot be restored, and why. */
-  public record Damaged(SnapshotId id, String reason) {
-    public DamagedSnapshotException asFailure() {
-      return new DamagedSnapshotException(id, reason);
-    }
-  }
 
   public Listing {
     snapshots =
@@ -71,7 +66,7 @@ public record Listing(List<Manifest> snapshots, List<Damaged> damaged) {
   public Optional<Manifest> find(SnapshotId id) {
     for (Damaged one : damaged) {
       if (one.id().equals(id)) {
-        throw one.asFailure();
+        throw new DamagedSnapshotException(one.id(), one.reason());
       }
     }
     return snapshots.stream().filter(snapshot -> snapshot.id().equals(id)).findFirst();

@@ -40,20 +40,17 @@ public final class Verifier {
     // Retention may have removed a snapshot while it was being read.
     Listing after = damage.isEmpty() ? listing : store.list();
     List<SnapshotId> whole = new ArrayList<>();
-    List<Listing.Damaged> damaged =
+    List<SnapshotList.Damaged> damaged =
         new ArrayList<>(only.isPresent() ? List.of() : listing.damaged());
     for (Manifest snapshot : snapshots) {
       if (after.snapshots().contains(snapshot)) {
         problem(listing, snapshot, damage)
             .ifPresentOrElse(
-                reason -> damaged.add(new Listing.Damaged(snapshot.id(), reason)),
+                reason -> damaged.add(new SnapshotList.Damaged(snapshot.id(), reason)),
                 () -> whole.add(snapshot.id()));
       }
     }
-    return new VerifyResult(
-        whole,
-        damaged.stream().map(bad -> new SnapshotList.Damaged(bad.id(), bad.reason())).toList(),
-        bytes(snapshots));
+    return new VerifyResult(whole, damaged, bytes(snapshots));
   }
 
   private static long bytes(List<Manifest> snapshots) {

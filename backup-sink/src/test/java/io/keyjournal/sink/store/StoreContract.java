@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.keyjournal.api.SnapshotList;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.Progress;
@@ -182,7 +183,7 @@ abstract class StoreContract<R extends StoreRig> {
 
     rig.alterManifest(id(1));
     assertThat(store.list().snapshots()).isEmpty();
-    assertThat(store.list().damaged()).extracting(Listing.Damaged::id).containsExactly(id(1));
+    assertThat(store.list().damaged()).extracting(SnapshotList.Damaged::id).containsExactly(id(1));
     store.delete(id(1));
     assertThat(store.list().damaged()).isEmpty();
     assertThat(rig.footprint()).isZero();

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.testkit.Jvm;
-import io.keyjournal.testkit.Subprocess;
 import io.keyjournal.testkit.TestPostgres;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -74,7 +74,7 @@ class StoresTest {
   @Test
   void aDirectoryLoadsNoAwsOrJdbcClass(@TempDir Path scratch) {
     String loaded =
-        Subprocess.run(
+        ChildProcess.run(
             Jvm.command(List.of("-Xlog:class+load"), Lister.class, List.of(scratch.toString())));
     assertThat(loaded.lines().map(line -> line.replaceAll(" source:.*", "")))
         .anyMatch(line -> line.contains("DirectoryBlobs"))

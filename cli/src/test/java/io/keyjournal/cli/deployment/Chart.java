@@ -2,7 +2,7 @@ package io.keyjournal.cli.deployment;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import io.keyjournal.testkit.Subprocess;
+import io.keyjournal.embedded.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,7 +16,7 @@ record Chart(List<JsonNode> objects) {
 
   /** The script prints the program's path last, after any news of installing it. */
   private static final String PROGRAM =
-      Subprocess.run(new ProcessBuilder(ROOT.resolve(".ci/install-helm").toString()))
+      ChildProcess.run(new ProcessBuilder(ROOT.resolve(".ci/install-helm").toString()))
           .lines()
           .reduce((earlier, later) -> later)
           .orElseThrow();
@@ -32,7 +32,7 @@ record Chart(List<JsonNode> objects) {
                 .toList());
     // Whatever cluster the developer uses has no part in this.
     process.environment().put("KUBECONFIG", HELM.resolve("no-cluster").toString());
-    return Subprocess.run(process);
+    return ChildProcess.run(process);
   }
 
   static Chart render(String values, String... options) throws IOException {

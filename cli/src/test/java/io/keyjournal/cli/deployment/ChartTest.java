@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.keyjournal.config.Config;
+import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.Program;
-import io.keyjournal.testkit.Subprocess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,7 +90,8 @@ class ChartTest {
   void eachAlertFiresWhenItShouldAndNotBefore() {
     String cases = Chart.HELM.resolve("alerts/rules-test.yaml").toString();
     assertThat(
-            Subprocess.run(Program.find("promtool", "prometheus").command("test", "rules", cases)))
+            ChildProcess.run(
+                Program.find("promtool", "prometheus").command("test", "rules", cases)))
         .contains("SUCCESS");
   }
 

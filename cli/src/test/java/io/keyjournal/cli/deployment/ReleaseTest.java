@@ -13,7 +13,6 @@ import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
-import io.keyjournal.testkit.Subprocess;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TestPostgres;
 import io.keyjournal.testkit.TextClient;
@@ -102,7 +101,7 @@ class ReleaseTest {
         "req -x509 -newkey rsa:2048 -nodes -subj /CN=keyjournal -addext subjectAltName=IP:127.0.0.1"
             + " -keyout tls.key -out tls.crt";
     Path cert = secret("keyjournal-tls", "tls.crt");
-    Subprocess.run(
+    ChildProcess.run(
         Program.find("openssl", "openssl")
             .command(request.split(" ", 0))
             .directory(cert.getParent().toFile()));
@@ -237,7 +236,7 @@ class ReleaseTest {
     memcached.restart();
 
     Pod job = pod(chart.get("Job", "keyjournal-restore-monday"));
-    Subprocess.run(job.command(Map.of("--url=https://keyjournal.shop.svc:8711", "--url=" + url)));
+    ChildProcess.run(job.command(Map.of("--url=https://keyjournal.shop.svc:8711", "--url=" + url)));
     try (TextClient client = new TextClient(memcached.server())) {
       assertThat(keys)
           .filteredOn(key -> client.get(key).isPresent())

@@ -1,5 +1,6 @@
 package io.keyjournal.core.operation;
 
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.net.http.HttpTimeoutException;
 import java.nio.file.AccessDeniedException;
@@ -47,6 +48,7 @@ public final class Causes {
   public static boolean timedOut(@Nullable Throwable failure) {
     return failure != null
         && (failure instanceof HttpTimeoutException
+            || failure instanceof SocketTimeoutException
             || failure instanceof TimeoutException
             || timedOut(failure.getCause()));
   }
