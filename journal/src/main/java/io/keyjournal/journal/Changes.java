@@ -1,7 +1,6 @@
 package io.keyjournal.journal;
 
 import io.keyjournal.core.Deadline;
-import io.keyjournal.core.FilterCoverage;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
@@ -12,6 +11,7 @@ import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.schemas.Observation;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -46,6 +46,11 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
   /** The earliest deadline of the touches since then that may not have arrived; or 0. */
   private static final int DOUBTFUL_DEADLINE = 6;
 
+  /** When an {@link Observation.Unpurged} came, in purge markers seen, and in which partition. */
+  private static final int UNPURGED_AFTER = 7;
+
+  private static final int PARTITION = 8;
+
   // The flags. The first three tell what the latest command was, touches aside.
   private static final long SET = 1;
   private static final long UPDATED = 2;
@@ -54,37 +59,59 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
   private static final long SUSPENDED = 8;
   private static final long TOUCHED = 16;
   private static final long OBSERVED = 32;
+  private static final long ANNOUNCED = 64;
+  private static final long PURGE_DELETED = 128;
+  private static final long UNPURGED = 256;
 
   private static final long ANY_SERVER = -1;
+
+  /** A purge, with the rank of its latest marker in each partition. */
+  private record PurgeMarkers(KeyFilter keys, Map<Integer, Long> ranks) {}
 
   private final ServerDirectory directory;
   private final KeyFilter filter;
   private final Map<Server, Long> numbers = new HashMap<>();
-  private final KeyTable table = new KeyTable(7);
+  private final KeyTable table = new KeyTable(9);
   private final Map<Key, Set<String>> openIntents = new HashMap<>();
   private final Set<Marker> markers = new LinkedHashSet<>();
-  private final Set<KeyFilter> purged = new LinkedHashSet<>();
+  private final Map<String, PurgeMarkers> purges = new HashMap<>();
+  private final Set<String> cancelledPurges = new HashSet<>();
+  private final GapLedger gaps;
+  private long purgeMarkersSeen;
   private boolean anyDoubtfulTouch;
 
   /** Keeps rows only for the keys of the filter. */
   public Changes(ServerDirectory directory, KeyFilter filter) {
     this.directory = directory;
     this.filter = filter;
+    gaps = new GapLedger(directory);
     directory.servers().forEach(server -> numbers.put(server, numbers.size() + 1L));
   }
 
   @Override
   public void accept(int partition, Event event) {
+    gaps.accept(event);
     if (event instanceof Marker marker) {
       markers.add(marker);
       if (marker instanceof Marker.Purge purge) {
-        purged.add(purge.filter());
+        purges
+            .computeIfAbsent(purge.job(), job -> new PurgeMarkers(purge.filter(), new HashMap<>()))
+            .ranks
+            .put(partition, ++purgeMarkersSeen);
       }
+    } else if (event instanceof Notice.PurgeCancelled cancelled) {
+      cancelledPurges.add(cancelled.job());
     } else if (event instanceof KeyEvent keyed && filter.matches(keyed.key())) {
       Effect effect = Effect.of(keyed);
       // A copy keeps what its server lost by accident.
       if (effect != Effect.LOSES) {
-        add(table.findOrAdd(keyed.key()), keyed, effect);
+        long row = table.findOrAdd(keyed.key());
+        add(row, keyed, effect);
+        if (keyed instanceof Observation.Unpurged) {
+          flag(row, PURGE_DELETED, UNPURGED);
+          table.set(row, UNPURGED_AFTER, purgeMarkersSeen);
+          table.set(row, PARTITION, partition);
+        }
       }
     }
   }
@@ -102,19 +129,28 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
         flag(row, 0, OBSERVED);
         moveDeadline(row, ((Observation) event).deadline(), event.time());
       }
-      case LOSES, WILL_DELETE, UNKNOWN -> {}
+      case LOSES, WILL_DELETE, UNKNOWN, NONE -> {}
     }
   }
 
   private void outdate(long row, Command command) {
+    if (command instanceof Command.PurgeDelete) {
+      // It is kept apart, since it can be undone. That does not undo an earlier write.
+      flag(row, COMMANDED, (table.get(row, FLAGS) & COMMANDED) == 0 ? PURGE_DELETED : DELETED);
+      return;
+    }
     boolean updates = command instanceof Command.Update;
-    flag(row, COMMANDED, command instanceof Command.Set ? SET : updates ? UPDATED : DELETED);
+    flag(
+        row,
+        COMMANDED | ANNOUNCED,
+        command instanceof Command.Set ? SET : updates ? UPDATED : DELETED);
     table.set(row, WRITE_TIME, command.time());
     table.set(row, WRITE_SIZE, command.size());
     if (!updates) {
       moveDeadline(row, command.deadline(), command.time());
     }
     if (!command.intent().equals(Command.UNANNOUNCED)) {
+      flag(row, 0, ANNOUNCED);
       closeIntent(row, command.key(), command.intent());
     }
   }
@@ -172,9 +208,19 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
     table.forEach(row -> action.accept(new OfKey(row)));
   }
 
-  /** Whether a purge matches the key. That also ends values which only a copy still held. */
+  /**
+   * Whether a purge's marker stands for the key. That also ends values which only a copy still
+   * held. It does not if the purge was cancelled, or if the key has been unpurged since.
+   */
   public boolean wasPurged(Key key) {
-    return !purged.isEmpty() && purged.stream().anyMatch(keys -> keys.matches(key));
+    if (purges.isEmpty()) {
+      return false;
+    }
+    OfKey change = of(key);
+    return purges.entrySet().stream()
+        .filter(purge -> !cancelledPurges.contains(purge.getKey()))
+        .map(Map.Entry::getValue)
+        .anyMatch(purge -> purge.keys.matches(key) && !change.wasUnpurgedAfter(purge));
   }
 
   /** Whether some deadline can be told only by one who knows what it was before. */
@@ -182,11 +228,9 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
     return anyDoubtfulTouch;
   }
 
-  /** The gaps that may hide changes of some of these keys. */
-  public List<Marker.Gap> gapsIn(KeyFilter keys) {
-    return markers(Marker.Gap.class).stream()
-        .filter(gap -> FilterCoverage.mayOverlap(Effect.Scope.of(gap).keys(), keys))
-        .toList();
+  /** Where events are missing. */
+  public GapLedger gaps() {
+    return gaps;
   }
 
   public List<Marker.Purge> purges() {
@@ -235,7 +279,18 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
 
     /** Whether no earlier value may be used: it was overwritten or deleted, or is suspended. */
     public boolean isOutdated() {
-      return has(COMMANDED | SUSPENDED);
+      return has(COMMANDED | SUSPENDED | PURGE_DELETED);
+    }
+
+    /** Whether the latest command was a guarded call. */
+    public boolean wasAnnounced() {
+      return has(ANNOUNCED);
+    }
+
+    private boolean wasUnpurgedAfter(PurgeMarkers purge) {
+      return has(UNPURGED)
+          && table.get(row, UNPURGED_AFTER)
+              >= purge.ranks.getOrDefault((int) table.get(row, PARTITION), 0L);
     }
 
     /** Whether a guarded call has been announced, and has no outcome yet. */

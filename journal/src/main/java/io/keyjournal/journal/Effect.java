@@ -7,6 +7,7 @@ import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.schemas.Observation;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,10 @@ public enum Effect {
   MAY_DELETE,
 
   /** Events are missing, so the value may have had any of the effects above. */
-  UNKNOWN;
+  UNKNOWN,
+
+  /** A notice, which changes no value. {@link Changes} gives what it says of other events. */
+  NONE;
 
   /**
    * The values that a marker concerns.
@@ -88,6 +92,9 @@ public enum Effect {
     }
     if (event instanceof Marker.Wipe) {
       return LOSES;
+    }
+    if (event instanceof Notice) {
+      return NONE;
     }
     if (event instanceof Marker.Gap) {
       return UNKNOWN;

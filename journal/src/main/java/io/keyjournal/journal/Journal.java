@@ -4,10 +4,15 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.journal.Topics.TopicSpec;
+import io.keyjournal.schemas.Notice;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -85,6 +90,17 @@ public final class Journal implements AutoCloseable {
     return fence(topic(), OffsetSpec.latest());
   }
 
+  /** A fence, moved back in the partition of notices so that those since a time come after it. */
+  public Fence withNoticesSince(Instant time, Fence fence) {
+    long found =
+        topics.offsets(topic(), OffsetSpec.forTimestamp(time.toEpochMilli())).get(Notice.PARTITION);
+    List<Long> offsets = new ArrayList<>(fence.offsets());
+    if (found >= 0) {
+      offsets.set(Notice.PARTITION, Math.min(found, offsets.get(Notice.PARTITION)));
+    }
+    return new Fence(fence.topicId(), offsets);
+  }
+
   /** The same, for those who must not wait for Kafka. */
   public JournalEnd ends() {
     return ends;
@@ -126,10 +142,19 @@ public final class Journal implements AutoCloseable {
     return new JournalReader(this, from, clock);
   }
 
-  /** Delivers every event that Kafka keeps. */
-  public void readAll(JournalReader.Handler handler, Progress progress) {
-    Fence start = start();
-    progress.phase("searching the journal", start.distanceTo(end()));
+  /** Delivers about so many of the latest records, or all that Kafka keeps. */
+  public void readLast(long records, JournalReader.Handler handler, Progress progress) {
+    Fence oldest = start();
+    Fence end = end();
+    List<Long> offsets =
+        IntStream.range(0, oldest.partitions())
+            .mapToObj(
+                p ->
+                    Math.max(
+                        oldest.offsets().get(p), end.offsets().get(p) - records / end.partitions()))
+            .toList();
+    Fence start = new Fence(oldest.topicId(), offsets);
+    progress.phase("searching the journal", start.distanceTo(end));
     try (JournalReader reader = read(start)) {
       reader.catchUp(handler, progress);
     }

@@ -122,6 +122,11 @@ public final class JournalReader implements AutoCloseable {
     return status;
   }
 
+  /** The offset of the event that is being delivered from a partition, or of its next one. */
+  public long offset(int partition) {
+    return next[partition];
+  }
+
   /** The place after the last event delivered. */
   public Fence position() {
     return new Fence(topicId, Arrays.stream(next).boxed().toList());

@@ -4,6 +4,8 @@ import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.EventCodec;
 import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.schemas.Purged;
 import java.time.Duration;
 import java.util.Map;
@@ -112,9 +114,9 @@ public final class Publisher implements AutoCloseable {
         producer.send(new ProducerRecord<>(topic, keyed.key().bytes(), value), callback);
         return;
       }
-      if (event instanceof Purged purged) {
-        producer.send(
-            new ProducerRecord<>(topic, purged.partition(), new byte[0], value), callback);
+      if (!(event instanceof Marker)) {
+        int partition = event instanceof Purged purged ? purged.partition() : Notice.PARTITION;
+        producer.send(new ProducerRecord<>(topic, partition, new byte[0], value), callback);
         return;
       }
       int partitions = producer.partitionsFor(topic).size();

@@ -22,17 +22,13 @@ import org.jspecify.annotations.Nullable;
  * reads both. Thread-safe.
  */
 public final class EventCodec {
-  public static final Schema SCHEMA = schema();
+  public static final Schema SCHEMA = schema(2);
 
-  static final long FINGERPRINT = SchemaNormalization.parsingFingerprint64(SCHEMA);
+  private static final Schema FIRST_SCHEMA = schema(1);
+  private static final byte[] HEADER = header(SCHEMA);
 
-  private static final byte[] HEADER =
-      ByteBuffer.allocate(10)
-          .order(ByteOrder.LITTLE_ENDIAN)
-          .put((byte) 0xC3)
-          .put((byte) 1)
-          .putLong(FINGERPRINT)
-          .array();
+  /** An event that version 1 has is written as that, which a 0.1.0 node can still read. */
+  private static final byte[] FIRST_HEADER = header(FIRST_SCHEMA);
 
   private final @Nullable RegistryFraming framing;
 
@@ -45,8 +41,29 @@ public final class EventCodec {
     framing = new RegistryFraming(registry);
   }
 
-  private static Schema schema() {
-    try (InputStream in = EventCodec.class.getResourceAsStream("event-v1.avsc")) {
+  private static byte[] header(Schema schema) {
+    return ByteBuffer.allocate(10)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .put((byte) 0xC3)
+        .put((byte) 1)
+        .putLong(SchemaNormalization.parsingFingerprint64(schema))
+        .array();
+  }
+
+  /** Whether {@link EventReader} reads what this schema wrote. */
+  static boolean isOurs(Schema schema) {
+    return isKnownHeader(header(schema));
+  }
+
+  private static boolean isKnownHeader(byte[] data) {
+    int length = HEADER.length;
+    return data.length >= length
+        && (Arrays.equals(data, 0, length, FIRST_HEADER, 0, length)
+            || Arrays.equals(data, 0, length, HEADER, 0, length));
+  }
+
+  private static Schema schema(int version) {
+    try (InputStream in = EventCodec.class.getResourceAsStream("event-v" + version + ".avsc")) {
       return new Schema.Parser().parse(in);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -59,7 +76,9 @@ public final class EventCodec {
    * @throws UnavailableException if the registry has yet to give the schema's id, and is down
    */
   public byte[] encode(Event event) {
-    RecordBuffer out = new RecordBuffer(framing == null ? HEADER : framing.header());
+    boolean isNew = event instanceof Notice || event instanceof Observation.Unpurged;
+    RecordBuffer out =
+        new RecordBuffer(framing != null ? framing.header() : isNew ? HEADER : FIRST_HEADER);
     try {
       EventWriter.write(event, EncoderFactory.get().directBinaryEncoder(out, null));
     } catch (IOException e) {
@@ -87,8 +106,7 @@ public final class EventCodec {
   }
 
   private Event read(byte[] data) throws IOException {
-    if (data.length > HEADER.length
-        && Arrays.equals(data, 0, HEADER.length, HEADER, 0, HEADER.length)) {
+    if (isKnownHeader(data)) {
       return new EventReader(data, HEADER.length).read();
     }
     if (!RegistryFraming.frames(data)) {

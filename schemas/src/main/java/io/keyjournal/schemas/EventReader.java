@@ -16,11 +16,14 @@ import java.util.function.Function;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 
-/** Reads one event that was written with the current schema. */
+/** Reads one event that was written with any of our schemas, each of which adds to the last. */
 final class EventReader {
   private static final List<Op> OPS = List.of(Op.values());
   private static final List<Finding> FINDINGS = List.of(Finding.values());
   private static final List<LossCause> CAUSES = List.of(LossCause.values());
+
+  /** Version 1 has no other way to say that a restore undid a purge. */
+  private static final String UNDO_SOURCE = "restore --ignore-purge";
 
   private final BinaryDecoder in;
   private final int length;
@@ -52,6 +55,22 @@ final class EventReader {
                   array(Key::wrap),
                   time,
                   source);
+          case 7 ->
+              new Observation.Unpurged(
+                  Key.wrap(bytes()),
+                  text(),
+                  deadline(),
+                  in.readInt(),
+                  run(),
+                  in.readLong(),
+                  in.readBoolean(),
+                  time,
+                  source);
+          case 8 -> new Notice.Heartbeat(text(), filter(), in.readBoolean(), time, source);
+          case 9 -> new Notice.Silence(text(), filter(), in.readLong(), time, source);
+          case 10 -> new Notice.GapClosed(text(), text(), run(), time, source);
+          case 11 -> new Notice.PurgeCancelled(text(), time, source);
+          case 12 -> new Notice.Guarded(filter(), time, source);
           default -> throw new IOException("an unknown kind of event");
         };
     if (!in.isEnd()) {
@@ -95,8 +114,8 @@ final class EventReader {
     return switch (finding) {
       case SEEN -> new Observation.Seen(key, server, deadline, size, run, cas, time, source);
       case RESTORED ->
-          source.equals(Observation.Unpurged.SOURCE)
-              ? new Observation.Unpurged(key, server, deadline, size, run, cas, time)
+          source.equals(UNDO_SOURCE)
+              ? new Observation.Unpurged(key, server, deadline, size, run, cas, false, time, source)
               : new Observation.Restored(key, server, deadline, size, run, cas, time, source);
       case LOST -> new Observation.Lost(key, server, deadline, size, run, cas, cause, time, source);
     };

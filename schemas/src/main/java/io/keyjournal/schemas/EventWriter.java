@@ -51,6 +51,14 @@ final class EventWriter {
       writeItem(intent, deadline, KeyEvent.UNKNOWN_SIZE, out);
       out.writeBoolean(true);
       out.writeString(intent.id());
+    } else if (event instanceof Observation.Unpurged back) {
+      out.writeIndex(7);
+      writeItem(back, back.deadline(), back.size(), out);
+      writeRun(back.run(), out);
+      out.writeLong(back.cas());
+      out.writeBoolean(back.journaled());
+    } else if (event instanceof Notice notice) {
+      writeNotice(notice, out);
     } else if (event instanceof Observation seen) {
       out.writeIndex(1);
       out.writeEnum(findingOf(seen).ordinal());
@@ -88,6 +96,31 @@ final class EventWriter {
       writeFilter(gap.keys(), out);
       out.writeLong(gap.events());
       out.writeLong(gap.since());
+    }
+  }
+
+  private static void writeNotice(Notice notice, Encoder out) throws IOException {
+    if (notice instanceof Notice.Heartbeat beat) {
+      out.writeIndex(8);
+      out.writeString(beat.writer());
+      writeFilter(beat.keys(), out);
+      out.writeBoolean(beat.closing());
+    } else if (notice instanceof Notice.Silence silence) {
+      out.writeIndex(9);
+      out.writeString(silence.writer());
+      writeFilter(silence.keys(), out);
+      out.writeLong(silence.since());
+    } else if (notice instanceof Notice.GapClosed closed) {
+      out.writeIndex(10);
+      out.writeString(closed.gap());
+      out.writeString(closed.server());
+      writeRun(closed.run(), out);
+    } else if (notice instanceof Notice.PurgeCancelled cancelled) {
+      out.writeIndex(11);
+      out.writeString(cancelled.job());
+    } else {
+      out.writeIndex(12);
+      writeFilter(((Notice.Guarded) notice).keys(), out);
     }
   }
 

@@ -40,5 +40,10 @@ public sealed interface Marker extends Event {
     public Gap(String reason, long events, long since, long time, String source) {
       this(reason, KeyFilter.ALL, events, since, time, source);
     }
+
+    /** What a {@link Notice.GapClosed} calls it. */
+    public String id() {
+      return source + "@" + time;
+    }
   }
 }

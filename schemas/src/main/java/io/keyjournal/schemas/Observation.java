@@ -43,16 +43,23 @@ public sealed interface Observation extends KeyEvent {
       String source)
       implements Observation {}
 
-  /** A restore put the item back while it undid a purge, so the purge no longer stands for it. */
-  record Unpurged(Key key, String server, Deadline deadline, int size, Run run, long cas, long time)
-      implements Observation {
-    static final String SOURCE = "restore --ignore-purge";
-
-    @Override
-    public String source() {
-      return SOURCE;
-    }
-  }
+  /**
+   * No earlier purge stands for the item any more: a restore put it back while it undid one, or a
+   * cancelled purge left it in place.
+   *
+   * @param journaled a writer that journals stored the value, so a guard may protect it again
+   */
+  record Unpurged(
+      Key key,
+      String server,
+      Deadline deadline,
+      int size,
+      Run run,
+      long cas,
+      boolean journaled,
+      long time,
+      String source)
+      implements Observation {}
 
   /** The item went before its deadline. */
   record Lost(

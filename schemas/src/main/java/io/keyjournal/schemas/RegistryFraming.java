@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
-import org.apache.avro.SchemaNormalization;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.DecoderFactory;
@@ -86,8 +85,8 @@ final class RegistryFraming {
   private static Optional<Schema> parse(String text) {
     try {
       Schema schema = new Schema.Parser().parse(text);
-      boolean ours = SchemaNormalization.parsingFingerprint64(schema) == EventCodec.FINGERPRINT;
-      return Optional.of(ours ? EventCodec.SCHEMA : schema);
+
+      return Optional.of(EventCodec.isOurs(schema) ? EventCodec.SCHEMA : schema);
     } catch (AvroRuntimeException notAvro) {
       return Optional.empty();
     }

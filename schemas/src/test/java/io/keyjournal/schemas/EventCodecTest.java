@@ -21,6 +21,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.Provide;
+import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.message.BinaryMessageDecoder;
@@ -29,8 +30,14 @@ import org.apache.avro.message.BinaryMessageEncoder;
 @PropertyDefaults(edgeCases = EdgeCasesMode.NONE)
 class EventCodecTest {
   private final EventCodec codec = new EventCodec();
+  private final Schema first =
+      new Schema.Parser().parse(EventCodec.class.getResourceAsStream("event-v1.avsc"));
   private final BinaryMessageDecoder<GenericRecord> avro =
       new BinaryMessageDecoder<>(GenericData.get(), EventCodec.SCHEMA);
+
+  EventCodecTest() throws IOException {
+    avro.addSchema(first);
+  }
 
   @Provide
   Arbitrary<Event> events() {
@@ -56,7 +63,12 @@ class EventCodecTest {
                   new Intent.Withdrawn("i-1", key, text, b, "app"),
                   new Observation.Seen(key, "a:1", deadline, size, run, a, b, text),
                   new Observation.Restored(key, "a:1", deadline, size, run, a, b, text),
-                  new Observation.Unpurged(key, "a:1", deadline, size, run, a, b),
+                  new Observation.Unpurged(key, "a:1", deadline, size, run, a, a > b, b, text),
+                  new Notice.Heartbeat(text, filter, a > b, b, "app"),
+                  new Notice.Silence(text, filter, a, b, "app"),
+                  new Notice.GapClosed(text, "a:1", run, b, "app"),
+                  new Notice.PurgeCancelled(text, b, "app"),
+                  new Notice.Guarded(filter, b, "app"),
                   new Observation.Lost(key, "a:1", deadline, size, run, a, cause, b, text),
                   new Marker.Purge(text, filter, a, "app"),
                   new Purged(
@@ -75,9 +87,14 @@ class EventCodecTest {
   @Property(seed = "2", tries = 300)
   void avroItselfReadsAndWritesTheSameBytes(@ForAll("events") Event event) throws IOException {
     byte[] ours = codec.encode(event);
+    Schema schema =
+        event instanceof Notice || event instanceof Observation.Unpurged
+            ? EventCodec.SCHEMA
+            : first;
     ByteBuffer theirs =
-        new BinaryMessageEncoder<GenericRecord>(GenericData.get(), EventCodec.SCHEMA)
-            .encode(avro.decode(ours));
+        new BinaryMessageEncoder<GenericRecord>(GenericData.get(), schema)
+            .encode(
+                new BinaryMessageDecoder<GenericRecord>(GenericData.get(), schema).decode(ours));
     assertThat(theirs).isEqualTo(ByteBuffer.wrap(ours));
   }
 

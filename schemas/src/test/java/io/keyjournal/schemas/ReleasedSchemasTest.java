@@ -1,5 +1,6 @@
 package io.keyjournal.schemas;
 
+import static org.apache.avro.SchemaCompatibility.SchemaIncompatibilityType.MISSING_UNION_BRANCH;
 import static org.apache.avro.SchemaCompatibility.checkReaderWriterCompatibility;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,11 +37,15 @@ class ReleasedSchemasTest {
                 .getResult()
                 .getIncompatibilities())
         .isEmpty();
+    // An old reader lacks only the kinds of event that came later.
     assertThat(
             checkReaderWriterCompatibility(old, EventCodec.SCHEMA)
                 .getResult()
                 .getIncompatibilities())
-        .isEmpty();
+        .allMatch(
+            found ->
+                found.getType() == MISSING_UNION_BRANCH
+                    && found.getLocation().matches("/fields/2/type/\\d+"));
   }
 
   @ParameterizedTest
@@ -51,7 +56,6 @@ class ReleasedSchemasTest {
     Command event = Command.set(Key.of("k"), "a:1", Deadline.NEVER, 3, 1000, "app");
     BinaryMessageDecoder<GenericRecord> oldReader =
         new BinaryMessageDecoder<>(GenericData.get(), old);
-    oldReader.addSchema(EventCodec.SCHEMA);
 
     ByteBuffer oldRecord =
         new BinaryMessageEncoder<GenericRecord>(GenericData.get(), old)

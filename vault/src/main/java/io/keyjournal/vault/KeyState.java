@@ -77,6 +77,7 @@ final class KeyState {
       // An eviction that nobody saw has no known cause either, and the guard is there for those.
       case LOSES, MAY_DELETE -> lose(event, on);
       case UNKNOWN -> readAgain();
+      case NONE -> {}
     }
   }
 

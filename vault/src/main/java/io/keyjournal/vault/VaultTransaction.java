@@ -71,11 +71,11 @@ final class VaultTransaction {
       if (delivery.event instanceof KeyEvent event) {
         Objects.requireNonNull(states.get(event.key()))
             .apply(event, servers.nameOf(event.server()), now);
-      } else {
+      } else if (delivery.event instanceof Marker marker) {
         int partitions = checkpoint.position().partitions();
         Predicate<Key> inPartition =
             key -> Journal.partitionOf(key, partitions) == delivery.partition;
-        apply((Marker) delivery.event, inPartition.and(scope), states);
+        apply(marker, inPartition.and(scope), states);
       }
     }
     settle(states.values());

@@ -96,7 +96,7 @@ final class MirroredPair implements AutoCloseable {
   /** Brings the standby up to date: by these changes if it has missed no others, else in full. */
   void follow(Changes changes, Progress progress) {
     markers.note(changes, sourceServer);
-    changes.gapsIn(request.filter()).forEach(gap -> miss(gap.keys()));
+    changes.gaps().declared(request.filter()).forEach(gap -> miss(gap.keys()));
     if (stop == null) {
       try {
         attempt(() -> advance(changes, progress));

@@ -112,7 +112,7 @@ class ReplicatorTest {
     assertThat(changes.purges()).containsExactly(purge);
     assertThat(changes.flushes(here)).isEmpty();
     assertThat(changes.flushes(elsewhere)).hasSize(1);
-    assertThat(changes.gapsIn(KeyFilter.ALL)).isEmpty();
+    assertThat(changes.gaps().declared(KeyFilter.ALL)).isEmpty();
   }
 
   private List<String> reread() {

@@ -34,7 +34,7 @@ final class EntryTransitions {
       case RETIMES -> touched(old, (Command) event, server, time);
       case CONFIRMS, LOSES, MAY_DELETE -> observed(old, (Observation) event, server, time);
       // The index lists what servers hold, and none of these is known to have changed that.
-      case SUSPENDS, RESUMES, WILL_DELETE, UNKNOWN -> old;
+      case SUSPENDS, RESUMES, WILL_DELETE, UNKNOWN, NONE -> old;
     };
   }
 

@@ -9,6 +9,7 @@ import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.EventCodec;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.schemas.Purged;
 import io.keyjournal.schemas.UnreadableEventException;
 import java.time.Duration;
@@ -151,7 +152,7 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
       } else if (event instanceof Marker marker) {
         drain();
         mark(marker, offset);
-      } else {
+      } else if (!(event instanceof Notice)) {
         park(record, gap("an event is not in the partition of its key", 1, record));
       }
     }

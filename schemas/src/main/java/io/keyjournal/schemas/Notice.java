@@ -1,0 +1,64 @@
+package io.keyjournal.schemas;
+
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Run;
+import java.time.Duration;
+
+/**
+ * An event about the journal's writers and operations, which changes no value by itself. It needs
+ * no place among any key's events, and goes to one partition.
+ */
+public sealed interface Notice extends Event {
+  int PARTITION = 0;
+
+  /**
+   * A writer lives, and Kafka has every event that it made before this one.
+   *
+   * @param writer an id that no other process has
+   * @param keys those whose last events would be lost if it were killed: all that it journals, less
+   *     the ones that it guards
+   * @param closing this is its last event
+   */
+  record Heartbeat(String writer, KeyFilter keys, boolean closing, long time, String source)
+      implements Notice {
+    public static final Duration EVERY = Duration.ofSeconds(2);
+
+    /** A writer that sends none for this long is taken for killed. */
+    public static final Duration SILENT_AFTER = Duration.ofSeconds(8);
+
+    /** What it means if this one has no successor. */
+    public Silence asLast(long now) {
+      return new Silence(writer, keys, time, now, source);
+    }
+  }
+
+  /**
+   * A writer stopped without closing, so its last events may be missing. This is a gap that spares
+   * guarded keys, whose intents were acknowledged. A later heartbeat of the writer takes it back.
+   *
+   * @param since the time of its last heartbeat
+   * @param source the writer's own
+   */
+  record Silence(String writer, KeyFilter keys, long since, long time, String source)
+      implements Notice {
+    /** The same whoever noticed it. */
+    public String id() {
+      return writer + "@" + since;
+    }
+  }
+
+  /**
+   * A reconcile that began after a gap has ended on one run of a server. The journal now has every
+   * delete and overwrite that the gap hid, of the keys that were on that server.
+   *
+   * @param gap the id of a {@link Marker.Gap} or of a {@link Silence}
+   */
+  record GapClosed(String gap, String server, Run run, long time, String source)
+      implements Notice {}
+
+  /** A purge ended before it was done. It stands only for the deletes that it journaled. */
+  record PurgeCancelled(String job, long time, String source) implements Notice {}
+
+  /** These keys are guarded. It follows each snapshot's fence, so that every restore knows. */
+  record Guarded(KeyFilter keys, long time, String source) implements Notice {}
+}
