@@ -125,6 +125,7 @@ restore:
   map: {}
   ignorePurge: ""
   acceptGaps: false
+  includeUnjournaled: false
   asTaken: false
   dryRun: false
   # An admin token. If empty, the first of secrets.adminTokens.

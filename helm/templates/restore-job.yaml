@@ -42,7 +42,7 @@ spec:
             {{- range $old, $new := $restore.map }}
             - {{ printf "--map=%s=%s" $old $new | quote }}
             {{- end }}
-            {{- range $option := list "acceptGaps" "asTaken" "dryRun" }}
+            {{- range $option := list "acceptGaps" "includeUnjournaled" "asTaken" "dryRun" }}
             {{- if get $restore $option }}
             - --{{ kebabcase $option }}
             {{- end }}

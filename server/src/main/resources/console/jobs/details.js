@@ -65,7 +65,11 @@ function requestFacts(request) {
     ["Rate", request.rate > 0 && `${request.rate} a second`],
     [
       "Options",
-      list(["force", "incremental", "acceptGaps", "asTaken"].filter((name) => request[name])),
+      list(
+        ["force", "incremental", "acceptGaps", "includeUnjournaled", "asTaken"].filter(
+          (name) => request[name],
+        ),
+      ),
     ],
   ];
 }

@@ -70,8 +70,8 @@ function sourceFields(given, signal) {
   return [field("Snapshot", snapshot), field("Items of", server)];
 }
 
-function rarelyNeeded({ target, ignorePurge, rate, acceptGaps, asTaken }) {
-  const open = [target, ignorePurge, rate, acceptGaps, asTaken].some(Boolean);
+function rarelyNeeded({ target, ignorePurge, rate, acceptGaps, includeUnjournaled, asTaken }) {
+  const open = [target, ignorePurge, rate, acceptGaps, includeUnjournaled, asTaken].some(Boolean);
   return h(
     "details",
     { open },
@@ -84,6 +84,11 @@ function rarelyNeeded({ target, ignorePurge, rate, acceptGaps, asTaken }) {
       checkbox("acceptGaps", "Go on if the journal has gaps. A deleted value may come back.", {
         checked: Boolean(acceptGaps),
       }),
+      checkbox(
+        "includeUnjournaled",
+        "Put back guarded keys whose writers do not journal. An ended session may come back.",
+        { checked: Boolean(includeUnjournaled) },
+      ),
       checkbox("asTaken", "Put back everything, even what was deleted or purged since.", {
         checked: Boolean(asTaken),
       }),
@@ -91,7 +96,7 @@ function rarelyNeeded({ target, ignorePurge, rate, acceptGaps, asTaken }) {
   );
 }
 
-function requestOf({ target, rate = 0, acceptGaps, asTaken, ...plain }) {
+function requestOf({ target, rate = 0, acceptGaps, includeUnjournaled, asTaken, ...plain }) {
   if (target && !plain.server) {
     throw new Problem(400, "to put items on another server, choose whose items they are");
   }
@@ -101,6 +106,7 @@ function requestOf({ target, rate = 0, acceptGaps, asTaken, ...plain }) {
     map: target && { [plain.server]: target },
     rate: Number(rate),
     acceptGaps: Boolean(acceptGaps),
+    includeUnjournaled: Boolean(includeUnjournaled),
     asTaken: Boolean(asTaken),
   };
 }

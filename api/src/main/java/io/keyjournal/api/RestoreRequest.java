@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param map for a server of the snapshot, the one to put its items on
  * @param ignorePurge a purge job whose deletes are undone
  * @param acceptGaps go on although events are missing, honouring all that the journal does know
+ * @param includeUnjournaled put back guarded keys too whose writers do not journal their deletes
  * @param asTaken put back everything that has not expired, whatever has happened to it since
  * @param rate the most items a second, over all servers; 0 for no limit
  */
@@ -32,6 +33,7 @@ public record RestoreRequest(
     @Nullable Rehash rehash,
     @Nullable String ignorePurge,
     boolean acceptGaps,
+    boolean includeUnjournaled,
     boolean asTaken,
     boolean dryRun,
     int rate)
@@ -98,6 +100,7 @@ public record RestoreRequest(
         rehash,
         ignorePurge,
         acceptGaps,
+        includeUnjournaled,
         asTaken,
         dryRun,
         rate);
@@ -123,6 +126,7 @@ public record RestoreRequest(
     private @Nullable Rehash rehash;
     private @Nullable String ignorePurge;
     private boolean acceptGaps;
+    private boolean includeUnjournaled;
     private boolean asTaken;
     private boolean dryRun;
     private int rate;
@@ -173,6 +177,11 @@ public record RestoreRequest(
       return this;
     }
 
+    public Builder includeUnjournaled(boolean includeUnjournaled) {
+      this.includeUnjournaled = includeUnjournaled;
+      return this;
+    }
+
     public Builder asTaken(boolean asTaken) {
       this.asTaken = asTaken;
       return this;
@@ -198,6 +207,7 @@ public record RestoreRequest(
           rehash,
           ignorePurge,
           acceptGaps,
+          includeUnjournaled,
           asTaken,
           dryRun,
           rate);

@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param present left alone, since the server holds the key
  * @param superseded left out, since they were deleted, purged, flushed or overwritten
  * @param unexplained left out, since a client without the library may have deleted them
+ * @param inDoubt left out, since a gap in the journal may hide their deletes
+ * @param guardedLeftOut left out, since they are guarded and their writers do not journal
+ * @param unjournaled those of the restored for which no journaled write was found
+ * @param notInSnapshot keys that an undone purge deleted, and that its snapshot lacks
  * @param takenBack superseded items that an earlier or racing restore had put on a server
  * @param evicted restored, and then pushed out again because the server is too small
  * @param rejections the first {@link #NAMED_REJECTIONS} rejected items
@@ -25,6 +29,10 @@ public record RestoreResult(
     long expired,
     long superseded,
     long unexplained,
+    long inDoubt,
+    long guardedLeftOut,
+    long unjournaled,
+    long notInSnapshot,
     long rejected,
     long takenBack,
     long evicted,

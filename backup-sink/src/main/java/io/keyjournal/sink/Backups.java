@@ -45,6 +45,7 @@ public final class Backups implements AutoCloseable {
             config.memcached(),
             journal,
             config.journaledWriters() ? Writers.JOURNALED : Writers.MIXED,
+            config.guard().keys(),
             config.aliases(),
             Clock.systemUTC());
   }

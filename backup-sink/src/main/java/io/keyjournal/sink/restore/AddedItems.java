@@ -11,6 +11,7 @@ import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Outcome;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * The items of one server that this restore has added, so that an event that comes late can still
@@ -53,7 +54,13 @@ final class AddedItems implements AutoCloseable {
    * Sends an add, and a look at the item right behind it. That gives the CAS, which tells our copy
    * from an app's later write of the same bytes. A miss leaves nothing to take back, or to journal.
    */
-  void add(SnapshotEntry entry, Item item, long now, RestoreRules rules, Connection to) {
+  void add(
+      SnapshotEntry entry,
+      Item item,
+      long now,
+      RestoreRules rules,
+      Connection to,
+      Outcome.Handler onOutcome) {
     Added sent =
         new Added(
             ValueDigest.of(entry),
@@ -67,7 +74,7 @@ final class AddedItems implements AutoCloseable {
         item,
         (key, outcome) -> {
           stored[0] = outcome == Outcome.DONE;
-          counts.count(key, rules.target(), outcome);
+          onOutcome.accept(key, outcome);
         });
     to.inspect(
         item.key(),
@@ -117,10 +124,19 @@ final class AddedItems implements AutoCloseable {
       }
       Added item = read(row);
       long cas = table.get(row, CAS);
-      if (rules.isSuperseded(key, item.snapshotCas, cas)) {
+      boolean superseded = rules.isSuperseded(key, item.snapshotCas, cas);
+      if (superseded || rules.isInDoubt(key)) {
         table.set(row, SIZE, SETTLED);
         return Optional.of(
-            to -> takeBack(to, rules, key, item.digest, item.snapshotCas, cas, this::countLate));
+            to ->
+                takeBack(
+                    to,
+                    rules,
+                    key,
+                    item.digest,
+                    item.snapshotCas,
+                    cas,
+                    () -> countLate(superseded)));
       }
       Deadline deadline = rules.deadline(key, item.snapshotCas, new Deadline(item.stored));
       if (deadline.epochMillis() == item.given) {
@@ -131,9 +147,9 @@ final class AddedItems implements AutoCloseable {
     }
   }
 
-  private void countLate() {
+  private void countLate(boolean superseded) {
     counts.restored.decrement();
-    counts.superseded.increment();
+    (superseded ? counts.superseded : counts.inDoubt).increment();
     counts.takenBack.increment();
   }
 
@@ -178,7 +194,7 @@ final class AddedItems implements AutoCloseable {
   }
 
   /** Describes the items that still stand, for the journal. */
-  void describe(boolean undoesPurge, Consumer<Observation> journal) {
+  void describe(boolean undoesPurge, Predicate<Key> journaled, Consumer<Observation> journal) {
     table.forEach(
         row -> {
           Key key = table.key(row);
@@ -191,7 +207,16 @@ final class AddedItems implements AutoCloseable {
             long cas = table.get(row, CAS);
             journal.accept(
                 undoesPurge
-                    ? new Observation.Unpurged(key, server, given, item.size, run, cas, item.time)
+                    ? new Observation.Unpurged(
+                        key,
+                        server,
+                        given,
+                        item.size,
+                        run,
+                        cas,
+                        journaled.test(key),
+                        item.time,
+                        "restore")
                     : new Observation.Restored(
                         key, server, given, item.size, run, cas, item.time, "restore"));
           }

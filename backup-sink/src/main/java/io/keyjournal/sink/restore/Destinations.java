@@ -33,7 +33,9 @@ final class Destinations {
         // nothing.
         boolean same =
             stats.run().equals(source.part().run()) && itself.find(target.name()).isPresent();
-        rules.put(target, new RestoreRules(source, target, same, stats, history));
+        rules.put(
+            target,
+            new RestoreRules(source, target, same, stats, history, context.request().acceptGaps()));
       }
     }
     only = rules.get(targets.get(0));
@@ -60,6 +62,11 @@ final class Destinations {
   /** Null if the key's target is unreachable. */
   @Nullable RestoreRules of(Key key) {
     return placement.isPresent() ? rules.get(placement.get().locate(key)) : only;
+  }
+
+  /** For what holds whichever the target is; empty if none is reachable. */
+  Optional<RestoreRules> any() {
+    return rules.values().stream().findFirst();
   }
 
   boolean isEmpty() {

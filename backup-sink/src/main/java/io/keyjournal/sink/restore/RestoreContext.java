@@ -1,13 +1,19 @@
 package io.keyjournal.sink.restore;
 
 import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.core.Server;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.placement.Placement;
+import java.util.Map;
 import java.util.Optional;
 
-/** What all the parts of one restore share. */
+/**
+ * What all the parts of one restore share.
+ *
+ * @param newer empty, unless the snapshots are from before a restart and add to later ones
+ */
 record RestoreContext(
     Site site,
     SnapshotStore store,
@@ -15,6 +21,7 @@ record RestoreContext(
     Optional<Placement> placement,
     ServerPool targets,
     ConflictingKeys conflicts,
+    Map<Server, NewerKeys> newer,
     RestoreCounts counts) {
 
   /** Whether what is added gets journaled, and taken back if the journal then supersedes it. */

@@ -3,10 +3,15 @@ package io.keyjournal.sink.restore;
 import io.keyjournal.api.RestoreResult;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.Unreachable;
+import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.wire.Outcome;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
@@ -17,6 +22,10 @@ final class RestoreCounts {
   final LongAdder expired = new LongAdder();
   final LongAdder superseded = new LongAdder();
   final LongAdder unexplained = new LongAdder();
+  final LongAdder inDoubt = new LongAdder();
+  final LongAdder guardedLeftOut = new LongAdder();
+  final LongAdder unjournaled = new LongAdder();
+  final LongAdder notInSnapshot = new LongAdder();
   final LongAdder rejected = new LongAdder();
   final LongAdder takenBack = new LongAdder();
   final LongAdder evicted = new LongAdder();
@@ -25,6 +34,32 @@ final class RestoreCounts {
   final LongAdder conflicting = new LongAdder();
 
   private final List<RestoreResult.Rejection> rejections = new ArrayList<>();
+
+  private final Set<String> notes = new LinkedHashSet<>();
+  private final Set<SnapshotId> doubted = new HashSet<>();
+  private boolean warned;
+
+  synchronized void note(String note) {
+    notes.add(note);
+  }
+
+  /** A note that makes the result partial. */
+  synchronized void warn(String note) {
+    note(note);
+    warned = true;
+  }
+
+  /** One reason for each snapshot is enough. */
+  synchronized void noteDoubt(Manifest snapshot, String why) {
+    if (doubted.add(snapshot.id())) {
+      note("snapshot " + snapshot.id() + " may hold values that were deleted since: " + why);
+    }
+  }
+
+  /** The items that a target lacks, and that could have been restored but for some rule. */
+  long leftOut() {
+    return unexplained.sum() + inDoubt.sum() + guardedLeftOut.sum() + rejected.sum();
+  }
 
   /** Counts the outcome of an add. */
   void count(Key key, Server server, Outcome outcome) {
@@ -43,16 +78,17 @@ final class RestoreCounts {
   }
 
   synchronized RestoreResult result(
-      boolean dryRun,
-      List<RestoreResult.Source> sources,
-      List<Unreachable> unreachable,
-      List<String> notes) {
+      boolean dryRun, List<RestoreResult.Source> sources, List<Unreachable> unreachable) {
     return new RestoreResult(
         restored.sum(),
         present.sum(),
         expired.sum(),
         superseded.sum(),
         unexplained.sum(),
+        inDoubt.sum(),
+        guardedLeftOut.sum(),
+        Math.min(restored.sum(), unjournaled.sum()),
+        notInSnapshot.sum(),
         rejected.sum(),
         takenBack.sum(),
         evicted.sum(),
@@ -61,7 +97,9 @@ final class RestoreCounts {
         List.copyOf(rejections),
         unreachable,
         Stream.concat(notes.stream(), explanations().stream()).toList(),
-        rejected.sum() > 0
+        warned
+            || inDoubt.sum() > 0
+            || rejected.sum() > 0
             || evicted.sum() > 0
             || !unreachable.isEmpty()
             || sources.stream().anyMatch(RestoreResult.Source::partial));
@@ -74,6 +112,21 @@ final class RestoreCounts {
           unexplained
               + " missing items were left out, because nothing explains their loss and each may be"
               + " a logout by a client without the library; --as-taken puts them back");
+    }
+    if (inDoubt.sum() > 0) {
+      notes.add(
+          inDoubt
+              + " missing items were left out, because a gap in the journal may hide their deletes; --accept-gaps puts them back");
+    }
+    if (guardedLeftOut.sum() > 0) {
+      notes.add(
+          guardedLeftOut
+              + " guarded items were left out, because their writers do not journal and each may be a session that has ended; --include-unjournaled puts them back");
+    }
+    if (notInSnapshot.sum() > 0) {
+      notes.add(
+          notInSnapshot
+              + " keys that the purge deleted cannot come back, because the snapshot before it lacks them");
     }
     if (conflicting.sum() > 0) {
       notes.add(

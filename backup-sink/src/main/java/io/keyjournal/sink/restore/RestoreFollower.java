@@ -3,14 +3,17 @@ package io.keyjournal.sink.restore;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.journal.Effect;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalReader;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.sink.store.Manifest;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -41,6 +44,7 @@ final class RestoreFollower implements AutoCloseable {
   private final List<AddedItems> added;
   private final JournalReader reader;
   private final long backlog;
+  private final long firstOfNoticePartition;
 
   /** A marker comes once for each partition, and its first copy is applied to all keys. */
   private final Set<Event> reviewed = new HashSet<>();
@@ -61,19 +65,26 @@ final class RestoreFollower implements AutoCloseable {
         fence.isPresent()
             ? Long.MIN_VALUE
             : Collections.min(List.of(snapshot.startedAt(), snapshot.finishedAt())).toEpochMilli();
-    reader = journal.read(fence.orElseGet(journal::start));
+    firstOfNoticePartition = fence.map(since -> since.offsets().get(Notice.PARTITION)).orElse(0L);
+    // A writer that was killed just after the fence has its last heartbeat before it.
+    Instant lastHeartbeats = snapshot.startedAt().minus(Notice.Heartbeat.EVERY.multipliedBy(2));
+    reader =
+        journal.read(
+            fence
+                .map(since -> journal.withNoticesSince(lastHeartbeats, since))
+                .orElseGet(journal::start));
     backlog = reader.position().distanceTo(end);
   }
 
   /** Reads up to the present, before anything is added. */
   void catchUp(Progress progress) {
     progress.phase("reading the journal", backlog);
-    reader.catchUp((partition, event) -> record(event), progress);
+    reader.catchUp((partition, event) -> record(partition, event), progress);
   }
 
   /** Follows until told to stop, and then up to the present. */
   void follow(TargetConnections connections, BooleanSupplier stop) {
-    JournalReader.Handler reviewing = (partition, event) -> review(event, connections);
+    JournalReader.Handler reviewing = (partition, event) -> review(partition, event, connections);
     try {
       while (!stop.getAsBoolean()) {
         reader.poll(POLL, reviewing);
@@ -89,18 +100,21 @@ final class RestoreFollower implements AutoCloseable {
     }
   }
 
-  private void record(Event event) {
-    if (event.time() >= notBefore) {
-      history.add(event);
+  private void record(int partition, Event event) {
+    boolean beforeFence =
+        partition == Notice.PARTITION && reader.offset(partition) < firstOfNoticePartition;
+
+    boolean counts = !beforeFence || event instanceof Notice.Heartbeat;
+    if (counts && event.time() >= notBefore) {
+      history.add(partition, event);
     }
   }
 
-  private void review(Event event, TargetConnections connections) {
-    record(event);
+  private void review(int partition, Event event, TargetConnections connections) {
+    record(partition, event);
     if (event instanceof KeyEvent keyed) {
       added.forEach(items -> items.review(keyed.key(), connections));
-    } else if ((event instanceof Marker.Purge || event instanceof Marker.Flush)
-        && reviewed.add(event)) {
+    } else if (event instanceof Marker && Effect.of(event) != Effect.LOSES && reviewed.add(event)) {
       added.forEach(items -> items.reviewAll(connections));
     }
   }

@@ -4,10 +4,14 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
 import io.keyjournal.journal.Changes;
+import io.keyjournal.journal.GapLedger;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.sink.restore.ServerObservations.State;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.ServerStats;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * The rules that decide which of one server's items may go to one target. Each question is a table
@@ -34,8 +38,20 @@ final class RestoreRules {
   /** The snapshot shows what came of an earlier touch or loss, however late that was journaled. */
   private final long checkedSince;
 
+  private final Chain chain;
+
+  /** Gaps leave no item out: by request, or since the snapshot has no place in the journal. */
+  private final boolean acceptsGaps;
+
   RestoreRules(
-      Chain chain, Server target, boolean sameRun, ServerStats stats, SnapshotHistory history) {
+      Chain chain,
+      Server target,
+      boolean sameRun,
+      ServerStats stats,
+      SnapshotHistory history,
+      boolean acceptGaps) {
+    this.chain = chain;
+    acceptsGaps = acceptGaps || chain.snapshot().fence().isEmpty();
     source = chain.server();
     this.target = target;
     this.stats = stats;
@@ -45,7 +61,7 @@ final class RestoreRules {
     onTarget = history.on(target);
     this.sameRun = sameRun;
     checkedSince = chain.checkedSince().toEpochMilli();
-    flushedBy = wasFlushedSince(chain) ? onOurClock(stats.flushedAt() + 1) : 0;
+    flushedBy = wasFlushedSince() ? onOurClock(stats.flushedAt() + 1) : 0;
   }
 
   Server target() {
@@ -74,6 +90,46 @@ final class RestoreRules {
       long seenAt = onSource.seenAt(key, cas);
       Deadline known = seenAt == 0 ? stored : onSource.seenDeadline(key);
       return changes.of(key).deadline(known, Math.max(seenAt, checkedSince - SKEW_MILLIS));
+    }
+  }
+
+  /** May a gap hide a delete of the key, which no reconcile can have seen? */
+  boolean isInDoubt(Key key) {
+    synchronized (history) {
+      for (GapLedger.Gap gap : acceptsGaps ? List.<GapLedger.Gap>of() : history.gapsOn(source)) {
+        // A reboot always leaves a killed writer's gap open, so that one is only reported.
+        if (gap.keys().matches(key)
+            && closing(gap).map(closed -> wasLostBefore(closed, key)).orElse(!gap.silence())) {
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+
+  /** If the key is missing for no known reason, may a delete that a gap hid be why? */
+  boolean mayBeDeletedInGap(Key key) {
+    synchronized (history) {
+      return history.gapsOn(source).stream()
+          .filter(gap -> gap.keys().matches(key))
+          .anyMatch(
+              gap ->
+                  closing(gap).map(closed -> wasFoundMissingBy(closed, key)).orElse(!acceptsGaps));
+    }
+  }
+
+  /** The gaps that no reconcile has made up for, as far as this snapshot is concerned. */
+  List<GapLedger.Gap> openGaps() {
+    return history.gapsOn(source).stream().filter(gap -> closing(gap).isEmpty()).toList();
+  }
+
+  boolean acceptsGaps() {
+    return acceptsGaps;
+  }
+
+  boolean isGuarded(Key key) {
+    synchronized (history) {
+      return history.isGuarded(key);
     }
   }
 
@@ -117,9 +173,36 @@ final class RestoreRules {
 
   private boolean wasEndedByCommand(Key key) {
     return changes.of(key).isOutdated()
-        || changes.wasPurged(key)
+        || (changes.wasPurged(key) && history.undoneAt(key) == 0)
         || history.wasFlushed(source)
         || history.wasFlushed(target);
+  }
+
+  /**
+   * A reconcile sees only the keys that the index lists. If a gap began before the snapshot ended,
+   * the snapshot may hold others. And after a restart it says nothing of a killed writer's deletes.
+   */
+  private Optional<Notice.GapClosed> closing(GapLedger.Gap gap) {
+    return gap.closed()
+        .filter(
+            closed ->
+                gap.silence()
+                    ? isInSnapshotsRun(closed)
+                    : gap.since() >= chain.snapshot().finishedAt().toEpochMilli());
+  }
+
+  private boolean isInSnapshotsRun(Notice.GapClosed closed) {
+    return closed.run().equals(chain.part().run()) && !onSource.wasWipedBy(closed.time());
+  }
+
+  private boolean wasLostBefore(Notice.GapClosed closed, Key key) {
+    State state = onSource.state(key);
+    return (state == State.LOST_BY_ACCIDENT && onSource.time(key) <= closed.time())
+        || (state != State.HELD && !isInSnapshotsRun(closed));
+  }
+
+  private boolean wasFoundMissingBy(Notice.GapClosed closed, Key key) {
+    return onSource.state(key) == State.LOST_UNEXPLAINED && onSource.time(key) <= closed.time();
   }
 
   private boolean wasSeenLostByAccident(Key key) {
@@ -156,13 +239,17 @@ final class RestoreRules {
     if (sameRun && flushedBy == 0) {
       return change.isSuspended() || change.mayHaveWritten(held.size(), Long.MIN_VALUE);
     }
+    // The guard puts a write back into any later run.
+    if (change.wasAnnounced() || history.isGuarded(held.key())) {
+      return change.mayHaveWritten(held.size(), Long.MIN_VALUE);
+    }
     return change.mayHaveWritten(held.size(), onOurClock(stats.run().startedAt()))
         && (!change.wasSet()
             || held.deadline().isCloseTo(change.deadline(Deadline.NEVER, Long.MIN_VALUE)));
   }
 
   /** A delayed flush is counted when it is asked for, which may be long before it strikes. */
-  private boolean wasFlushedSince(Chain chain) {
+  private boolean wasFlushedSince() {
     if (stats.flushedAt() == 0 || stats.flushedAt() > stats.time()) {
       return false;
     }

@@ -1,19 +1,19 @@
 package io.keyjournal.sink.restore;
 
 import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.core.FilterCoverage;
 import io.keyjournal.core.Server;
-import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.core.thread.Threads;
+import io.keyjournal.journal.GapLedger;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Manifest;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
 
 /** One restore, from the moment its snapshots are chosen and checked. */
 final class RestoreRun implements AutoCloseable {
@@ -34,10 +35,15 @@ final class RestoreRun implements AutoCloseable {
   private final List<ServerRestore> servers = new ArrayList<>();
   private final List<RestoreFollower> followers = new ArrayList<>();
   private final long items;
+  private final long restoredBefore;
+  private final long leftOutBefore;
+  private volatile long lastAddAt = System.nanoTime();
 
   RestoreRun(RestoreContext context, List<Chain> chains, Map<Server, List<Server>> targets) {
     this.context = context;
     request = context.request();
+    restoredBefore = context.counts().restored.sum();
+    leftOutBefore = context.counts().leftOut();
     items = chains.stream().mapToLong(chain -> chain.part().held()).sum();
     for (Chain chain : chains) {
       Group group = groupOf(chain.snapshot(), targets);
@@ -84,6 +90,7 @@ final class RestoreRun implements AutoCloseable {
         follower.catchUp(progress);
       }
       refuseIfInDoubt();
+      groups.forEach(this::refuseIfAllInGap);
     }
     try {
       if (request.asTaken() || request.dryRun()) {
@@ -100,10 +107,59 @@ final class RestoreRun implements AutoCloseable {
     conclude(journal, progress);
   }
 
-  /** A gap that came meanwhile is what stopped the adding, if anything did. */
+  /** A doubt that came meanwhile is what stopped the adding, if anything did. */
   private void conclude(Journal journal, Progress progress) {
     journalAdded(journal, progress);
     refuseIfInDoubt();
+    groups.forEach(this::reportDoubts);
+  }
+
+  /** A gap in some keys leaves only those out. */
+  private void refuseIfAllInGap(Group group) {
+    for (ServerRestore server : group.servers) {
+      List<GapLedger.Gap> open =
+          server
+              .rules()
+              .filter(rules -> !rules.acceptsGaps())
+              .map(RestoreRules::openGaps)
+              .orElse(List.of());
+      for (GapLedger.Gap gap : open) {
+        if (!gap.silence()
+            && (FilterCoverage.covers(gap.keys(), request.filter())
+                || FilterCoverage.covers(gap.keys(), group.snapshot.filter()))) {
+          throw Restorer.refusal(group.snapshot, gapSince(gap));
+        }
+      }
+    }
+  }
+
+  private static String gapSince(GapLedger.Gap gap) {
+    return "the journal has a gap since then (" + gap.reason() + ")";
+  }
+
+  private void reportDoubts(Group group) {
+    RestoreCounts counts = context.counts();
+    group.history.doubt().ifPresent(why -> counts.noteDoubt(group.snapshot, why));
+    for (RestoreRules rules :
+        group.servers.stream().flatMap(server -> server.rules().stream()).toList()) {
+      for (GapLedger.Gap gap : rules.openGaps()) {
+        if (gap.silence()) {
+          if (restored() > 0) {
+            counts.warn(
+                gap.reason() + ", so keys that it deleted in its last moments may have come back");
+          }
+        } else if (rules.acceptsGaps()) {
+          counts.noteDoubt(group.snapshot, gapSince(gap));
+        } else {
+          counts.note(
+              "snapshot " + group.snapshot.id() + " is in doubt for some keys: " + gapSince(gap));
+        }
+      }
+    }
+  }
+
+  private long restored() {
+    return context.counts().restored.sum() - restoredBefore;
   }
 
   /** The linger is how long events may still be on their way to Kafka after the last add. */
@@ -121,7 +177,9 @@ final class RestoreRun implements AutoCloseable {
       // However the adding ends, what it added may yet be superseded. And if the following failed,
       // that is why the adding stopped, and is the failure to report.
       stop.completeOnTimeout(
-          null, context.counts().restored.sum() > 0 ? linger.toMillis() : 0, TimeUnit.MILLISECONDS);
+          null,
+          restored() > 0 ? linger.toNanos() - (System.nanoTime() - lastAddAt) : 0,
+          TimeUnit.NANOSECONDS);
       following.exceptionally(failure -> null).join();
       Threads.result(following);
     }
@@ -135,41 +193,52 @@ final class RestoreRun implements AutoCloseable {
 
   private void add(Progress progress) {
     progress.phase(request.dryRun() ? "judging items" : "restoring items", items);
-    Parallel.forEach(servers, progress, ServerRestore::restore);
-    List<UnexplainedLosses> missing =
-        servers.stream().map(ServerRestore::missing).filter(keys -> !keys.isEmpty()).toList();
-    if (!missing.isEmpty()) {
-      UnexplainedLosses.traceWriters(context.site().journal().orElseThrow(), missing, progress);
+    addAll(ServerRestore::restore, progress);
+    List<WriterSearch> searches =
+        servers.stream().map(ServerRestore::writers).filter(keys -> !keys.isEmpty()).toList();
+    if (!searches.isEmpty()) {
+      WriterSearch.run(context.site().journal().orElseThrow(), searches, progress);
+      servers.forEach(ServerRestore::countJournaled);
+    }
+    if (servers.stream().anyMatch(ServerRestore::hasJournaledLosses)) {
       progress.phase("restoring journaled writers' items", items);
-      Parallel.forEach(servers, progress, ServerRestore::restoreVouched);
+      addAll(ServerRestore::restoreJournaled, progress);
     }
     if (!request.dryRun()) {
       countEvicted(progress);
     }
   }
 
+  private void addAll(BiConsumer<ServerRestore, Progress> pass, Progress progress) {
+    try {
+      Parallel.forEach(servers, progress, pass);
+    } finally {
+      lastAddAt = System.nanoTime();
+    }
+  }
+
   /** A full cache evicts all the time, so its counter alone does not say whose items went. */
   private void countEvicted(Progress progress) {
     RestoreCounts counts = context.counts();
-    long atMost = Math.min(counts.restored.sum(), evictions());
+    long atMost = Math.min(restored(), evictions());
     if (atMost > 0) {
       LongAdder absent = new LongAdder();
       progress.phase("counting evicted items", items);
       Parallel.forEach(servers, progress, (each, its) -> each.countAbsent(absent, its));
-      long lost = absent.sum() - counts.unexplained.sum() - counts.rejected.sum();
+      long lost = absent.sum() - (counts.leftOut() - leftOutBefore);
       counts.evicted.add(Math.max(0, Math.min(atMost, lost)));
     }
   }
 
   /** Last of all, so that the journal never calls an item restored that was then taken back. */
   private void journalAdded(Journal journal, Progress progress) {
-    if (request.dryRun() || context.counts().restored.sum() == 0) {
+    if (request.dryRun() || restored() == 0) {
       return;
     }
     progress.phase("journaling restored items", Progress.UNKNOWN_TOTAL);
     Publisher.Batch batch = journal.publisher().batch();
 
-    servers.forEach(each -> each.added().describe(request.ignorePurge() != null, batch::add));
+    servers.forEach(each -> each.describe(batch::add));
     batch.await();
   }
 
@@ -184,21 +253,13 @@ final class RestoreRun implements AutoCloseable {
 
   private void refuseIfInDoubt() {
     Optional<KeyJournalException> refusal = refusal();
-    long restored = context.counts().restored.sum();
+    long restored = restored();
     if (refusal.isPresent()) {
       throw restored == 0
           ? refusal.get()
           : new KeyJournalException(
               "stopped after restoring " + restored + " items: " + refusal.get().getMessage());
     }
-  }
-
-  /** Why the journal may not know of every delete since these snapshots. */
-  Map<SnapshotId, String> doubts() {
-    Map<SnapshotId, String> doubts = new LinkedHashMap<>();
-    groups.forEach(
-        group -> group.history.doubt().ifPresent(why -> doubts.put(group.snapshot.id(), why)));
-    return doubts;
   }
 
   /** How many items the servers have evicted since the restore began, whosever they were. */

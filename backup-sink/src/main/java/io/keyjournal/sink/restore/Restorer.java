@@ -1,14 +1,16 @@
 package io.keyjournal.sink.restore;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keyjournal.api.RestoreRequest;
 import io.keyjournal.api.RestoreResult;
 import io.keyjournal.core.Printable;
 import io.keyjournal.core.Server;
-import io.keyjournal.core.SnapshotId;
-import io.keyjournal.core.Unreachable;
 import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.schemas.Command;
@@ -24,7 +26,7 @@ import io.keyjournal.wire.placement.Placement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -70,44 +72,102 @@ public final class Restorer {
     RateLimit rate = RateLimit.perSecond(request.rate());
     SnapshotChoice choice = select(request, firstTried, progress);
     List<Chain> chains = choice.chains();
-    List<RestoreResult.Source> sources = chains.stream().map(this::source).toList();
+    List<RestoreResult.Source> sources =
+        new ArrayList<>(chains.stream().map(this::source).toList());
     Map<Server, List<Server>> routing = Destinations.targets(choice, request, placement, site);
-    Map<SnapshotId, String> doubts = new LinkedHashMap<>();
-    if (!request.asTaken()) {
-      chains.stream()
-          .map(Chain::snapshot)
-          .distinct()
-          .forEach(s -> requireVouched(s, request, doubts));
-    }
-    progress.phase("checking bytes", chains.stream().mapToLong(Chain::bytes).sum());
-    Parallel.forEach(chains, progress, (chain, each) -> chain.verify(store, each));
-
+    RestoreCounts counts = new RestoreCounts();
+    choice.notes().forEach(counts::note);
+    check(chains, request, counts, progress);
     ServerPool targets =
         ServerPool.probe(
                 routing.values().stream().flatMap(List::stream).distinct().toList(),
                 site.connections())
             .fork(rate);
-    RestoreCounts counts = new RestoreCounts();
-    try (ConflictingKeys conflicts = new ConflictingKeys();
-        RestoreRun restoration =
-            new RestoreRun(
-                new RestoreContext(
-                    siteAsItIs(), store, request, placement, targets, conflicts, counts),
-                chains,
-                routing)) {
-      if (!request.asTaken()) {
-        findConflicts(chains, routing, conflicts, progress);
+    Map<Server, NewerKeys> newer = new HashMap<>();
+    try (ConflictingKeys conflicts = new ConflictingKeys()) {
+      RestoreContext context =
+          new RestoreContext(
+              siteAsItIs(), store, request, placement, targets, conflicts, newer, counts);
+      restore(chains, routing, context, progress);
+      List<Chain> above = chains;
+      for (List<Chain> layer : choice.beforeRestarts()) {
+        above.stream()
+            .filter(
+                chain -> layer.stream().anyMatch(older -> older.server().equals(chain.server())))
+            .forEach(
+                chain ->
+                    newer
+                        .computeIfAbsent(chain.server(), server -> new NewerKeys())
+                        .add(chain, store));
+        above = restoreOlder(layer, routing, context, progress);
+        above.forEach(chain -> sources.add(source(chain)));
       }
-      restoration.run(linger, progress);
-      restoration.doubts().forEach(doubts::putIfAbsent);
+    } finally {
+      newer.values().forEach(NewerKeys::close);
     }
-    List<Unreachable> unreachable =
-        Stream.concat(choice.absent().stream(), targets.unreachable().stream()).toList();
-    List<String> notes = new ArrayList<>(choice.notes());
-    doubts.forEach(
-        (id, why) ->
-            notes.add("snapshot " + id + " may hold values that were deleted since: " + why));
-    return counts.result(request.dryRun(), sources, unreachable, notes);
+    return counts.result(
+        request.dryRun(),
+        sources,
+        Stream.concat(choice.absent().stream(), targets.unreachable().stream()).toList());
+  }
+
+  private void check(
+      List<Chain> chains, RestoreRequest request, RestoreCounts counts, Progress progress) {
+    if (!request.asTaken()) {
+      chains.forEach(chain -> requireVouched(chain.snapshot(), request, counts));
+    }
+    progress.phase("checking bytes", chains.stream().mapToLong(Chain::bytes).sum());
+    Parallel.forEach(chains, progress, (chain, each) -> chain.verify(store, each));
+  }
+
+  private void restore(
+      List<Chain> chains,
+      Map<Server, List<Server>> routing,
+      RestoreContext context,
+      Progress progress) {
+    if (!context.request().asTaken()) {
+      findConflicts(chains, routing, context.conflicts(), progress);
+    }
+    try (RestoreRun run = new RestoreRun(context, chains, routing)) {
+      run.run(linger, progress);
+    }
+  }
+
+  /**
+   * Adds what a restart took, and returns the snapshots that it used. One that cannot be used must
+   * not fail a restore that has put back the later ones.
+   */
+  private List<Chain> restoreOlder(
+      List<Chain> layer,
+      Map<Server, List<Server>> routing,
+      RestoreContext context,
+      Progress progress) {
+    RestoreCounts counts = context.counts();
+    try {
+      check(layer, context.request(), counts, progress);
+      boolean journalTells = context.site().journal().isPresent() && !context.request().asTaken();
+      List<Chain> lost =
+          layer.stream()
+              .filter(
+                  chain ->
+                      journalTells
+                          || !requireNonNull(context.newer().get(chain.server()))
+                              .showRestoreOf(chain, store))
+              .toList();
+      long before = counts.restored.sum();
+      restore(lost, routing, context, progress);
+      if (counts.restored.sum() > before) {
+        counts.note(
+            "%d of the restored items come from before a restart, since the later snapshots lack them"
+                .formatted(counts.restored.sum() - before));
+      }
+      return lost;
+    } catch (CancelledException | UnavailableException e) {
+      throw e;
+    } catch (KeyJournalException e) {
+      counts.warn("what a restart took was not put back: " + e.getMessage());
+      return List.of();
+    }
   }
 
   private SnapshotChoice select(
@@ -131,7 +191,8 @@ public final class Restorer {
   /** The time of a purge's first event. */
   private static Instant startOfPurge(Journal journal, String job, Progress progress) {
     AtomicLong first = new AtomicLong(Long.MAX_VALUE);
-    journal.readAll(
+    journal.readLast(
+        Long.MAX_VALUE,
         (partition, event) -> {
           if ((event instanceof Marker.Purge purge && purge.job().equals(job))
               || (event instanceof Command.PurgeDelete delete && delete.job().equals(job))) {
@@ -153,8 +214,7 @@ public final class Restorer {
         chain.server(), chain.snapshot().id(), takenAt, age, chain.part().partial());
   }
 
-  private void requireVouched(
-      Manifest snapshot, RestoreRequest request, Map<SnapshotId, String> doubts) {
+  private void requireVouched(Manifest snapshot, RestoreRequest request, RestoreCounts counts) {
     if (snapshot.fence().isEmpty()) {
       return;
     }
@@ -165,7 +225,7 @@ public final class Restorer {
     if (doubt.isPresent() && !request.acceptGaps()) {
       throw refusal(snapshot, doubt.get());
     }
-    doubt.ifPresent(why -> doubts.put(snapshot.id(), why));
+    doubt.ifPresent(why -> counts.noteDoubt(snapshot, why));
   }
 
   static KeyJournalException refusal(Manifest snapshot, String doubt) {

@@ -5,6 +5,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.Run;
 import io.keyjournal.core.table.KeyTable;
 import io.keyjournal.journal.Effect;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.wire.Item;
 
@@ -39,9 +40,13 @@ final class ServerObservations implements AutoCloseable {
 
   private static final int UNPURGED = 6;
 
-  private final KeyTable table = new KeyTable(7);
+  /** When a restore or a guard first put the key back. */
+  private static final int FIRST_RESTORED = 7;
+
+  private final KeyTable table = new KeyTable(8);
   private final Run snapshotRun;
   private final Run presentRun;
+  private long firstWipe = Long.MAX_VALUE;
 
   ServerObservations(Run snapshotRun, Run presentRun) {
     this.snapshotRun = snapshotRun;
@@ -56,6 +61,9 @@ final class ServerObservations implements AutoCloseable {
     boolean inSnapshotRun = seen.run().equals(snapshotRun);
     if (seen instanceof Observation.Restored || seen instanceof Observation.Unpurged) {
       table.set(row, RESTORED_CAS, seen.cas());
+      if (table.get(row, FIRST_RESTORED) == 0) {
+        table.set(row, FIRST_RESTORED, seen.time());
+      }
       table.set(row, UNPURGED, seen instanceof Observation.Unpurged ? 1 : 0);
       if (inSnapshotRun && table.get(row, CAS) == seen.cas()) {
         // A crawl saw the restored item before the restore said that it was its own.
@@ -68,6 +76,20 @@ final class ServerObservations implements AutoCloseable {
       table.set(row, DEADLINE, seen.deadline().epochMillis());
       table.set(row, DEADLINE_TIME, seen instanceof Observation.Seen ? seen.time() : 0);
     }
+  }
+
+  void add(Marker.Wipe wipe) {
+    firstWipe = Math.min(firstWipe, wipe.time());
+  }
+
+  /** Whether the server had lost all that it held by a time. */
+  boolean wasWipedBy(long time) {
+    return firstWipe <= time;
+  }
+
+  boolean wasRestoredBy(Key key, long time) {
+    long first = get(key, FIRST_RESTORED);
+    return first != 0 && first <= time;
   }
 
   private State stateAfter(Observation seen) {

@@ -4,8 +4,11 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.NamespaceVersion;
+import io.keyjournal.core.SessionLock;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.ProgressCounter;
+import io.keyjournal.schemas.Observation;
+import io.keyjournal.sink.restore.WriterSearch.Reason;
 import io.keyjournal.sink.site.Site.Writers;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.SnapshotEntry;
@@ -13,7 +16,10 @@ import io.keyjournal.wire.Connection;
 import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Outcome;
 import java.time.Clock;
+import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Restores the items that were read from one server. */
 final class ServerRestore implements AutoCloseable {
@@ -30,10 +36,14 @@ final class ServerRestore implements AutoCloseable {
   private final Chain chain;
   private final Destinations destinations;
   private final AddedItems added;
-  private final UnexplainedLosses missing = new UnexplainedLosses();
+  private final SnapshotHistory history;
+  private final WriterSearch writers = new WriterSearch();
+  private final @Nullable NewerKeys newer;
 
-  /** Every loss is accounted for: by request, or since every delete would be in the journal. */
-  private final boolean restoresAnyLoss;
+  /** Every delete would be in the journal, so no item's writer needs to be searched for. */
+  private final boolean allWritersJournal;
+
+  private long undoneAndInSnapshot;
 
   private long now;
   private long flushedAt;
@@ -45,38 +55,82 @@ final class ServerRestore implements AutoCloseable {
     this.destinations = destinations;
     counts = context.counts();
     added = new AddedItems(history, destinations, counts);
-    restoresAnyLoss =
-        context.request().asTaken()
-            || (context.site().writers() == Writers.JOURNALED
-                && context.site().journal().isPresent()
-                && chain.snapshot().fence().isPresent());
+    this.history = history;
+    newer = context.newer().get(chain.server());
+    allWritersJournal =
+        context.site().writers() == Writers.JOURNALED
+            && context.site().journal().isPresent()
+            && chain.snapshot().fence().isPresent();
   }
 
   AddedItems added() {
     return added;
   }
 
-  UnexplainedLosses missing() {
-    return missing;
+  WriterSearch writers() {
+    return writers;
   }
 
-  /** Adds the items whose loss is accounted for, and notes which of the others are missing. */
+  Optional<RestoreRules> rules() {
+    return destinations.any();
+  }
+
+  /** Adds the items that may come back whoever wrote them, and notes which others are missing. */
   void restore(Progress progress) {
-    pass(progress, (entry, key, rules, to) -> offer(entry, key, rules, to, restoresAnyLoss));
+    boolean undoes = context.request().ignorePurge() != null;
+    pass(
+        progress,
+        (entry, key, rules, to) -> {
+          if (undoes) {
+            synchronized (history) {
+              undoneAndInSnapshot += history.undoneAt(key) == 0 ? 0 : 1;
+            }
+          }
+          offer(entry, key, rules, to, false);
+        });
+    if (undoes && !destinations.isEmpty()) {
+      synchronized (history) {
+        counts.notInSnapshot.add(
+            Math.max(0, history.undoneOn(chain.server()) - undoneAndInSnapshot));
+      }
+    }
+  }
+
+  /** Takes the result of the search for writers. Items taken back meanwhile may still count. */
+  void countJournaled() {
+    counts.unjournaled.add(-writers.journaled(Reason.RESTORED));
+  }
+
+  /** Whether the search for writers has found missing items that may come back. */
+  boolean hasJournaledLosses() {
+    return writers.journaled(Reason.UNEXPLAINED) + writers.journaled(Reason.GUARDED) > 0;
   }
 
   /** Adds the missing items that have turned out to be those of writers that journal. */
-  void restoreVouched(Progress progress) {
-    if (missing.anyVouched()) {
+  void restoreJournaled(Progress progress) {
+
+    if (hasJournaledLosses()) {
       pass(
           progress,
-          (entry, key, rules, to) -> {
-            if (missing.takeIfVouched(key)) {
-              counts.unexplained.decrement();
-              offer(entry, key, rules, to, true);
-            }
-          });
+          (entry, key, rules, to) ->
+              writers
+                  .ifJournaled(key)
+                  .filter(reason -> reason != Reason.RESTORED)
+                  .ifPresent(
+                      reason -> {
+                        (reason == Reason.GUARDED ? counts.guardedLeftOut : counts.unexplained)
+                            .decrement();
+                        offer(entry, key, rules, to, true);
+                      }));
     }
+  }
+
+  /** Describes the items that were added and still stand, for the journal. */
+  void describe(Consumer<Observation> journal) {
+    added.describe(
+        context.request().ignorePurge() != null,
+        key -> allWritersJournal || writers.ifJournaled(key).isPresent(),
+        journal);
   }
 
   /** Counts the items that could be restored, and that their targets lack. */
@@ -111,7 +165,7 @@ final class ServerRestore implements AutoCloseable {
             }
             Key key = entry.copyKey();
             RestoreRules rules = filter.matches(key) ? destinations.of(key) : null;
-            if (rules != null) {
+            if (rules != null && !laterSnapshotDecides(key)) {
               action.on(entry, key, rules, connections);
               connections.queued(entry);
             }
@@ -121,12 +175,25 @@ final class ServerRestore implements AutoCloseable {
     steps.report();
   }
 
+  /**
+   * It has the key, or was taken after the key had been put back, and so knows what became of it.
+   */
+  private boolean laterSnapshotDecides(Key key) {
+    if (newer == null) {
+      return false;
+    }
+    synchronized (history) {
+      return newer.contains(key) || history.on(chain.server()).wasRestoredBy(key, newer.takenAt());
+    }
+  }
+
+  /** The cases are those of the manual's table, and the first that holds decides. */
   private void offer(
       SnapshotEntry entry,
       Key key,
       RestoreRules rules,
       TargetConnections connections,
-      boolean accounted) {
+      boolean foundJournaled) {
     if (isNeverRestored(entry, key)) {
       counts.superseded.increment();
       counts.conflicting.add(context.conflicts().contains(key) ? 1 : 0);
@@ -150,13 +217,43 @@ final class ServerRestore implements AutoCloseable {
       return;
     }
     Deadline deadline = rules.deadline(key, entry.cas(), entry.deadline());
+    boolean journaled = foundJournaled || allWritersJournal;
+    boolean asTaken = context.request().asTaken();
+    int size = entry.valueLength();
     if (deadline.hasPassed(now)) {
       counts.expired.increment();
-    } else if (accounted || rules.accountsForLoss(key)) {
-      connections.use(rules.target(), to -> add(entry, key, deadline, rules, to));
+    } else if (rules.isInDoubt(key)) {
+      connections.use(rules.target(), to -> ifAbsent(to, key, counts.inDoubt::increment));
+    } else if (!asTaken
+        && !rules.accountsForLoss(key)
+        && (!journaled || rules.mayBeDeletedInGap(key))) {
+      boolean searched = !rules.mayBeDeletedInGap(key);
+      connections.use(
+          rules.target(),
+          to ->
+              ifAbsent(
+                  to,
+                  key,
+                  () -> {
+                    counts.unexplained.increment();
+                    search(searched, key, size, Reason.UNEXPLAINED);
+                  }));
+    } else if (!asTaken
+        && !journaled
+        && !context.request().includeUnjournaled()
+        && rules.isGuarded(key)) {
+      connections.use(
+          rules.target(),
+          to ->
+              ifAbsent(
+                  to,
+                  key,
+                  () -> {
+                    counts.guardedLeftOut.increment();
+                    search(true, key, size, Reason.GUARDED);
+                  }));
     } else {
-      int size = entry.valueLength();
-      connections.use(rules.target(), to -> ifAbsent(to, key, () -> noteUnexplained(key, size)));
+      connections.use(rules.target(), to -> add(entry, key, deadline, rules, to, journaled));
     }
   }
 
@@ -164,18 +261,23 @@ final class ServerRestore implements AutoCloseable {
   private boolean isNeverRestored(SnapshotEntry entry, Key key) {
     return NamespaceVersion.is(
             key.bytes(), entry.valueBuffer(), entry.valueOffset(), entry.valueLength())
+        || SessionLock.isKey(key.bytes())
         || context.conflicts().contains(key);
   }
 
-  private void noteUnexplained(Key key, int size) {
-    counts.unexplained.increment();
-    if (context.site().journal().isPresent()) {
-      missing.add(key, size);
+  private void search(boolean wanted, Key key, int size, Reason reason) {
+    if (wanted && context.site().journal().isPresent()) {
+      writers.add(key, size, reason);
     }
   }
 
   private void add(
-      SnapshotEntry entry, Key key, Deadline deadline, RestoreRules rules, Connection to) {
+      SnapshotEntry entry,
+      Key key,
+      Deadline deadline,
+      RestoreRules rules,
+      Connection to,
+      boolean journaled) {
     Item item =
         new Item(
             key,
@@ -185,14 +287,23 @@ final class ServerRestore implements AutoCloseable {
             entry.valueLength(),
             entry.valueBuffer(),
             entry.valueOffset());
+    int size = item.size();
+    Outcome.Handler counting =
+        (sent, outcome) -> {
+          counts.count(sent, rules.target(), outcome);
+          if (outcome == Outcome.DONE && !journaled) {
+            counts.unjournaled.increment();
+            search(true, sent, size, Reason.RESTORED);
+          }
+        };
     if (context.request().dryRun()) {
       Outcome outcome =
-          to.opened().fits(key, item.flags(), item.size()) ? Outcome.DONE : Outcome.TOO_LARGE;
-      ifAbsent(to, key, () -> counts.count(key, rules.target(), outcome));
+          to.opened().fits(key, item.flags(), size) ? Outcome.DONE : Outcome.TOO_LARGE;
+      ifAbsent(to, key, () -> counting.accept(key, outcome));
     } else if (context.tracksAdds()) {
-      added.add(entry, item, now, rules, to);
+      added.add(entry, item, now, rules, to, counting);
     } else {
-      to.add(item, (stored, outcome) -> counts.count(stored, rules.target(), outcome));
+      to.add(item, counting);
     }
   }
 
@@ -214,7 +325,7 @@ final class ServerRestore implements AutoCloseable {
   @Override
   public void close() {
     try (added) {
-      missing.close();
+      writers.close();
     }
   }
 }

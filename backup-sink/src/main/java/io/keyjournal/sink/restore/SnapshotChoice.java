@@ -27,9 +27,15 @@ import java.util.Set;
 /**
  * The snapshot to use for each server.
  *
+ * @param beforeRestarts snapshots that still have what recent restarts took, from new to old; each
+ *     list has at most one for a server
  * @param absent the servers that were down for every snapshot that could be used
  */
-record SnapshotChoice(List<Chain> chains, List<Unreachable> absent, List<String> notes) {
+record SnapshotChoice(
+    List<Chain> chains,
+    List<List<Chain>> beforeRestarts,
+    List<Unreachable> absent,
+    List<String> notes) {
   /**
    * Chooses as the request says, or else each server's best.
    *
@@ -64,7 +70,33 @@ record SnapshotChoice(List<Chain> chains, List<Unreachable> absent, List<String>
           ? new KeyJournalException(String.join("; ", notes))
           : ServerPool.noneLeft(absent);
     }
-    return new SnapshotChoice(chains, absent, List.copyOf(notes));
+    boolean asNamed = request.snapshot() != null || request.ignorePurge() != null;
+    return new SnapshotChoice(
+        chains,
+        asNamed ? List.of() : beforeRestarts(listing, chains, site, notes),
+        absent,
+        List.copyOf(notes));
+  }
+
+  private static List<List<Chain>> beforeRestarts(
+      Listing listing, List<Chain> chains, Site site, Set<String> notes) {
+    List<List<Chain>> layers = new ArrayList<>();
+    for (Chain chain : chains) {
+      int depth = 0;
+      for (Manifest earlier :
+          listing.beforeRestarts(chain.snapshot(), chain.server(), site.clock().instant())) {
+        try {
+          Chain older = Chain.of(listing, earlier, chain.server());
+          if (layers.size() == depth) {
+            layers.add(new ArrayList<>());
+          }
+          layers.get(depth++).add(older);
+        } catch (DamagedSnapshotException e) {
+          notes.add(Causes.describe(e));
+        }
+      }
+    }
+    return layers;
   }
 
   /**

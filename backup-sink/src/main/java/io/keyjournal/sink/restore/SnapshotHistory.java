@@ -7,16 +7,20 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
 import io.keyjournal.core.table.KeyTable;
 import io.keyjournal.journal.Changes;
+import io.keyjournal.journal.GapLedger;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
 import io.keyjournal.wire.ServerStats;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -34,14 +38,22 @@ final class SnapshotHistory implements AutoCloseable {
   private final Map<Server, ServerObservations> observations = new HashMap<>();
   private final Set<Server> flushed = new HashSet<>();
 
+  private final Set<KeyFilter> guarded = new HashSet<>();
+  private final Map<Server, List<GapLedger.Gap>> gaps = new HashMap<>();
+  private final Clock clock;
+
   /** When the purge that is being undone deleted each key. */
   private final KeyTable undone = new KeyTable(1);
+
+  private final Map<Server, Long> undoneByServer = new HashMap<>();
 
   private Optional<String> doubt = Optional.empty();
 
   /** The directory holds every server of the restore and of the snapshot. */
   SnapshotHistory(Manifest snapshot, RestoreContext context, ServerDirectory directory) {
     this.directory = directory;
+    clock = context.site().clock();
+    guarded.add(context.site().guarded());
     filter = context.request().filter();
     undonePurge = Optional.ofNullable(context.request().ignorePurge());
     changes = new Changes(directory, filter);
@@ -75,29 +87,68 @@ final class SnapshotHistory implements AutoCloseable {
     return row == KeyTable.NONE ? 0 : undone.get(row, 0);
   }
 
+  /** How many keys the purge that is being undone deleted from a server. */
+  long undoneOn(Server server) {
+    return undoneByServer.getOrDefault(server, 0L);
+  }
+
+  boolean isGuarded(Key key) {
+    for (KeyFilter keys : guarded) {
+      if (keys.matches(key)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The gaps that may concern the wanted keys of a server. */
+  synchronized List<GapLedger.Gap> gapsOn(Server server) {
+    return gaps.computeIfAbsent(server, its -> changes.gaps().on(its, filter, clock.millis()));
+  }
+
   /** Why the journal may not know all that happened; empty if it vouches for that. */
   synchronized Optional<String> doubt() {
     return doubt;
   }
 
-  synchronized void add(Event event) {
+  synchronized void add(int partition, Event event) {
     if (event instanceof KeyEvent keyed && !filter.matches(keyed.key())) {
       return;
     }
     if (event instanceof Observation seen) {
       directory.find(seen.server()).ifPresent(server -> on(server).add(seen));
-    } else if (event instanceof Command.PurgeDelete delete && isUndone(delete.job())) {
-      // A purge that found nothing is not why the item is missing.
-      if (delete.found()) {
-        undone.set(undone.findOrAdd(delete.key()), 0, Math.max(1, delete.time()));
+      if (seen instanceof Observation.Unpurged) {
+        changes.accept(partition, seen);
       }
+    } else if (event instanceof Command.PurgeDelete delete) {
+      addPurgeDelete(partition, delete);
     } else if (event instanceof Marker.Flush flush) {
       directory.find(flush.server()).ifPresentOrElse(flushed::add, () -> addDoubt(flush));
+    } else if (event instanceof Marker.Wipe wipe) {
+      directory.find(wipe.server()).ifPresent(server -> on(server).add(wipe));
+    } else if (event instanceof Notice.Guarded notice) {
+      guarded.add(notice.keys());
     } else if (!(event instanceof Marker.Purge purge && isUndone(purge.job()))) {
-      changes.accept(0, event);
+      changes.accept(partition, event);
     }
-    if (event instanceof Marker.Gap gap && changes.gapsIn(filter).contains(gap)) {
-      addDoubt("the journal has a gap since then (" + gap.reason() + ")");
+    if (!(event instanceof KeyEvent)) {
+      gaps.clear();
+    }
+  }
+
+  /** A purge that found nothing is not why an item is missing. */
+  private void addPurgeDelete(int partition, Command.PurgeDelete delete) {
+    boolean known = undoneAt(delete.key()) != 0;
+    if (!isUndone(delete.job())) {
+      if (delete.found() || !known) {
+        changes.accept(partition, delete);
+      }
+    } else if (delete.found()) {
+      undone.set(undone.findOrAdd(delete.key()), 0, Math.max(1, delete.time()));
+      directory
+          .find(delete.server())
+          .filter(server -> !known)
+          .ifPresent(server -> undoneByServer.merge(server, 1L, Long::sum));
     }
   }
 
@@ -106,12 +157,9 @@ final class SnapshotHistory implements AutoCloseable {
   }
 
   private void addDoubt(Marker.Flush flush) {
-    addDoubt(
+    String reason =
         "%s flushed %s, which may be another name of one of its servers"
-            .formatted(flush.source(), flush.server()));
-  }
-
-  private void addDoubt(String reason) {
+            .formatted(flush.source(), flush.server());
     doubt = doubt.or(() -> Optional.of(Printable.of(reason)));
   }
 

@@ -50,7 +50,7 @@ final class RetentionPlan {
         .filter(snapshot -> !isImported(snapshot))
         .collect(groupingBy(Manifest::filter))
         .values()
-        .forEach(this::keepNewest);
+        .forEach(newestFirst -> keepNewest(newestFirst, now));
   }
 
   /** No schedule can make an imported dump again. */
@@ -58,7 +58,7 @@ final class RetentionPlan {
     return snapshot.parts().stream().anyMatch(part -> part.run().equals(Part.UNKNOWN_RUN));
   }
 
-  private void keepNewest(List<Manifest> newestFirst) {
+  private void keepNewest(List<Manifest> newestFirst, Instant now) {
     // Good or not, the very latest may be the parent of an increment that is being taken.
     newestFirst.stream().limit(policy.keepLast()).forEach(this::keep);
     Map<Server, Integer> counts = new HashMap<>();
@@ -68,6 +68,7 @@ final class RetentionPlan {
         // What a restore takes by default stays, even if it is empty or partial.
         if (!part.cold() && restorable.add(part.server())) {
           keep(snapshot);
+          listing.beforeRestarts(snapshot, part.server(), now).forEach(this::keep);
         }
         if (isGood(part)) {
           count(new ServerPart(snapshot, part.server()), counts);

@@ -1,5 +1,6 @@
 package io.keyjournal.sink.site;
 
+import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.ServerDirectory;
@@ -21,6 +22,7 @@ public record Site(
     ConnectionSettings connections,
     Optional<Journal> journal,
     Writers writers,
+    KeyFilter guarded,
     Map<Server, Server> aliases,
     Clock clock) {
 
@@ -31,12 +33,13 @@ public record Site(
         ConnectionSettings.DEFAULT,
         Optional.empty(),
         Writers.MIXED,
+        KeyFilter.NONE,
         Map.of(),
         Clock.systemUTC());
   }
 
   public Site withoutJournal() {
-    return new Site(pool, connections, Optional.empty(), writers, aliases, clock);
+    return new Site(pool, connections, Optional.empty(), writers, guarded, aliases, clock);
   }
 
   /** Tells which of these servers a spelling means. */

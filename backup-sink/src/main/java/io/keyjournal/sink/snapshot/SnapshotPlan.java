@@ -1,7 +1,6 @@
 package io.keyjournal.sink.snapshot;
 
 import io.keyjournal.core.KeyFilter;
-import io.keyjournal.core.Printable;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
@@ -100,7 +99,7 @@ final class SnapshotPlan implements AutoCloseable {
   private Optional<String> selectJournaled(Manifest base, Stretch stretch, Progress progress) {
     Changes dirty = new Changes(site.directory(servers()), base.filter());
     changes = dirty;
-    Optional<String> objection = read(stretch, dirty, base.filter(), progress);
+    Optional<String> objection = read(stretch, dirty, base.filter(), false, progress);
     if (objection.isEmpty()) {
       JournaledChanges.resolve(dirty, store, listing, base);
       selector = new JournaledChanges(dirty, base);
@@ -128,7 +127,7 @@ final class SnapshotPlan implements AutoCloseable {
     }
     Progress uncounted = () -> progress.isCancelled();
     try (Changes markers = new Changes(site.directory(servers()), KeyFilter.NONE)) {
-      Optional<String> objection = read(unchecked.get(), markers, keys, uncounted);
+      Optional<String> objection = read(unchecked.get(), markers, keys, true, uncounted);
       if (objection.isPresent()) {
         throw new UnfitParentException(objection.get());
       }
@@ -136,7 +135,8 @@ final class SnapshotPlan implements AutoCloseable {
   }
 
   /** Returns why the journal allows no increment; empty if it does. */
-  private Optional<String> read(Stretch stretch, Changes into, KeyFilter keys, Progress progress) {
+  private Optional<String> read(
+      Stretch stretch, Changes into, KeyFilter keys, boolean byCrawl, Progress progress) {
     Journal journal = site.journal().orElseThrow();
     Optional<String> broken = journal.whyNotWhole(stretch.since);
     if (broken.isPresent()) {
@@ -149,9 +149,13 @@ final class SnapshotPlan implements AutoCloseable {
         reader.readTo(stretch.end, into, progress);
       }
     }
-    return into.gapsIn(keys).stream()
+    long now = site.clock().millis();
+    return servers().stream()
+        .flatMap(server -> into.gaps().on(server, keys, now).stream())
+        // A crawl sees for itself what a killed writer did.
+        .filter(gap -> gap.closed().isEmpty() && !(byCrawl && gap.silence()))
         .findFirst()
-        .map(gap -> "the journal has a gap since the last one (" + Printable.of(gap.reason()) + ")")
+        .map(gap -> "the journal has a gap since the last one (" + gap.reason() + ")")
         .or(
             () ->
                 servers().stream()

@@ -12,6 +12,7 @@ import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.snapshot.Selector.Everything;
 import io.keyjournal.sink.snapshot.Selector.JournaledChanges;
@@ -130,7 +131,13 @@ public final class Snapshotter {
   private Fence fence() {
     Journal journal = site.journal().orElseThrow();
     journal.ensureTopic();
-    return journal.end();
+    Fence fence = journal.end();
+    if (!site.guarded().match().isEmpty()) {
+      journal
+          .publisher()
+          .publish(new Notice.Guarded(site.guarded(), site.clock().millis(), "snapshot"));
+    }
+    return fence;
   }
 
   private boolean commit(SnapshotWriter draft, Manifest manifest, Progress progress) {

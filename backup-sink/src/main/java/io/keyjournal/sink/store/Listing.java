@@ -1,9 +1,14 @@
 package io.keyjournal.sink.store;
 
 import io.keyjournal.api.SnapshotList.Damaged;
+import io.keyjournal.core.FilterCoverage;
 import io.keyjournal.core.Pool;
+import io.keyjournal.core.Run;
+import io.keyjournal.core.Server;
 import io.keyjournal.core.SnapshotId;
 import io.keyjournal.core.operation.KeyJournalException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,6 +23,7 @@ import java.util.Optional;
  * @param damaged those whose manifests cannot be read, and whose pools are therefore unknown
  */
 public record Listing(List<Manifest> snapshots, List<Damaged> damaged) {
+  private static final Duration RESTART_MEMORY = Duration.ofDays(1);
 
   public Listing {
     snapshots =
@@ -75,6 +81,34 @@ public record Listing(List<Manifest> snapshots, List<Damaged> damaged) {
   public Manifest get(SnapshotId id) {
     return find(id)
         .orElseThrow(() -> new KeyJournalException("there is no snapshot " + id + " of this pool"));
+  }
+
+  /**
+   * For each of a server's restarts before a snapshot, the last snapshot of the same keys from
+   * before that restart; newest first. A restart counts for a day after a snapshot first showed it.
+   */
+  public List<Manifest> beforeRestarts(Manifest later, Server server, Instant now) {
+    List<Manifest> found = new ArrayList<>();
+    Run run = later.part(server).orElseThrow().run();
+    Instant firstSeen = later.startedAt();
+    for (Manifest earlier : newestFirst()) {
+      Optional<Run> its =
+          earlier.part(server).map(Part::run).filter(known -> !known.equals(Part.UNKNOWN_RUN));
+      if (its.isEmpty()
+          || !earlier.startedAt().isBefore(later.startedAt())
+          || !FilterCoverage.covers(earlier.filter(), later.filter())) {
+        continue;
+      }
+      if (!its.get().equals(run)) {
+        if (firstSeen.plus(RESTART_MEMORY).isBefore(now)) {
+          break;
+        }
+        found.add(earlier);
+        run = its.get();
+      }
+      firstSeen = earlier.startedAt();
+    }
+    return found;
   }
 
   /** A snapshot and all that it builds on, newest first: the last is a full one. */

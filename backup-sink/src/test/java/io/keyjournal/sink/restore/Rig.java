@@ -191,8 +191,22 @@ public final class Rig implements AutoCloseable {
     return this;
   }
 
+  public Rig guarding(String glob) {
+    site =
+        new Site(
+            site.pool(),
+            site.connections(),
+            site.journal(),
+            site.writers(),
+            KeyFilter.of(glob),
+            Map.of(),
+            clock);
+    return this;
+  }
+
   public static Site siteOf(Pool pool, Optional<Journal> journal, Writers writers, Clock clock) {
-    return new Site(pool, ConnectionSettings.DEFAULT, journal, writers, Map.of(), clock);
+    return new Site(
+        pool, ConnectionSettings.DEFAULT, journal, writers, KeyFilter.NONE, Map.of(), clock);
   }
 
   public Journal journal() {

@@ -191,15 +191,15 @@ class TakeBackTest {
   }
 
   @Test
-  void aGapDuringTheRestoreFailsIt() {
+  void aFlushOfAnUnknownServerDuringTheRestoreFailsIt() {
     rig.snapshot(cache.put("a"));
     cache.restart();
 
     assertThatThrownBy(
             () ->
                 restoreAndThen(
-                    () -> rig.publish(new Marker.Gap("a full buffer", 1, 0, Rig.now(), "app"))))
-        .hasMessageContainingAll("after restoring 1 items", "a full buffer", "--accept-gaps");
+                    () -> rig.publish(new Marker.Flush("127.0.0.1:1", 0, Rig.now(), "app"))))
+        .hasMessageContainingAll("after restoring 1 items", "127.0.0.1:1", "--accept-gaps");
   }
 
   @Test

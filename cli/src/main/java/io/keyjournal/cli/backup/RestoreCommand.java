@@ -66,8 +66,14 @@ public final class RestoreCommand extends StoreAction {
 
   @Option(
       names = "--accept-gaps",
-      description = "Go on where the journal is not whole, honouring all that it knows.")
+      description =
+          "Restore although events are missing. A key whose delete is among them comes back.")
   boolean acceptGaps;
+
+  @Option(
+      names = "--include-unjournaled",
+      description = "Put back guarded keys whose writers do not journal, ended sessions too.")
+  boolean includeUnjournaled;
 
   @Option(names = "--as-taken", description = "Put back everything, deleted items too.")
   boolean asTaken;
@@ -89,6 +95,7 @@ public final class RestoreCommand extends StoreAction {
             .rehash(rehash())
             .ignorePurge(ignorePurge)
             .acceptGaps(acceptGaps)
+            .includeUnjournaled(includeUnjournaled)
             .asTaken(asTaken)
             .dryRun(dryRun)
             .rate(rate.perSecond())

@@ -92,10 +92,18 @@ public final class ResultText {
     lines.add(
         (restored.dryRun() ? "Would restore " : "Restored ")
             + Humanize.count(restored.restored(), "item"));
+    detail(
+        lines,
+        restored.unjournaled(),
+        "of them had no journaled writer, and may have been deleted since");
     detail(lines, restored.present(), "present, and left as they are");
     detail(lines, restored.expired(), "expired");
     detail(lines, restored.superseded(), "superseded: deleted or overwritten since");
     detail(lines, restored.unexplained(), "unexplained: missing for no known reason, and left out");
+    detail(
+        lines, restored.inDoubt(), "in doubt: a gap may hide their deletes, so they were left out");
+    detail(lines, restored.guardedLeftOut(), "guarded, and left out: their writers do not journal");
+    detail(lines, restored.notInSnapshot(), "deleted by the purge, and not in the snapshot");
     detail(lines, restored.takenBack(), "taken back, as they were superseded meanwhile");
     detail(lines, restored.evicted(), "evicted again");
     detail(lines, restored.rejected(), "rejected");

@@ -1,0 +1,99 @@
+package io.keyjournal.sink.restore;
+
+import io.keyjournal.core.Key;
+import io.keyjournal.core.operation.Progress;
+import io.keyjournal.core.table.KeyTable;
+import io.keyjournal.journal.Effect;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.KeyEvent;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Finds out which of one server's items were written by an app that journals. Such an app would
+ * have journaled a delete too, so the journal knows whether the item may come back.
+ */
+final class WriterSearch implements AutoCloseable {
+  /** How far back it looks, which takes about ten seconds. */
+  static final long MAX_EVENTS = 10_000_000;
+
+  /** Why an item's writer is of interest. */
+  enum Reason {
+    /** It was put back, and the result says how many such had no journaled writer. */
+    RESTORED,
+    /** It is missing for no known reason, which is an accident if its writer journals. */
+    UNEXPLAINED,
+    /** It is guarded, and comes back only if its deletes are known. */
+    GUARDED
+  }
+
+  private static final Reason[] REASONS = Reason.values();
+  private static final int SIZE = 0;
+  private static final int REASON = 1;
+  private static final int JOURNALED = 2;
+
+  private final KeyTable table = new KeyTable(3);
+  private final long[] journaled = new long[REASONS.length];
+
+  /** Searches the journal once for all servers. */
+  static void run(Journal journal, List<WriterSearch> searches, Progress progress) {
+    journal.readLast(
+        MAX_EVENTS,
+        (partition, event) -> {
+          if (event instanceof Command command) {
+            searches.forEach(search -> search.hear(command));
+          }
+        },
+        progress);
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The table holds only numbers, and is never stored.
+  void add(Key key, int size, Reason reason) {
+    long row = table.findOrAdd(key);
+    table.set(row, SIZE, size);
+    table.set(row, REASON, reason.ordinal());
+  }
+
+  boolean isEmpty() {
+    return table.size() == 0;
+  }
+
+  /** Each key's last write or delete decides. A purge does not change who wrote the item. */
+  private void hear(Command command) {
+    long row = table.find(command.key());
+    Effect effect = Effect.of(command);
+    if (row == KeyTable.NONE
+        || effect == Effect.RETIMES
+        || command instanceof Command.PurgeDelete) {
+      return;
+    }
+    // Another size means that a client without the library wrote the item after this command.
+    boolean fits =
+        command instanceof Command.Update
+            || command.size() == KeyEvent.UNKNOWN_SIZE
+            || command.size() == table.get(row, SIZE);
+    long now = effect == Effect.OVERWRITES && fits ? 1 : 0;
+    journaled[(int) table.get(row, REASON)] += now - table.get(row, JOURNALED);
+    table.set(row, JOURNALED, now);
+  }
+
+  /** How many of the items that were added for a reason have a journaled writer. */
+  @SuppressWarnings("EnumOrdinal")
+  long journaled(Reason reason) {
+    return journaled[reason.ordinal()];
+  }
+
+  /** Why the item was searched for, if it turned out to have a journaled writer. */
+  Optional<Reason> ifJournaled(Key key) {
+    long row = table.find(key);
+    return row == KeyTable.NONE || table.get(row, JOURNALED) == 0
+        ? Optional.empty()
+        : Optional.of(REASONS[(int) table.get(row, REASON)]);
+  }
+
+  @Override
+  public void close() {
+    table.close();
+  }
+}

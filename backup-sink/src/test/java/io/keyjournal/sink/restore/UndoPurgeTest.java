@@ -1,0 +1,94 @@
+package io.keyjournal.sink.restore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyjournal.api.RestoreRequest;
+import io.keyjournal.api.RestoreResult;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** A purge stands for what it deleted, whatever mix of purges and undos there was. */
+class UndoPurgeTest {
+  @AutoClose private final Rig rig = new Rig().withJournal();
+  private final Rig.Cache cache = rig.cache().put("F.1", "F.2", "F.3", "other");
+
+  UndoPurgeTest() {
+    rig.snapshot(cache);
+  }
+
+  @Test
+  void undoesTheFirstOfTwoAndCountsWhatNoSnapshotHad() {
+    cache.put("F.new");
+    purge("first", "F.1", "F.2", "F.3", "F.new");
+    purge("second");
+
+    assertThat(undo("second").restored()).isZero();
+    assertThat(undo("first"))
+        .returns(3L, RestoreResult::restored)
+        .returns(1L, RestoreResult::notInSnapshot);
+  }
+
+  @Test
+  void undoesEitherOfACancelledPurgeAndItsRepeat() {
+    cancelledPurge("first", "F.1");
+    purge("second", "F.2", "F.3");
+
+    undo("first");
+    assertThat(cache.contents()).containsOnlyKeys("F.1", "other");
+    undo("second");
+    assertThat(cache.contents()).hasSize(4);
+  }
+
+  @Test
+  void laterRestoresRespectAnUndoAndAPurgeAfterIt() {
+    purge("first", "F.1", "F.2", "F.3");
+    undo("first");
+    cache.restart();
+    assertThat(rig.restore().restored()).isEqualTo(4);
+
+    purge("second", "F.1", "F.2", "F.3");
+    assertThat(undo("first").restored()).isZero();
+    cache.restart();
+    rig.restore();
+    assertThat(cache.contents()).containsOnlyKeys("other");
+    assertThat(undo("second").restored()).isEqualTo(3);
+  }
+
+  @Test
+  void whatACancelledPurgeLeftComesBackAfterACrash() {
+    cancelledPurge("first", "F.1");
+    cache.restart();
+
+    rig.restore();
+
+    assertThat(cache.contents()).containsOnlyKeys("F.2", "F.3", "other");
+  }
+
+  private RestoreResult undo(String job) {
+    return rig.restore(RestoreRequest.builder().ignorePurge(job));
+  }
+
+  private void purge(String job, String... keys) {
+    begin(job, keys);
+    begin(job);
+  }
+
+  private void cancelledPurge(String job, String... keys) {
+    begin(job, keys);
+    rig.publish(new Notice.PurgeCancelled(job, Rig.now(), "index"));
+  }
+
+  private void begin(String job, String... keys) {
+    rig.publish(new Marker.Purge(job, KeyFilter.of("F.*"), Rig.now(), "index"));
+    for (String key : keys) {
+      cache.foreign().delete(key);
+      rig.publish(
+          new Command.PurgeDelete(Key.of(key), cache.name(), job, true, Rig.now(), "index"));
+    }
+  }
+}
