@@ -74,7 +74,7 @@ public final class Journal implements AutoCloseable {
   }
 
   public void ensureTopic(int partitions, Duration retention) {
-    topics.ensure(TopicSpec.retained(config.topic(), partitions, retention));
+    topics.ensure(TopicSpec.retained(config.topic(), partitions, retention).withAppendTime());
   }
 
   /** The publisher that this journal's users share. It is closed with the journal. */

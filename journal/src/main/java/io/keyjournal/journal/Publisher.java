@@ -8,13 +8,20 @@ import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Notice;
 import io.keyjournal.schemas.Purged;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +31,14 @@ import org.jspecify.annotations.Nullable;
  * while Kafka's buffer is full, so an app's thread never calls it. Thread-safe.
  */
 public final class Publisher implements AutoCloseable {
+  /** How far a timed record is dated back, to tell its own timestamp from the broker's. */
+  private static final long BACKDATED_MILLIS = 1000;
+
   private final JournalConfig config;
   private final String topic;
   private final EventCodec codec;
   private final KafkaProducer<byte[], byte[]> producer;
+  private final @Nullable Thread producerThread;
 
   Publisher(JournalConfig config) {
     this(config, Duration.ofMillis(10), config.timeout().plusSeconds(5));
@@ -43,6 +54,7 @@ public final class Publisher implements AutoCloseable {
     this.config = config;
     topic = config.topic();
     codec = config.codec();
+    List<Thread> before = threads();
     try {
       Map<String, Object> properties =
           config.clientProperties(
@@ -53,6 +65,28 @@ public final class Publisher implements AutoCloseable {
     } catch (KafkaException e) {
       throw KafkaFailures.explain(config, e);
     }
+    producerThread = findProducerThread(before);
+  }
+
+  /** The threads of the caller's group, which is where a producer starts its own. */
+  private static List<Thread> threads() {
+    Thread[] threads = new Thread[2 * Thread.activeCount() + 16];
+    return Arrays.asList(threads).subList(0, Thread.enumerate(threads));
+  }
+
+  /** Kafka names it after the client's id, and gives no other way to it. */
+  private @Nullable Thread findProducerThread(List<Thread> before) {
+    Set<String> names =
+        producer.metrics().keySet().stream()
+            .map(
+                metric ->
+                    KafkaProducer.NETWORK_THREAD_PREFIX + " | " + metric.tags().get("client-id"))
+            .collect(Collectors.toSet());
+    List<Thread> found =
+        threads().stream()
+            .filter(thread -> names.contains(thread.getName()) && !before.contains(thread))
+            .toList();
+    return found.size() == 1 ? found.get(0) : null;
   }
 
   private static Map<String, ?> defaults(JournalConfig config, int linger, int patience) {
@@ -145,6 +179,34 @@ public final class Publisher implements AutoCloseable {
     Batch batch = batch();
     batch.add(event);
     batch.await();
+  }
+
+  /**
+   * Returns once Kafka has the notice.
+   *
+   * @return the broker's time when it took it; empty if the topic keeps the producer's instead
+   */
+  public OptionalLong publishTimed(Notice notice) {
+    long ours = System.currentTimeMillis() - BACKDATED_MILLIS;
+    byte[] value = codec.encode(notice);
+    try {
+      Future<RecordMetadata> answer =
+          producer.send(new ProducerRecord<>(topic, Notice.PARTITION, ours, new byte[0], value));
+      producer.flush();
+      long kept = KafkaFailures.await(config, answer).timestamp();
+      return kept == ours ? OptionalLong.empty() : OptionalLong.of(kept);
+    } catch (KafkaException e) {
+      throw KafkaFailures.explain(config, e);
+    }
+  }
+
+  public String topic() {
+    return topic;
+  }
+
+  /** Whether the producer's own thread has ended, so that nothing will be sent or answered. */
+  public boolean hasDied() {
+    return producerThread != null && !producerThread.isAlive();
   }
 
   public Batch batch() {

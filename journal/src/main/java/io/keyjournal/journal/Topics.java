@@ -2,6 +2,7 @@ package io.keyjournal.journal;
 
 import static io.keyjournal.journal.KafkaFailures.await;
 
+import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
@@ -13,6 +14,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -20,6 +23,8 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.slf4j.Logger;
@@ -72,6 +77,30 @@ public final class Topics {
       create(spec);
     }
     awaitLeaders(existing.orElseGet(() -> awaitVisible(spec.name())));
+    String timestamps = spec.settings().get(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG);
+    if (timestamps != null) {
+      trySet(spec.name(), TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, timestamps);
+    }
+  }
+
+  /** Where that is refused, the topic works as it is. */
+  private void trySet(String topic, String name, String wanted) {
+    try {
+      if (wanted.equals(setting(topic, name))) {
+        return;
+      }
+      ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+      AlterConfigOp set =
+          new AlterConfigOp(new ConfigEntry(name, wanted), AlterConfigOp.OpType.SET);
+      await(config, admin.incrementalAlterConfigs(Map.of(resource, List.of(set))).all());
+    } catch (UnavailableException e) {
+      LOG.warn(
+          "the topic {} should have {}={}, but that was refused: {}",
+          topic,
+          name,
+          wanted,
+          Causes.describe(e));
+    }
   }
 
   private void check(TopicSpec spec, TopicDescription topic) {
@@ -96,7 +125,12 @@ public final class Topics {
     try {
       await(config, admin.createTopics(List.of(topic)).all());
     } catch (UnavailableException e) {
-      if (!(e.getCause() instanceof TopicExistsException)) {
+      boolean refused =
+          e.getCause() instanceof PolicyViolationException
+              || e.getCause() instanceof InvalidConfigurationException;
+      if (refused && settings.remove(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG) != null) {
+        create(new TopicSpec(spec.name(), spec.partitions(), settings));
+      } else if (!(e.getCause() instanceof TopicExistsException)) {
         throw e;
       }
     }
@@ -145,6 +179,13 @@ public final class Topics {
               TopicConfig.CLEANUP_POLICY_DELETE,
               TopicConfig.RETENTION_MS_CONFIG,
               Long.toString(retention.toMillis())));
+    }
+
+    /** The same, with records dated by the broker if it allows that. Writers learn its time so. */
+    TopicSpec withAppendTime() {
+      Map<String, String> all = new HashMap<>(settings);
+      all.put(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime");
+      return new TopicSpec(name, partitions, all);
     }
 
     /** A topic that keeps the latest record of each key. */

@@ -12,6 +12,7 @@ package io.keyjournal.producer;
  * @param inDoubt guarded misses that the sink could not answer
  * @param refusedWrites guarded writes that failed because Kafka did not answer
  * @param unannouncedWrites guarded writes that went through although Kafka did not answer
+ * @param senderRestarts times that sending began anew after a failure, Kafka's or the JVM's
  */
 public record JournalStats(
     long buffered,
@@ -22,4 +23,30 @@ public record JournalStats(
     long absent,
     long inDoubt,
     long refusedWrites,
-    long unannouncedWrites) {}
+    long unannouncedWrites,
+    long senderRestarts) {
+
+  /** The counts of a journal whose sender never failed. */
+  public JournalStats(
+      long buffered,
+      long delivered,
+      long dropped,
+      long gaps,
+      long repaired,
+      long absent,
+      long inDoubt,
+      long refusedWrites,
+      long unannouncedWrites) {
+    this(
+        buffered,
+        delivered,
+        dropped,
+        gaps,
+        repaired,
+        absent,
+        inDoubt,
+        refusedWrites,
+        unannouncedWrites,
+        0);
+  }
+}

@@ -17,10 +17,12 @@ import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import net.rubyeye.xmemcached.CommandFactory;
 import net.rubyeye.xmemcached.MemcachedClient;
@@ -133,13 +135,18 @@ public final class KeyJournal implements AutoCloseable {
    * @return false if the limit passed first; the events are then still buffered
    */
   public boolean flush(Duration limit) throws InterruptedException {
+    return deliver(limit, recorder::deliveredWithin);
+  }
+
+  private boolean deliver(Duration limit, Function<Duration, CompletableFuture<Boolean>> delivery)
+      throws InterruptedException {
     long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(limit);
     for (AttachedClient attachment : attachments) {
       // Half of the time is kept for delivering the news that a server did not answer.
       attachment.settle(Duration.ofNanos((deadline - System.nanoTime()) / 2));
     }
     try {
-      return recorder.deliveredWithin(Duration.ofNanos(deadline - System.nanoTime())).get();
+      return delivery.apply(Duration.ofNanos(deadline - System.nanoTime())).get();
     } catch (ExecutionException e) {
       throw new IllegalStateException(e);
     }
@@ -158,7 +165,8 @@ public final class KeyJournal implements AutoCloseable {
         guarded.absent(),
         guarded.inDoubt(),
         guarded.refused(),
-        guarded.unannounced());
+        guarded.unannounced(),
+        recorder.senderRestarts());
   }
 
   private void sweep() {
@@ -205,15 +213,18 @@ public final class KeyJournal implements AutoCloseable {
   }
 
   private void deliverLastEvents() {
-    recorder.flushes().abandon();
     try {
-      if (flush(closeTimeout)) {
+      if (deliver(closeTimeout, recorder::signOffWithin)) {
         return;
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    LOG.error(
-        "{} events never reached {}", recorder.counts().buffered(), recorder.options().journal());
+    long lost = recorder.counts().buffered();
+    if (lost > 0) {
+      LOG.error("{} events never reached {}", lost, recorder.options().journal());
+    } else {
+      LOG.warn("{} has every event, but no word that the app closed", recorder.options().journal());
+    }
   }
 }

@@ -11,6 +11,7 @@ import io.keyjournal.recorder.Recorder;
 import io.keyjournal.schemas.SchemaRegistry;
 import java.net.URI;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -40,6 +41,7 @@ public final class KeyJournalBuilder {
   private String token = "";
   private Duration guardTimeout = Duration.ofSeconds(3);
   private boolean writeThrough;
+  private InstantSource clock = InstantSource.system();
 
   KeyJournalBuilder() {}
 
@@ -109,6 +111,12 @@ public final class KeyJournalBuilder {
     return this;
   }
 
+  /** Takes the place of the system's clock, for tests. Events get Kafka's time all the same. */
+  public KeyJournalBuilder clock(InstantSource appClock) {
+    clock = appClock;
+    return this;
+  }
+
   /**
    * Keeps the values of matching keys through evictions and restarts. Call it once for each glob.
    *
@@ -144,7 +152,7 @@ public final class KeyJournalBuilder {
 
   /**
    * Lets guarded writes go ahead while Kafka does not answer, instead of failing. A gap is then
-   * declared, upon which the vault drops every value that memcached cannot confirm.
+   * declared, upon which the vault drops each value of such keys that memcached cannot confirm.
    */
   public KeyJournalBuilder writeThrough(boolean whenKafkaIsDown) {
     writeThrough = whenKafkaIsDown;
@@ -169,7 +177,8 @@ public final class KeyJournalBuilder {
             source,
             new KeyFilter(included.isEmpty() ? List.of(Glob.ALL) : included, excluded),
             bufferSize,
-            Optional.ofNullable(sink).map(this::guardOptions)),
+            Optional.ofNullable(sink).map(this::guardOptions),
+            clock),
         closeTimeout);
   }
 

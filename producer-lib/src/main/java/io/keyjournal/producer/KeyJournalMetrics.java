@@ -26,6 +26,7 @@ public final class KeyJournalMetrics implements MeterBinder {
     count(registry, "events", outcome("delivered"), JournalStats::delivered);
     count(registry, "events", outcome("dropped"), JournalStats::dropped);
     count(registry, "gaps", Tags.empty(), JournalStats::gaps);
+    count(registry, "sender.restarts", Tags.empty(), JournalStats::senderRestarts);
     count(registry, "guard.misses", outcome("repaired"), JournalStats::repaired);
     count(registry, "guard.misses", outcome("absent"), JournalStats::absent);
     count(registry, "guard.misses", outcome("in_doubt"), JournalStats::inDoubt);

@@ -2,6 +2,7 @@ package io.keyjournal.producer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Server;
@@ -14,9 +15,12 @@ import io.keyjournal.embedded.Program;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.recorder.contract.ScriptedSink;
+import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice.Heartbeat;
 import io.keyjournal.testkit.TcpProxy;
+import io.keyjournal.testkit.TestClock;
 import io.keyjournal.testkit.TestKafka;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -222,6 +226,82 @@ class KafkaFaultsTest {
         .hasMessageContaining("security.protocol");
   }
 
+  private static boolean hasGapFor(List<Event> events, String key) {
+    return events.stream()
+        .anyMatch(event -> event instanceof Marker.Gap gap && gap.keys().matches(Key.of(key)));
+  }
+
+  /** The outage is longer than two heartbeats. */
+  @Test
+  void heartbeatsNeitherPileUpInAnOutageNorOvertakeItsEvents() throws Exception {
+    KeyJournal journal = site.own(library("secret").build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+    write(cache, 0, 1);
+    site.newEvents(journal);
+
+    network.stall();
+    write(cache, 1, 2);
+    long written = System.currentTimeMillis();
+    assertThat(journal.flush(Heartbeat.EVERY.multipliedBy(2).plusMillis(500))).isFalse();
+    long healed = System.currentTimeMillis();
+    network.heal();
+
+    List<Event> events = new ArrayList<>();
+    await()
+        .atMost(Site.PATIENCE)
+        .until(
+            () -> {
+              events.addAll(site.newEvents());
+              return site.heartbeats().stream().anyMatch(beat -> beat.time() >= healed);
+            });
+    assertThat(events).extracting(Site::summary).containsExactly("SET k1");
+    assertThat(site.heartbeats()).noneMatch(beat -> beat.time() > written && beat.time() < healed);
+  }
+
+  @Test
+  void anAppThatClosesWhileKafkaIsDownDoesNotSayThatItClosed() throws Exception {
+    KeyJournal journal = site.own(library("secret").closeTimeout(Duration.ofMillis(200)).build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+    write(cache, 0, 1);
+    site.newEvents(journal);
+
+    network.cut();
+    cache.delete("k0");
+    journal.close();
+    network.heal();
+
+    assertThat(site.newEvents()).isEmpty();
+    assertThat(site.heartbeats()).isNotEmpty().noneMatch(Heartbeat::closing);
+  }
+
+  @Test
+  void eventsFromBeforeKafkaFirstAnsweredGetItsTimeAlsoAcrossAStep() throws Exception {
+    network.cut();
+    TestClock clock = TestClock.running();
+    clock.advance(Duration.ofMinutes(10));
+    KeyJournal journal = site.own(library("secret").clock(clock).build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+    long before = System.currentTimeMillis();
+    int inAnHour = (int) (before / 1000 + 3600);
+    cache.set("relative", 60, "v");
+    clock.advance(Duration.ofMinutes(-20));
+    cache.set("absolute", inAnHour, "v");
+    cache.touch("relative", 60);
+    long after = System.currentTimeMillis();
+    network.heal();
+
+    List<Command> events = site.newCommands(journal);
+    assertThat(events)
+        .extracting(Site::summary)
+        .containsExactly("SET relative", "SET absolute", "TOUCH relative");
+    assertThat(events)
+        .allSatisfy(event -> assertThat(event.time()).isBetween(before - 2000, after + 2000));
+    assertThat(events)
+        .extracting(event -> event.deadline().epochMillis())
+        .containsExactly(
+            events.get(0).time() + 60_000, inAnHour * 1000L, events.get(2).time() + 60_000);
+  }
+
   private KeyJournalBuilder guarded(ScriptedSink sink) {
     return library("secret").guard("session:*", sink.url()).guardTimeout(Duration.ofMillis(300));
   }
@@ -243,7 +323,8 @@ class KafkaFaultsTest {
     assertThat(journal.stats().refusedWrites()).isEqualTo(2);
     network.heal();
     assertThat(site.newSummaries(journal))
-        .containsExactly("INTENT session:1", "WITHDRAWN session:1", "SET page");
+        .containsExactlyInAnyOrder("INTENT session:1", "WITHDRAWN session:1", "SET page")
+        .containsSubsequence("INTENT session:1", "WITHDRAWN session:1");
   }
 
   @Test
@@ -279,10 +360,9 @@ class KafkaFaultsTest {
       network.heal();
 
       List<Event> events = site.newEvents(journal);
-      Marker.Gap gap = (Marker.Gap) events.get(events.size() - 1);
       assertThat(events).extracting(Site::summary).contains("TOUCH session:1");
-      assertThat(gap.keys().matches(Key.of("session:1"))).isEqualTo(touches == 10);
-      assertThat(gap.keys().matches(Key.of("k49"))).isTrue();
+      assertThat(hasGapFor(events, "session:1")).isEqualTo(touches == 10);
+      assertThat(hasGapFor(events, "k49")).isTrue();
     }
   }
 
@@ -316,7 +396,11 @@ class KafkaFaultsTest {
     assertThat(cache.<String>get("session:1")).isNull();
     assertThat(journal.stats().unannouncedWrites()).isEqualTo(49);
     network.heal();
-    assertThat(site.newSummaries(journal))
+    List<Event> events = site.newEvents(journal);
+    assertThat(hasGapFor(events, "session:49")).isTrue();
+    assertThat(hasGapFor(events, "page")).isFalse();
+    assertThat(events)
+        .extracting(Site::summary)
         .contains("DELETE session:1", "SET session:49")
         .containsOnlyOnce("Gap")
         .endsWith("Gap");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keyjournal.embedded.ChildProcess;
+import io.keyjournal.schemas.Notice.Heartbeat;
 import io.keyjournal.testkit.Jvm;
 import io.keyjournal.testkit.TestKafka;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -131,5 +132,6 @@ class OptionalPartsTest {
 
     assertThat(child.process().waitFor()).as(child::output).isZero();
     assertThat(site.newEvents()).extracting(Site::summary).containsExactly("DELETE k");
+    assertThat(site.heartbeats()).last().matches(Heartbeat::closing);
   }
 }

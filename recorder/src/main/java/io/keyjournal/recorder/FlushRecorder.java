@@ -27,8 +27,10 @@ public final class FlushRecorder {
    * pool could not reach, since the client meant those keys to go too.
    */
   public void record(String server, int delay, String source) {
-    long now = System.currentTimeMillis();
-    long due = delay <= 0 ? now : Math.max(now, Deadline.ofTtl(delay, now).epochMillis());
+    long now = outbox.clock().millis();
+    long actual = outbox.clock().correctedMillis();
+    long due =
+        delay <= 0 ? now : now + Math.max(0, Deadline.ofTtl(delay, actual).epochMillis() - actual);
     outbox.post(new Marker.Flush(server, due, now, source));
     if (due > now) {
       notYetDue.incrementAndGet();
@@ -53,10 +55,10 @@ public final class FlushRecorder {
   public CompletableFuture<Boolean> mustRepeat(int delay) {
     return guardTimeout.isEmpty() || delay > 0
         ? completedFuture(false)
-        : outbox.deliveredWithin(guardTimeout.get());
+        : outbox.guardedDeliveredWithin(guardTimeout.get());
   }
 
-  /** Owns up to the delayed flushes that will not be journaled when due. Call it when closing. */
+  /** Owns up to the delayed flushes that will not be journaled when due. */
   public void abandon() {
     if (notYetDue.get() > 0) {
       outbox.declareGap("the app closed before a delayed flush_all was due");

@@ -79,7 +79,7 @@ final class GuardedWrite {
                 return completedFuture(NOT_SENT);
               }
               if (intent.isEmpty()) {
-                guard.intents.permitUnannounced();
+                guard.intents.permitUnannounced(asked.key());
               }
               guard.staleCopies.beforeWrite(pool, asked, server);
               deadline = System.nanoTime() + pool.timeout().toNanos();

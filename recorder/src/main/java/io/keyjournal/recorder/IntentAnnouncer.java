@@ -2,6 +2,7 @@ package io.keyjournal.recorder;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.journal.outbox.Outbox;
 import io.keyjournal.schemas.Intent;
@@ -41,14 +42,14 @@ final class IntentAnnouncer {
     String id = prefix + Long.toString(issued.incrementAndGet(), Character.MAX_RADIX);
     Intent intent =
         new Intent.Announced(
-            id, mutation.key(), server, System.currentTimeMillis(), mutation.source());
+            id, mutation.key(), server, outbox.clock().millis(), mutation.source());
     long deadline = System.nanoTime() + options.timeout().toNanos();
     // It is withdrawn as the call is cancelled, so that a writer that then closes delivers that
     // too.
     Supplier<CompletableFuture<Boolean>> delivery =
         () -> {
           CompletableFuture<Boolean> delivered =
-              outbox.deliveredWithin(Duration.ofNanos(deadline - System.nanoTime()));
+              outbox.guardedDeliveredWithin(Duration.ofNanos(deadline - System.nanoTime()));
           call.whenComplete((outcome, cancelled) -> delivered.complete(false));
           return delivered;
         };
@@ -85,7 +86,7 @@ final class IntentAnnouncer {
   }
 
   /** Declares a gap for a write that Kafka has no intent of, or throws if it must not be sent. */
-  void permitUnannounced() {
+  void permitUnannounced(Key key) {
     if (!options.writeThrough()) {
       refused.increment();
       throw new UnavailableException(
@@ -93,12 +94,12 @@ final class IntentAnnouncer {
               .formatted(options.timeout().toMillis()));
     }
     unannounced.increment();
-    outbox.declareGap("guarded keys were written while Kafka did not answer");
+    outbox.declareGap("guarded keys were written while Kafka did not answer", key);
   }
 
   /** Says that the call changed nothing. */
   void withdraw(Intent intent) {
-    long now = System.currentTimeMillis();
+    long now = outbox.clock().millis();
     outbox.post(
         new Intent.Withdrawn(intent.id(), intent.key(), intent.server(), now, intent.source()));
   }

@@ -5,6 +5,7 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.NamespaceVersion;
 import io.keyjournal.core.Pool;
 import io.keyjournal.journal.outbox.Outbox;
+import io.keyjournal.journal.outbox.WriterClock;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -39,9 +40,11 @@ public final class KeyGuard {
   final MissRepairer misses;
   final StaleCopies staleCopies = new StaleCopies();
   private final KeyFilter keys;
+  private final WriterClock clock;
 
   KeyGuard(GuardOptions options, Pool pool, Outbox outbox) {
     keys = options.keys();
+    clock = outbox.clock();
     intents = new IntentAnnouncer(options, outbox);
     misses = new MissRepairer(options, new VaultClient(options, pool), outbox);
   }
@@ -73,7 +76,7 @@ public final class KeyGuard {
    *     {@code EXISTS} may be the guard's own answers, which the writer must put into words
    */
   public CompletableFuture<WriteOutcome> write(WriterPool pool, Mutation mutation, Sender sender) {
-    return new GuardedWrite(this, pool, mutation, sender).start();
+    return new GuardedWrite(this, pool, mutation.asOf(clock), sender).start();
   }
 
   /** Call it when a server is back, before any other request goes out on the connection. */

@@ -108,7 +108,7 @@ final class MissRepairer {
     }
     return outbox.isStalledFor(options.timeout())
         ? completedFuture(false)
-        : outbox.deliveredWithin(options.timeout());
+        : outbox.guardedDeliveredWithin(options.timeout());
   }
 
   private CompletableFuture<Optional<CacheItem>> doubt(String reason) {
@@ -180,7 +180,7 @@ final class MissRepairer {
 
   private void journal(Key key, CacheItem copy, String server) {
     repaired.increment();
-    long now = System.currentTimeMillis();
+    long now = outbox.clock().millis();
     Deadline deadline = Deadline.ofTtl(copy.ttl(), now);
     outbox.post(
         new Observation.Restored(

@@ -2,6 +2,7 @@ package io.keyjournal.recorder;
 
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
+import io.keyjournal.journal.outbox.WriterClock;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.KeyEvent;
 import org.jspecify.annotations.Nullable;
@@ -47,13 +48,19 @@ public record Mutation(
     return new Mutation(Kind.CAS, key, ttl, size, expected, intent, source);
   }
 
-  /** Whether it ends the item: a touch to a time in the past does, as a delete does. */
-  boolean isRemoval() {
+  /** This, with a negative TTL if it is a touch to a Unix time that has passed. */
+  Mutation asOf(WriterClock clock) {
     if (kind != Kind.TOUCH) {
-      return kind == Kind.DELETE;
+      return this;
     }
-    long now = System.currentTimeMillis();
-    return Deadline.ofTtl(ttl, now).hasPassed(now);
+    long now = clock.correctedMillis();
+    boolean passed = Deadline.ofTtl(ttl, now).hasPassed(now);
+    return passed ? new Mutation(kind, key, -1, size, cas, intent, source) : this;
+  }
+
+  /** Whether it ends the item: a touch {@linkplain #asOf to the past} does, as a delete does. */
+  boolean isRemoval() {
+    return kind == Kind.DELETE || (kind == Kind.TOUCH && ttl < 0);
   }
 
   /** Whether the outcome has a certain event, which closes the intent. */

@@ -6,6 +6,7 @@ import io.keyjournal.journal.outbox.Outbox;
 import io.keyjournal.journal.outbox.OutboxSender;
 import io.keyjournal.schemas.Command;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -21,13 +22,26 @@ public final class Recorder implements AutoCloseable {
    * @param source the writer, as its own events name it
    * @param journaled the keys to journal besides the guarded ones
    * @param bufferSize how many events may wait for Kafka
+   * @param clock the writer's own, which may be wrong
    */
   public record Options(
       JournalConfig journal,
       String source,
       KeyFilter journaled,
       int bufferSize,
-      Optional<GuardOptions> guard) {}
+      Optional<GuardOptions> guard,
+      InstantSource clock) {
+
+    /** With the system's clock. */
+    public Options(
+        JournalConfig journal,
+        String source,
+        KeyFilter journaled,
+        int bufferSize,
+        Optional<GuardOptions> guard) {
+      this(journal, source, journaled, bufferSize, guard, InstantSource.system());
+    }
+  }
 
   private final Options options;
   private final Outbox outbox;
@@ -44,10 +58,10 @@ public final class Recorder implements AutoCloseable {
   public Recorder(Options options) {
     this.options = options;
     KeyFilter guarded = options.guard.map(GuardOptions::keys).orElse(KeyFilter.NONE);
-    outbox = new Outbox(options.bufferSize, options.source, guarded);
+    outbox = new Outbox(options.bufferSize, options.source, guarded, options.clock);
     guard = options.guard.map(chosen -> new KeyGuard(chosen, options.journal.pool(), outbox));
     flushes = new FlushRecorder(outbox, options.guard.map(GuardOptions::timeout));
-    sender = new OutboxSender(options.journal, outbox);
+    sender = new OutboxSender(options.journal, outbox, options.journaled);
   }
 
   public Options options() {
@@ -66,7 +80,7 @@ public final class Recorder implements AutoCloseable {
    * @param server the one that it was sent to; empty for none
    */
   public void record(Mutation mutation, WriteOutcome outcome, String server) {
-    Command event = mutation.toEvent(outcome, server, System.currentTimeMillis());
+    Command event = mutation.asOf(outbox.clock()).toEvent(outcome, server, outbox.clock().millis());
     if (event != null) {
       outbox.post(event);
     }
@@ -82,14 +96,31 @@ public final class Recorder implements AutoCloseable {
 
   /** Whether Kafka gets all that was recorded so far within the limit. */
   public CompletableFuture<Boolean> deliveredWithin(Duration limit) {
-    return outbox.deliveredWithin(limit);
+    return outbox.allDeliveredWithin(limit);
+  }
+
+  /**
+   * Delivers all that was recorded, and then tells the journal that nothing is missing. Call it
+   * before closing or exiting: a writer that stops without it is taken for killed. Recording more
+   * takes it back.
+   *
+   * @return false if the limit passed first, or if more was recorded meanwhile
+   */
+  public CompletableFuture<Boolean> signOffWithin(Duration limit) {
+    flushes.abandon();
+    return sender.signOffWithin(limit);
+  }
+
+  /** How often sending has begun anew after a failure. */
+  public long senderRestarts() {
+    return sender.restarts();
   }
 
   public Outbox.Counts counts() {
     return outbox.counts();
   }
 
-  /** Stops at once, whatever is still buffered. */
+  /** Stops at once, whatever is still buffered. See {@link #signOffWithin}. */
   @Override
   public void close() {
     sender.close();

@@ -14,8 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The missing events that no gap marker speaks for yet. It keeps how their keys begin, so that the
- * vault need not doubt the others. Not thread-safe.
+ * A lane's missing events that no gap marker speaks for yet. It keeps how their keys begin, so that
+ * no reader need doubt the others. Not thread-safe.
  */
 final class OpenGap {
   private static final Logger LOG = LoggerFactory.getLogger(OpenGap.class);
@@ -23,35 +23,35 @@ final class OpenGap {
   private static final int MAX_PREFIXES = 64;
   private static final int MAX_PREFIX_LENGTH = 32;
 
-  private final KeyFilter guarded;
+  private final KeyFilter lane;
+  private final WriterClock clock;
+  private final String source;
   private final Set<String> reasons = new LinkedHashSet<>();
   private final Set<String> prefixes = new HashSet<>();
   private int prefixLength = MAX_PREFIX_LENGTH;
-  private boolean sparesGuarded = true;
   private long events;
   private long since;
 
-  OpenGap(KeyFilter guarded) {
-    this.guarded = guarded;
+  OpenGap(KeyFilter lane, WriterClock clock, String source) {
+    this.lane = lane;
+    this.clock = clock;
+    this.source = source;
   }
 
-  /** Adds an event that may concern any key. */
+  /** Adds an event that may concern any key of the lane. */
   void widen(String reason) {
     count(reason);
-    sparesGuarded = false;
-    shortenPrefixes(0);
-    note(new byte[0]);
+    lane.match().forEach(glob -> note(glob.prefix()));
   }
 
   void widen(String reason, Key key) {
     count(reason);
-    sparesGuarded &= !guarded.matches(key);
     note(key.bytes());
   }
 
   private void count(String reason) {
     if (events++ == 0) {
-      since = System.currentTimeMillis();
+      since = clock.millis();
     }
     if (reasons.add(reason)) {
       LOG.warn("the journal will have a gap: {}", reason);
@@ -80,7 +80,6 @@ final class OpenGap {
   void absorb(Marker.Gap earlier) {
     reasons.addAll(List.of(earlier.reason().split(SEPARATOR, -1)));
     earlier.keys().match().forEach(glob -> note(glob.prefix()));
-    sparesGuarded &= !earlier.keys().exclude().isEmpty();
     events += earlier.events();
     since = earlier.since();
   }
@@ -89,12 +88,24 @@ final class OpenGap {
     return events > 0;
   }
 
-  Marker.Gap close(String source) {
-    KeyFilter keys =
-        new KeyFilter(
-            prefixes.stream().sorted().map(prefix -> Glob.parse(Glob.quote(prefix) + "*")).toList(),
-            sparesGuarded ? guarded.match() : List.of());
-    return new Marker.Gap(
-        String.join(SEPARATOR, reasons), keys, events, since, System.currentTimeMillis(), source);
+  /** Gives the marker, and starts afresh. */
+  Marker.Gap close() {
+    List<Glob> match =
+        prefixes.stream()
+            .filter(
+                one ->
+                    prefixes.stream().noneMatch(wide -> !wide.equals(one) && one.startsWith(wide)))
+            .sorted()
+            .map(prefix -> Glob.parse(Glob.quote(prefix) + "*"))
+            .toList();
+    KeyFilter keys = new KeyFilter(match, lane.exclude());
+    Marker.Gap gap =
+        new Marker.Gap(
+            String.join(SEPARATOR, reasons), keys, events, since, clock.millis(), source);
+    reasons.clear();
+    prefixes.clear();
+    prefixLength = MAX_PREFIX_LENGTH;
+    events = 0;
+    return gap;
   }
 }

@@ -1,53 +1,55 @@
 package io.keyjournal.journal.outbox;
 
+import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
+import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
 import java.time.Duration;
-import java.util.ArrayDeque;
+import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The events that Kafka does not have yet, in order. Posting never waits: an event that finds no
- * room is counted, and a gap follows the last one that did. Thread-safe.
+ * The events that Kafka does not have yet. Posting never waits: an event that finds no room is
+ * counted, and a gap follows the last one that did. Thread-safe.
+ *
+ * <p>Guarded keys have a lane of their own, so that no other key's events delay theirs. Each lane
+ * keeps its order and declares gaps for its own keys. Only a flush is in order with both.
  */
 public final class Outbox {
-  /** Few, large requests cost the app and the broker least. Someone who waits cuts it short. */
-  private static final long LINGER_MILLIS = 100;
-
-  private static final int MAX_BATCH = 10_000;
   private static final String FULL = "the library's buffer was full";
 
   /** Totals since the start, but for {@code buffered}. */
   public record Counts(long buffered, long delivered, long dropped, long gaps) {}
 
-  private record Waiter(long events, CompletableFuture<Boolean> delivered) {}
+  /** Waits for a position in each lane. */
+  private record Waiter(long plain, long guarded, CompletableFuture<Boolean> delivered) {}
 
+  final Lane plain;
+  final Lane guarded;
+  final KeyFilter guardedKeys;
   private final int capacity;
   private final String source;
-  private final KeyFilter guarded;
-  private final Deque<Event> queue = new ArrayDeque<>();
-  private final Deque<Waiter> waiters = new ArrayDeque<>();
-  private OpenGap gap;
-  private long accepted;
-  private long delivered;
-  private long acceptedAtLastMarker;
-  private long acceptedAtLastWait;
+  private final WriterClock clock;
+  private final Set<Waiter> waiters = new LinkedHashSet<>();
+  private long acceptedAtLastFlush;
   private long dropped;
-  private long gaps;
-  private long waitingSince;
 
   /** Markers and the events of guarded keys have a quarter more room, which others cannot take. */
-  public Outbox(int capacity, String source, KeyFilter guarded) {
-    this.guarded = guarded;
+  public Outbox(int capacity, String source, KeyFilter guardedKeys, InstantSource wallClock) {
+    this.guardedKeys = guardedKeys;
     this.capacity = capacity;
     this.source = source;
-    gap = new OpenGap(guarded);
+    clock = new WriterClock(wallClock, source);
+    KeyFilter others = new KeyFilter(KeyFilter.ALL.match(), guardedKeys.match());
+    plain = new Lane(new OpenGap(others, clock, source));
+    guarded = new Lane(new OpenGap(guardedKeys, clock, source));
   }
 
   /** Who the events are from. */
@@ -55,74 +57,115 @@ public final class Outbox {
     return source;
   }
 
+  /** Every time in a posted event must be from this clock. */
+  public WriterClock clock() {
+    return clock;
+  }
+
+  boolean guards() {
+    return !guardedKeys.match().isEmpty();
+  }
+
+  private Lane laneOf(Key key) {
+    return guardedKeys.matches(key) ? guarded : plain;
+  }
+
   /** Buffers an event, or counts it into a gap. */
   public synchronized void post(Event event) {
     if (!offer(event)) {
       dropped++;
       if (event instanceof KeyEvent keyed) {
-        gap.widen(FULL, keyed.key());
+        declareGap(FULL, keyed.key());
       } else {
-        gap.widen(FULL);
+        declareGap(FULL);
       }
     }
   }
 
   /** Buffers an event if there is room. */
   public synchronized boolean offer(Event event) {
-    long excess = accepted - delivered - capacity;
-    if (excess >= 0 && (excess >= capacity / 4 || !concernsVault(event))) {
+    Lane lane = event instanceof KeyEvent keyed ? laneOf(keyed.key()) : plain;
+    long excess = buffered() - capacity;
+    if (excess >= 0 && (excess >= capacity / 4 || (lane == plain && event instanceof KeyEvent))) {
       return false;
     }
-    enqueue(event);
+    // A guarded delete need not hurry: Kafka has its intent.
+    if (event instanceof Command.Delete && lane == plain) {
+      plain.addDelete(event);
+    } else if (event instanceof Marker flush) {
+      addFlush(flush);
+    } else {
+      lane.add(event);
+    }
     return true;
   }
 
-  private boolean concernsVault(Event event) {
-    return !(event instanceof KeyEvent keyed) || guarded.matches(keyed.key());
+  private void addFlush(Marker flush) {
+    if (guards()) {
+      plain.keepBehind(guarded);
+    }
+    plain.addMarker(flush);
+    acceptedAtLastFlush = plain.accepted;
+    plain.hurry(acceptedAtLastFlush);
+    if (guards()) {
+      guarded.keepBehind(plain);
+    }
+  }
+
+  /** Notes that the journal lacks one event of a key. */
+  public synchronized void declareGap(String reason, Key key) {
+    laneOf(key).gap.widen(reason, key);
   }
 
   /** Notes that the journal lacks one event, which may concern any key. */
   public synchronized void declareGap(String reason) {
-    gap.widen(reason);
-  }
-
-  private void enqueue(Event event) {
-    if (accepted == delivered) {
-      waitingSince = System.nanoTime();
+    plain.gap.widen(reason);
+    if (guards()) {
+      guarded.gap.widen(reason);
     }
-    queue.add(event);
-    accepted++;
-    if (event instanceof Marker) {
-      acceptedAtLastMarker = accepted;
-    }
-  }
-
-  private void enqueueGap() {
-    if (!gap.isOpen()) {
-      return;
-    }
-    // One gap grows through a long outage, however often someone asks for delivery.
-    if (queue.peekLast() instanceof Marker.Gap last) {
-      queue.removeLast();
-      gap.absorb(last);
-      queue.add(gap.close(source));
-    } else {
-      gaps++;
-      enqueue(gap.close(source));
-    }
-    gap = new OpenGap(guarded);
   }
 
   /** Whether Kafka gets everything posted so far, gaps included, within the limit. */
-  public synchronized CompletableFuture<Boolean> deliveredWithin(Duration limit) {
-    enqueueGap();
-    if (delivered == accepted) {
-      return CompletableFuture.completedFuture(true);
+  public CompletableFuture<Boolean> allDeliveredWithin(Duration limit) {
+    return within(limit, awaitAll());
+  }
+
+  /** The same for what concerns guarded keys. All who wait at one time share a request. */
+  public CompletableFuture<Boolean> guardedDeliveredWithin(Duration limit) {
+    return within(limit, awaitGuarded());
+  }
+
+  CompletableFuture<Boolean> allDelivered() {
+    return awaitAll().delivered;
+  }
+
+  private synchronized Waiter awaitAll() {
+    plain.closeGap();
+    return await(plain.accepted);
+  }
+
+  private synchronized Waiter awaitGuarded() {
+    return await(acceptedAtLastFlush);
+  }
+
+  private Waiter await(long plainPosition) {
+    guarded.closeGap();
+    Waiter waiter = new Waiter(plainPosition, guarded.accepted, new CompletableFuture<>());
+    if (isServed(waiter)) {
+      waiter.delivered.complete(true);
+    } else {
+      waiters.add(waiter);
+      plain.hurry(waiter.plain);
+      guarded.hurry(waiter.guarded);
     }
-    Waiter waiter = new Waiter(accepted, new CompletableFuture<>());
-    waiters.add(waiter);
-    acceptedAtLastWait = accepted;
-    notifyAll();
+    return waiter;
+  }
+
+  private boolean isServed(Waiter waiter) {
+    return waiter.plain <= plain.delivered && waiter.guarded <= guarded.delivered;
+  }
+
+  private CompletableFuture<Boolean> within(Duration limit, Waiter waiter) {
     return waiter
         .delivered
         .completeOnTimeout(false, TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS)
@@ -135,49 +178,61 @@ public final class Outbox {
     return false;
   }
 
-  /** Whether readers of the journal have yet to learn of a flush or a gap. */
+  /** Whether readers of the journal have yet to learn of a flush, or of a gap in guarded keys. */
   public synchronized boolean owesMarker() {
-    return gap.isOpen() || delivered < acceptedAtLastMarker;
+    return guarded.gap.isOpen()
+        || guarded.delivered < guarded.acceptedAtLastMarker
+        || plain.delivered < acceptedAtLastFlush;
   }
 
-  /** Whether Kafka has taken none of the waiting events for this long. */
+  /** Whether Kafka has taken none of the events that guarded keys wait for, for this long. */
   public synchronized boolean isStalledFor(Duration time) {
-    return delivered < accepted && System.nanoTime() - waitingSince >= time.toNanos();
+    return guarded.isStalledFor(time)
+        || (plain.delivered < acceptedAtLastFlush && plain.isStalledFor(time));
   }
 
   public synchronized Counts counts() {
-    return new Counts(accepted - delivered, delivered, dropped, gaps);
+    return new Counts(
+        buffered(), plain.delivered + guarded.delivered, dropped, plain.gaps + guarded.gaps);
   }
 
-  /** Waits for the next events. They keep their room until {@link #acknowledge}. */
-  synchronized List<Event> take() throws InterruptedException {
-    boolean lingered = false;
-    while (acceptedAtLastWait <= delivered
-        && queue.size() < MAX_BATCH
-        && !(lingered && hasWork())) {
-      wait(LINGER_MILLIS);
-      lingered = true;
+  private long buffered() {
+    return plain.accepted - plain.delivered + guarded.accepted - guarded.delivered;
+  }
+
+  /** Whether Kafka has every event, and word of every missing one. */
+  synchronized boolean isEmpty() {
+    return buffered() == 0 && !plain.gap.isOpen() && !guarded.gap.isOpen();
+  }
+
+  synchronized void wakeSender(Lane lane) {
+    lane.wakeSender();
+  }
+
+  /**
+   * Waits a moment for a lane's next events, and may find none. They keep their room until {@link
+   * #acknowledge}.
+   */
+  List<Event> take(Lane lane) throws InterruptedException {
+    long idleSince = System.nanoTime();
+    while (true) {
+      long nanos;
+      synchronized (this) {
+        nanos = lane.nanosUntilDue(idleSince);
+        if (nanos <= 0) {
+          return lane.take();
+        }
+      }
+      lane.pause(nanos);
     }
-    enqueueGap();
-    List<Event> batch = new ArrayList<>(Math.min(queue.size(), MAX_BATCH));
-    while (batch.size() < MAX_BATCH && !queue.isEmpty()) {
-      batch.add(queue.remove());
-    }
-    return batch;
   }
 
-  private boolean hasWork() {
-    return !queue.isEmpty() || gap.isOpen();
-  }
-
-  void acknowledge(int events) {
+  void acknowledge(Lane lane, int events) {
     List<Waiter> served = new ArrayList<>();
     synchronized (this) {
-      waitingSince = System.nanoTime();
-      delivered += events;
-      while (!waiters.isEmpty() && waiters.getFirst().events <= delivered) {
-        served.add(waiters.remove());
-      }
+      lane.acknowledge(events);
+      (lane == plain ? guarded : plain).recheckBarriers();
+      waiters.removeIf(waiter -> isServed(waiter) && served.add(waiter));
     }
     served.forEach(waiter -> waiter.delivered.complete(true));
   }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import net.rubyeye.xmemcached.CommandFactory;
@@ -17,6 +18,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One attached client: decides, for each call, whether it is guarded, journaled or left alone. */
 public final class AttachedClient {
+  /**
+   * Guarded calls share the connection with noreply calls, and wait behind them. So past this many
+   * unanswered ones, the next gives its reply a moment to come. That never fails it.
+   */
+  private static final int MAX_AHEAD_OF_GUARDED = 1000;
+
+  private static final long PACING_MILLIS = 10;
+
   final MemcachedClient client;
 
   /** The client's original command factory. */
@@ -85,6 +94,9 @@ public final class AttachedClient {
     Session session = write.sendThrough(client);
     if (!waits) {
       unawaited.add(write);
+      if (guarded != null && unawaited.hasAtLeast(MAX_AHEAD_OF_GUARDED)) {
+        boolean unused = write.getLatch().await(PACING_MILLIS, TimeUnit.MILLISECONDS);
+      }
       return null;
     }
     try {

@@ -10,6 +10,7 @@ import io.keyjournal.journal.JournalReader;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Intent;
+import io.keyjournal.schemas.Notice.Heartbeat;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
 import java.time.Duration;
@@ -26,6 +27,7 @@ public class WriterSite implements AutoCloseable {
   public final Pool pool = TestKafka.newPool();
   public final LocalMemcached memcached;
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+  private final List<Heartbeat> heartbeats = new ArrayList<>();
   private final Journal topic;
   private final JournalReader reader;
 
@@ -50,11 +52,17 @@ public class WriterSite implements AutoCloseable {
     return own(new TextClient(memcached.server()));
   }
 
-  /** The events in Kafka that no earlier call has returned. */
+  /** The heartbeats among all that {@link #newEvents} has read. */
+  public List<Heartbeat> heartbeats() {
+    return List.copyOf(heartbeats);
+  }
+
+  /** The events in Kafka that no earlier call has returned, but for heartbeats. */
   public List<Event> newEvents() {
     List<Event> events = new ArrayList<>();
     Fence end = topic.end();
     reader.readTo(end, (partition, event) -> events.add(event), Progress.NONE);
+    events.removeIf(event -> event instanceof Heartbeat beat && heartbeats.add(beat));
     return events;
   }
 
