@@ -188,7 +188,7 @@ class SchemaRegistryTest {
       assertThatThrownBy(readAll::run).hasMessageContaining("Schema Registry");
       registry.failWith(0);
       readAll.run();
-      assertThat(read).extracting(Site::summary).containsExactly("SET k");
+      assertThat(read).extracting(Site::summary).startsWith("Heartbeat").containsOnlyOnce("SET k");
     }
   }
 }

@@ -40,8 +40,8 @@ public final class WriterClock {
     this.wall = wall;
     this.source = source;
     Instant start = wall.instant();
-    startNanos = System.nanoTime() - start.getNano() % 1_000_000;
-    startMillis = start.toEpochMilli();
+    startNanos = System.nanoTime() - start.getNano();
+    startMillis = start.getEpochSecond() * 1000;
   }
 
   /**
