@@ -1,6 +1,7 @@
 package io.keyjournal.embedded;
 
 import io.keyjournal.core.Server;
+import io.keyjournal.core.thread.Threads;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -54,10 +55,25 @@ public final class LocalMemcached implements AutoCloseable {
     child.close();
   }
 
-  /** Kills the server if it runs, and starts an empty one at the same address. */
+  /** Kills the server if it runs, and starts it again: empty, unless after {@link #stopWarm}. */
   public void restart() {
     kill();
     child = launch();
+  }
+
+  /**
+   * Stops a server that has a memory file ({@code -e}), so that {@link #restart} finds its items.
+   */
+  public void stopWarm() {
+    child.signal("USR1");
+    child.process().onExit().join();
+    // memcached discards a memory file that was saved in the second in which it starts.
+    Threads.sleep(1010 - System.currentTimeMillis() % 1000);
+  }
+
+  public void restartWarm() {
+    stopWarm();
+    restart();
   }
 
   /** Freezes the server, which then takes connections but answers nothing. */

@@ -62,7 +62,7 @@ public final class Connection implements AutoCloseable {
 
   /** Reads an item with its value, leaving the LRU alone. */
   public void fetch(Key key, Item.Handler handler) {
-    fetch(key, true, Deadline.PAST, handler);
+    fetch(key, Deadline.PAST, handler);
   }
 
   /**
@@ -70,11 +70,20 @@ public final class Connection implements AutoCloseable {
    * exact however long a handler or the server stalls; without, a stall can make it early.
    */
   public void fetch(Key key, Deadline expected, Item.Handler handler) {
+    reserve(opened.options().itemSizeMax());
     fetch(key, true, expected, handler);
   }
 
   public void fetch(Crawl.Entry listed, Item.Handler handler) {
-    fetch(listed.key(), listed.deadline(), handler);
+    reserve(listed.size());
+    fetch(listed.key(), true, listed.deadline(), handler);
+  }
+
+  /** A value that is read from disk takes slab memory until it is sent, and may evict for it. */
+  private void reserve(int bytes) {
+    if (opened.options().extstore()) {
+      pipeline.reserve(bytes);
+    }
   }
 
   /** Reads all of an item but its value, leaving the LRU alone. */

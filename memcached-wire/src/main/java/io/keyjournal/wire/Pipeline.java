@@ -16,6 +16,8 @@ final class Pipeline {
   private static final int SEND_AT_BYTES = 256 * 1024;
   private static final int MAX_UNSENT_BYTES = 1024 * 1024;
 
+  private static final int MAX_RESERVED_BYTES = 1024 * 1024;
+
   private static final Request FENCE =
       socket -> {
         ReplyLine reply = socket.readLine();
@@ -37,6 +39,7 @@ final class Pipeline {
   private @Nullable IdleReconnect reconnect;
   private int allowance;
   private int unsent;
+  private long reserved;
   private boolean unfenced;
   private boolean completing;
   private boolean closed;
@@ -67,6 +70,14 @@ final class Pipeline {
       allowance = rate.acquire() - 1;
     }
     return this;
+  }
+
+  /** Waits until the server can be asked to set so much more memory aside for its replies. */
+  void reserve(int bytes) {
+    if (reserved + bytes > MAX_RESERVED_BYTES && !completing) {
+      complete(0, 0);
+    }
+    reserved = (inFlight.isEmpty() ? 0 : reserved) + bytes;
   }
 
   /** Where to write a request that is always answered. */

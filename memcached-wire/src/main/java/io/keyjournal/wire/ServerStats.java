@@ -3,11 +3,14 @@ package io.keyjournal.wire;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.Run;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.Set;
 
 /**
- * What a server says of itself. The counters start from 0 with each run, and at {@code stats
- * reset}.
+ * What a server says of itself. The counters start from 0 with each process, so also at a warm
+ * restart, and at {@code stats reset}.
  *
+ * @param pid that of the present process, which a warm restart changes within one run
  * @param time Unix seconds on the server's clock
  * @param readAt the same moment in Unix milliseconds on ours
  * @param items may still count flushed and expired ones
@@ -25,6 +28,7 @@ import java.io.IOException;
 public record ServerStats(
     String version,
     Run run,
+    long pid,
     long time,
     long readAt,
     long items,
@@ -52,6 +56,7 @@ public record ServerStats(
    * @param crawler false with {@code -o no_lru_crawler}
    * @param flushes false with {@code -F}
    * @param idleSeconds after which it closes a silent connection; 0 for never
+   * @param extstore whether it keeps values on disk too
    */
   public record Options(
       int itemSizeMax,
@@ -61,7 +66,8 @@ public record ServerStats(
       boolean crawler,
       boolean flushes,
       boolean binaryProtocol,
-      int idleSeconds) {
+      int idleSeconds,
+      boolean extstore) {
 
     public boolean allowsCrawls() {
       return dumps && crawler;
@@ -78,18 +84,22 @@ public record ServerStats(
     StatLines stats = StatLines.ask(socket, "stats");
     long readAt = socket.receivedAt();
     long time = stats.required("time");
-    Run run = new Run(stats.required("pid"), time - stats.required("uptime"));
+    long pid = stats.required("pid");
+    long startedAt = time - stats.required("uptime");
     StatLines settings = StatLines.ask(socket, "stats settings");
     if (settings.is("proxy_enabled", "yes")) {
       // It would answer a crawl from its own empty cache, as if that were the whole list.
       throw new UnsupportedServerException(
           socket.server(), "is a proxy: name the servers behind it");
     }
+    boolean restartsWarm = !Set.of("", "(null)", "NULL").contains(settings.text("memory_file"));
+    Run run = new Run(restartsWarm ? Run.ANY_PID : pid, startedAt);
     // The last second that a flush covers, on a clock that starts a minute before the server does.
     long oldest = settings.number("oldest");
     return new ServerStats(
         stats.text("version"),
         run,
+        pid,
         time,
         readAt,
         stats.required("curr_items"),
@@ -105,10 +115,10 @@ public record ServerStats(
         stats.number("touch_hits"),
         stats.number("incr_hits") + stats.number("decr_hits"),
         stats.number("store_no_memory"),
-        options(settings));
+        options(stats, settings));
   }
 
-  private static Options options(StatLines settings) throws IOException {
+  private static Options options(StatLines stats, StatLines settings) throws IOException {
     return new Options(
         (int) settings.required("item_size_max"),
         !settings.is("cas_enabled", "no"),
@@ -117,7 +127,29 @@ public record ServerStats(
         !settings.is("lru_crawler", "no"),
         !settings.is("flush_enabled", "no"),
         settings.is("binding_protocol", "auto-negotiate"),
-        (int) settings.number("idle_timeout"));
+        (int) settings.number("idle_timeout"),
+        stats.number("extstore_limit_maxbytes") > 0);
+  }
+
+  /** Whether the counters have run on since an earlier reading, so that they can be subtracted. */
+  public boolean countsOnFrom(ServerStats earlier) {
+    return run.equals(earlier.run)
+        && pid == earlier.pid
+        && sets >= earlier.sets
+        && gets >= earlier.gets
+        && deletes >= earlier.deletes
+        && evictions >= earlier.evictions;
+  }
+
+  /**
+   * Whether a flush was asked for, or struck, since a time when the run had counted so many. The
+   * count may have started again from 0, and the time is exact only to a second or two.
+   */
+  public boolean wasFlushedSince(long flushesThen, Instant then) {
+    return (flushes > 0 && flushes != flushesThen)
+        || (flushedAt != 0
+            && flushedAt <= time
+            && readAt - (time - flushedAt + 1) * 1000 > then.toEpochMilli());
   }
 
   /** Whether an item is within the server's size limit. */

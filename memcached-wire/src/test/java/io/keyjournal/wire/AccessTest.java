@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
+import io.keyjournal.core.Run;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.UnavailableException;
@@ -209,6 +210,76 @@ class AccessTest {
           .extracting(Crawl.Entry::size)
           .containsExactly(5000);
       assertThat(connection.get(Key.of("k")).orElseThrow().value()).isEqualTo(value);
+    }
+  }
+
+  @Test
+  void readingLargeValuesFromDiskEvictsNothing() {
+    String options = "ext_page_size=64,ext_path=%s/large:512m".formatted(directory);
+    try (LocalMemcached memcached = LocalMemcached.start("-m", "64", "-o", options);
+        TextClient app = new TextClient(memcached.server());
+        Connection connection = Connection.open(memcached.server(), DEFAULT)) {
+      for (int i = 0; i < 350; i++) {
+        app.set("large:" + i, 0, 0, new byte[700_000]);
+        long written = i;
+        // Memory holds about 85 of them, and the disk must keep up with the rest.
+        await()
+            .pollInSameThread()
+            .pollDelay(Duration.ZERO)
+            .pollInterval(Duration.ofMillis(1))
+            .atMost(Duration.ofSeconds(30))
+            .until(
+                () -> app.stat("extstore_objects_written") + app.stat("evictions") > written - 85);
+      }
+      List<Crawl.Entry> listed = CrawlTest.list(memcached.server(), DEFAULT);
+      long evictions = app.stat("evictions");
+      List<Key> read = new ArrayList<>();
+      Item.Handler handler = Item.Handler.ofHits(item -> read.add(item.key()));
+
+      listed.forEach(entry -> connection.fetch(entry, handler));
+      listed.forEach(entry -> connection.fetch(entry.key(), handler));
+      connection.await();
+
+      assertThat(app.stat("get_extstore")).isGreaterThan(100);
+      assertThat(app.stat("evictions")).isEqualTo(evictions);
+      assertThat(read).hasSize(2 * listed.size());
+    }
+  }
+
+  @Test
+  void aWarmRestartIsTheSameRunAndAKillIsNot() {
+    try (LocalMemcached memcached = LocalMemcached.start("-e", directory + "/memory")) {
+      ServerStats first = stats(memcached);
+      await().until(() -> stats(memcached).time() > first.time() + 1);
+      memcached.restartWarm();
+      ServerStats warm = stats(memcached);
+      memcached.restart();
+
+      assertThat(warm.run()).isEqualTo(first.run());
+      assertThat(warm.run())
+          .as("as 0.1.0 stored it")
+          .isEqualTo(new Run(first.pid(), first.run().startedAt()));
+      assertThat(warm.countsOnFrom(first)).isFalse();
+      assertThat(stats(memcached).run()).isNotEqualTo(first.run());
+    }
+  }
+
+  @Test
+  void aMemoryFileThatIsNotReusedStartsAnotherRun() {
+    ServerStats first;
+    try (LocalMemcached small = LocalMemcached.start("-e", directory + "/resized", "-m", "64")) {
+      first = stats(small);
+      await().until(() -> stats(small).time() > first.time() + 1);
+      small.stopWarm();
+    }
+    try (LocalMemcached large = LocalMemcached.start("-e", directory + "/resized", "-m", "128")) {
+      assertThat(stats(large).run()).isNotEqualTo(first.run());
+    }
+  }
+
+  private static ServerStats stats(LocalMemcached memcached) {
+    try (Connection connection = Connection.open(memcached.server(), DEFAULT)) {
+      return connection.opened();
     }
   }
 

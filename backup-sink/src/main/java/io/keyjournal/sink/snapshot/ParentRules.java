@@ -42,18 +42,19 @@ final class ParentRules {
       return Optional.of(Causes.describe(e));
     }
     return parent.parts().stream()
-        .flatMap(part -> objection(part, survey.answered().get(part.server())).stream())
+        .flatMap(part -> objection(parent, part, survey.answered().get(part.server())).stream())
         .findFirst();
   }
 
-  private static Optional<String> objection(Part before, @Nullable ServerStats now) {
+  private static Optional<String> objection(
+      Manifest parent, Part before, @Nullable ServerStats now) {
     if (now == null) {
       return Optional.of(before.server() + " is unreachable");
     }
     if (!now.run().equals(before.run())) {
       return Optional.of(before.server() + " has restarted since the last one");
     }
-    if (now.flushes() != before.flushes()) {
+    if (now.wasFlushedSince(before.flushes(), parent.startedAt())) {
       return Optional.of(flushed(before.server()));
     }
     return before.cold()

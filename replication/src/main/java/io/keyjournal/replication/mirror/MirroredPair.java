@@ -146,7 +146,9 @@ final class MirroredPair implements AutoCloseable {
           accounted = stats;
         });
     if (!missedDeletes.isEmpty()) {
-      if (accounted == null || accounted.flushes() != stats.flushes()) {
+      if (accounted == null
+          || accounted.flushes() != stats.flushes()
+          || accounted.flushedAt() != stats.flushedAt()) {
         pass.requireMostlyKnown(source);
       }
       pass.sweep(source, key -> missedDeletes.stream().anyMatch(keys -> keys.matches(key)));

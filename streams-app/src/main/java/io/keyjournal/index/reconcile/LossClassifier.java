@@ -1,5 +1,6 @@
 package io.keyjournal.index.reconcile;
 
+import io.keyjournal.core.Run;
 import io.keyjournal.index.entry.IndexEntry;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.wire.ServerStats;
@@ -44,6 +45,10 @@ record LossClassifier(@Nullable ServerStats earlier, ServerStats stats, long mis
 
   /** The journal's deletes cannot be told from other clients' in a count, so any is a doubt. */
   private boolean onlyEvicted(@Nullable ServerStats before) {
+    // A warm restart may have taken the count of deletes with it.
+    if (before == null ? stats.run().pid() == Run.ANY_PID : !stats.countsOnFrom(before)) {
+      return false;
+    }
     return stats.evictions() - (before == null ? 0 : before.evictions()) >= missing
         && stats.deletes() == (before == null ? 0 : before.deletes());
   }
