@@ -5,27 +5,42 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
+import org.jspecify.annotations.Nullable;
 
 /** A one-node Kafka in this process, on loopback. The only user of Kafka's internal APIs. */
 public final class EmbeddedKafka implements AutoCloseable {
   private final KafkaRaftServer server;
   private final int port;
+  private final @Nullable LazyTopics lazyTopics;
 
-  private EmbeddedKafka(KafkaRaftServer server, int port) {
+  private EmbeddedKafka(KafkaRaftServer server, int port, boolean durable) {
     this.server = server;
     this.port = port;
+    lazyTopics = durable ? new LazyTopics(Ports.LOOPBACK + ":" + port) : null;
+  }
+
+  /**
+   * Starts a broker that outlasts a power cut. It has no second copy to rely on, so it syncs each
+   * batch before it acknowledges it or shows it to a consumer.
+   */
+  public static EmbeddedKafka startDurable(
+      Path directory, int port, Map<String, String> overrides) {
+    return start(directory, port, overrides, true);
   }
 
   /** Starts a broker on the data in the directory, which is made if it is missing. */
@@ -35,13 +50,25 @@ public final class EmbeddedKafka implements AutoCloseable {
 
   /** The overrides are broker settings. The client listener is named {@code CLIENT}. */
   public static EmbeddedKafka start(Path directory, int port, Map<String, String> overrides) {
+    return start(directory, port, overrides, false);
+  }
+
+  private static EmbeddedKafka start(
+      Path directory, int port, Map<String, String> overrides, boolean durable) {
     Ports.requireFree(port, "Kafka");
     Path data = PrivateFiles.directory(directory).toAbsolutePath();
     Properties settings = settings(data, port);
+    if (durable) {
+      settings.put("log.flush.interval.messages", "1");
+      settings.put("log.flush.scheduler.interval.ms", "500");
+    }
     settings.putAll(overrides);
     try {
       if (Files.notExists(data.resolve("meta.properties"))) {
         format(data);
+      }
+      if (durable) {
+        sync(data);
       }
       KafkaRaftServer server =
           new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM);
@@ -51,7 +78,7 @@ public final class EmbeddedKafka implements AutoCloseable {
         server.shutdown();
         throw e;
       }
-      return new EmbeddedKafka(server, port);
+      return new EmbeddedKafka(server, port, durable);
     } catch (Exception e) {
       throw new KeyJournalException("Kafka cannot start in " + data + ": " + Causes.describe(e), e);
     }
@@ -102,6 +129,20 @@ public final class EmbeddedKafka implements AutoCloseable {
         .run();
   }
 
+  /** Kafka does not sync all that it formats, nor what a killed broker had only written. */
+  private static void sync(Path data) throws IOException {
+    try (Stream<Path> tree = Files.walk(data)) {
+      for (Path path :
+          Stream.concat(tree, Stream.ofNullable(data.getParent()))
+              .filter(Files::isReadable)
+              .toList()) {
+        try (FileChannel file = FileChannel.open(path)) {
+          file.force(true);
+        }
+      }
+    }
+  }
+
   /** The broker as {@code host:port}. */
   public String address() {
     return Ports.LOOPBACK + ":" + port;
@@ -109,6 +150,9 @@ public final class EmbeddedKafka implements AutoCloseable {
 
   @Override
   public void close() {
+    if (lazyTopics != null) {
+      lazyTopics.close();
+    }
     server.shutdown();
     server.awaitShutdown();
   }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
@@ -65,7 +66,9 @@ public final class ServiceNode implements AutoCloseable {
                 .orElseGet(
                     () ->
                         resources
-                            .add(EmbeddedKafka.start(directory, kafka.embeddedPort()))
+                            .add(
+                                EmbeddedKafka.startDurable(
+                                    directory, kafka.embeddedPort(), Map.of()))
                             .address()));
   }
 
