@@ -31,6 +31,6 @@ public record AppEvent(
     DELETE
   }
 
-  /** How many events Kafka has acknowledged. */
+  /** How many of a request's items were taken: for events, how many Kafka has acknowledged. */
   public record Accepted(int accepted) {}
 }

@@ -8,8 +8,14 @@ import org.jspecify.annotations.Nullable;
  * What the sink guards.
  *
  * @param keys null while the vault cannot be counted
+ * @param kafkaCluster the id of the Kafka that has the journal; null if unknown
  */
-public record GuardStatus(String pool, List<Glob> match, List<Glob> exclude, @Nullable Keys keys) {
+public record GuardStatus(
+    String pool,
+    List<Glob> match,
+    List<Glob> exclude,
+    @Nullable Keys keys,
+    @Nullable String kafkaCluster) {
   /**
    * The matching keys.
    *

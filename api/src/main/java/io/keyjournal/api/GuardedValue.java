@@ -1,6 +1,7 @@
 package io.keyjournal.api;
 
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,48 @@ public record GuardedValue(
     int ttl,
     @Nullable Instant expiresAt)
     implements Keyed {
+  /** Asks for a key's copy. The key is a secret, which a URL would leave in logs. */
+  public record Lookup(@Nullable String key, @Nullable String keyBase64) implements Keyed {
+    @Override
+    public String toString() {
+      return "a guarded key";
+    }
+  }
+
+  /**
+   * The value that a write is about to store.
+   *
+   * @param intent the id under which the write is announced in the journal
+   * @param conditional whether the write depends on what the key holds, as all but a set do
+   */
+  public record Offer(
+      @Nullable String intent,
+      @Nullable String key,
+      @Nullable String keyBase64,
+      @Nullable String valueBase64,
+      long flags,
+      int ttl,
+      boolean conditional)
+      implements Keyed {
+    @Override
+    public String toString() {
+      return "an offered value";
+    }
+  }
+
+  /**
+   * Asks the sink to delete old values from servers: a key's, or without a key, all that the vault
+   * knows to have been ended or overwritten.
+   */
+  public record Removal(
+      @Nullable List<String> servers, @Nullable String key, @Nullable String keyBase64)
+      implements Keyed {
+    @Override
+    public String toString() {
+      return "a removal from " + servers;
+    }
+  }
+
   /** Leaves out the key and the value. */
   @Override
   public String toString() {

@@ -6,12 +6,17 @@ import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.UnavailableException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.flywaydb.core.api.FlywayException;
 import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
 
 /**
  * A SQLite or PostgreSQL database with its tables in place. It connects at first use, and again
@@ -38,6 +43,7 @@ public final class Database implements AutoCloseable {
   private final Lock sqliteWriter = new ReentrantLock(true);
 
   private volatile @Nullable HikariDataSource pool;
+  private volatile boolean damaged;
   private boolean closed;
 
   public Database(JdbcUrl url, Schema schema, Durability durability) {
@@ -63,7 +69,11 @@ public final class Database implements AutoCloseable {
     try (Sql sql = new Sql(pool().getConnection())) {
       return work.run(sql);
     } catch (SQLException | FlywayException | HikariPool.PoolInitializationException e) {
+      damaged |= tellsOfDamage(e);
       throw explain(e);
+    } catch (UnavailableException e) {
+      damaged |= tellsOfDamage(e);
+      throw e;
     }
   }
 
@@ -88,8 +98,27 @@ public final class Database implements AutoCloseable {
 
   /** As {@link #transaction}, for work with a result. */
   public <T> T commit(Query<T> work) {
+    return asOnlyWriter(sql -> atomically(sql, work));
+  }
+
+  /** As {@link #commit}, and on disk with all earlier commits, whatever the durability. */
+  public <T> T commitDurably(Query<T> work) {
+    if (url instanceof JdbcUrl.Postgres || durability == Durability.DURABLE) {
+      return commit(work);
+    }
+    return asOnlyWriter(
+        sql -> {
+          // A failure leaves the connection at the safer setting.
+          sql.update("PRAGMA synchronous = FULL");
+          T result = atomically(sql, work);
+          sql.update("PRAGMA synchronous = NORMAL");
+          return result;
+        });
+  }
+
+  private <T> T asOnlyWriter(Query<T> work) {
     if (url instanceof JdbcUrl.Postgres) {
-      return query(sql -> atomically(sql, work));
+      return query(work);
     }
     try {
       sqliteWriter.lockInterruptibly();
@@ -97,7 +126,7 @@ public final class Database implements AutoCloseable {
       throw CancelledException.interrupted();
     }
     try {
-      return query(sql -> atomically(sql, work));
+      return query(work);
     } finally {
       sqliteWriter.unlock();
     }
@@ -135,6 +164,44 @@ public final class Database implements AutoCloseable {
     return pool;
   }
 
+  private static boolean tellsOfDamage(@Nullable Throwable failure) {
+    if (failure instanceof SQLiteException sqlite) {
+      // The low byte is the primary code.
+      int code = sqlite.getResultCode().code & 0xFF;
+      return code == SQLiteErrorCode.SQLITE_CORRUPT.code
+          || code == SQLiteErrorCode.SQLITE_NOTADB.code;
+    }
+    return failure != null && tellsOfDamage(failure.getCause());
+  }
+
+  /** Whether SQLite has found its file damaged. */
+  public boolean isDamaged() {
+    return damaged;
+  }
+
+  /** Renames a SQLite file, so that the next use starts an empty one, and returns its new name. */
+  public synchronized Path setAside() {
+    Path file = ((JdbcUrl.Sqlite) url).file();
+    Path aside = Path.of(file + ".damaged-" + System.currentTimeMillis());
+    if (pool != null) {
+      pool.close();
+      pool = null;
+    }
+    try {
+      // The log goes first, or a crash here would leave it to be played into the new file.
+      for (String part : List.of("-shm", "-wal", "")) {
+        if (Files.exists(Path.of(file + part))) {
+          Files.move(Path.of(file + part), Path.of(aside + part));
+        }
+      }
+    } catch (IOException e) {
+      throw new KeyJournalException(
+          "cannot set the damaged " + file + " aside: " + Causes.describe(e), e);
+    }
+    damaged = false;
+    return aside;
+  }
+
   private KeyJournalException explain(Exception failure) {
     if (Thread.currentThread().isInterrupted()) {
       return new CancelledException();
@@ -157,8 +224,8 @@ public final class Database implements AutoCloseable {
     DURABLE,
 
     /**
-     * Many small commits, whose last few a power cut may undo, whole and in order; work gives up on
-     * a connection quickly. For data that can be made again.
+     * Many small commits, whose last few a power cut may undo, whole and in order, back to the last
+     * {@link Database#commitDurably}. Work gives up on a connection quickly.
      */
     QUICK
   }

@@ -13,10 +13,14 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -56,10 +60,21 @@ public final class JournalReader implements AutoCloseable {
    */
   public record Status(long caughtUpAt, long lag, Optional<String> problem) {}
 
+  /** A record that was read, by which to tell later that Kafka still has it and not another. */
+  public record Mark(int partition, long offset, long digest) {
+    static Mark of(ConsumerRecord<byte[], byte[]> record) {
+      long digest = 31 * record.timestamp() + Arrays.hashCode(record.value());
+      return new Mark(record.partition(), record.offset(), digest);
+    }
+  }
+
   /** A question for the journal's end, with the time and the reader's place when it was asked. */
   private record Probe(long time, Fence position, CompletableFuture<Fence> end) {}
 
   private static final Duration PROBE_EVERY = Duration.ofMillis(250);
+
+  /** No broker restarts quicker than this. */
+  private static final Duration SHORTEST_OUTAGE = Duration.ofSeconds(1);
 
   private final Journal journal;
   private final JournalConfig config;
@@ -69,6 +84,13 @@ public final class JournalReader implements AutoCloseable {
   private String topicId = "";
   private List<TopicPartition> partitions = List.of();
   private long[] next = {};
+
+  private Predicate<byte[]> wanted = key -> true;
+  private boolean keepsMarks;
+  private final Map<Integer, Mark> marks = new TreeMap<>();
+
+  /** The partitions that are being read again from their mark. */
+  private final Set<Integer> unconfirmed = new HashSet<>();
 
   private @Nullable Probe asked;
   private long askedAt = System.nanoTime() - PROBE_EVERY.toNanos();
@@ -111,11 +133,40 @@ public final class JournalReader implements AutoCloseable {
   }
 
   private void moveTo(Fence place) {
+    marks.clear();
+    unconfirmed.clear();
     topicId = place.topicId();
     partitions = Topics.partitions(config.topic(), place.partitions());
     next = place.offsets().stream().mapToLong(Long::longValue).toArray();
     consumer.assign(partitions);
     rewind();
+  }
+
+  /** Passes over the events of other keys without decoding them. A {@link Purged} comes whole. */
+  public JournalReader onlyKeys(Predicate<byte[]> keys) {
+    wanted = keys;
+    return this;
+  }
+
+  /**
+   * Goes on from an earlier reader's {@link #marks}, and checks them now and after each outage. So
+   * a tail that Kafka has lost is a gap even if new events have taken its offsets.
+   */
+  public JournalReader checking(List<Mark> earlier) {
+    keepsMarks = true;
+    earlier.forEach(mark -> marks.put(mark.partition, mark));
+    confirmMarks();
+    return this;
+  }
+
+  public List<Mark> marks() {
+    return List.copyOf(marks.values());
+  }
+
+  private void confirmMarks() {
+    if (unconfirmed.addAll(marks.keySet())) {
+      rewind();
+    }
   }
 
   public Status status() {
@@ -144,6 +195,9 @@ public final class JournalReader implements AutoCloseable {
       asked = new Probe(clock.millis(), position(), journal.ends().next());
     }
     Probe probe = asked;
+    if (probe != null && System.nanoTime() - askedAt >= SHORTEST_OUTAGE.toNanos()) {
+      confirmMarks();
+    }
     // A reader that starts from no topic at all has nothing to read until Kafka answers.
     if (probe != null && (probe.end.isDone() || partitions.isEmpty())) {
       asked = null;
@@ -151,6 +205,7 @@ public final class JournalReader implements AutoCloseable {
         Threads.result(probe.end);
       } catch (UnavailableException e) {
         status = new Status(status.caughtUpAt, status.lag, Optional.of(Causes.describe(e)));
+        confirmMarks();
         return 0;
       }
       if (learn(probe, handler)) {
@@ -245,18 +300,59 @@ public final class JournalReader implements AutoCloseable {
     } catch (OffsetOutOfRangeException e) {
       return skipDropped(e, handler);
     }
+    records
+        .nextOffsets()
+        .forEach(
+            (partition, end) ->
+                deliverPartition(partition, records.records(partition), end.offset(), handler));
+    return records.count();
+  }
+
+  private void deliverPartition(
+      TopicPartition from,
+      List<ConsumerRecord<byte[], byte[]>> records,
+      long end,
+      Handler handler) {
+    int partition = from.partition();
+    if (!records.isEmpty()
+        && unconfirmed.contains(partition)
+        && !Mark.of(records.get(0)).equals(marks.get(partition))) {
+      handler.accept(partition, gap("Kafka has lost events that it once had", 0));
+      seek(from, 0);
+      return;
+    }
     for (ConsumerRecord<byte[], byte[]> record : records) {
-      Event event = decode(record);
-      if (event instanceof Purged purged) {
-        purged.commands().forEach(delete -> handler.accept(record.partition(), delete));
-      } else {
-        handler.accept(record.partition(), event);
+      if (record.offset() >= next[partition]) {
+        deliverRecord(record, handler);
+        next[partition] = record.offset() + 1;
       }
-      next[record.partition()] = record.offset() + 1;
+    }
+    if (keepsMarks && !records.isEmpty()) {
+      unconfirmed.remove(partition);
+      marks.put(partition, Mark.of(records.get(records.size() - 1)));
     }
     // A transactional writer leaves offsets that hold no record.
-    records.nextOffsets().forEach((p, offset) -> next[p.partition()] = offset.offset());
-    return records.count();
+    next[partition] = Math.max(next[partition], end);
+  }
+
+  private void deliverRecord(ConsumerRecord<byte[], byte[]> record, Handler handler) {
+    byte[] key = record.key();
+    if (key != null && key.length > 0 && !wanted.test(key)) {
+      return;
+    }
+    Event event = decode(record);
+    if (event instanceof Purged purged) {
+      purged.commands().forEach(delete -> handler.accept(record.partition(), delete));
+    } else {
+      handler.accept(record.partition(), event);
+    }
+  }
+
+  private void seek(TopicPartition partition, long offset) {
+    marks.remove(partition.partition());
+    unconfirmed.remove(partition.partition());
+    next[partition.partition()] = offset;
+    consumer.seek(partition, offset);
   }
 
   private Event decode(ConsumerRecord<byte[], byte[]> record) {
@@ -272,12 +368,18 @@ public final class JournalReader implements AutoCloseable {
         .beginningOffsets(dropped.partitions())
         .forEach(
             (partition, start) -> {
-              long missing = Math.max(0, start - next[partition.partition()]);
-              handler.accept(
-                  partition.partition(),
-                  gap("Kafka dropped events before they were read", missing));
-              next[partition.partition()] = start;
-              consumer.seek(partition, start);
+              long position = next[partition.partition()];
+              boolean onlyMarkIsGone =
+                  start <= position
+                      && dropped.offsetOutOfRangePartitions().getOrDefault(partition, position)
+                          < start;
+              if (!onlyMarkIsGone) {
+                long missing = Math.max(0, start - position);
+                handler.accept(
+                    partition.partition(),
+                    gap("Kafka dropped events before they were read", missing));
+              }
+              seek(partition, onlyMarkIsGone ? position : start);
             });
     return dropped.partitions().size();
   }
@@ -287,7 +389,11 @@ public final class JournalReader implements AutoCloseable {
   }
 
   private void rewind() {
-    partitions.forEach(partition -> consumer.seek(partition, next[partition.partition()]));
+    for (TopicPartition partition : partitions) {
+      Mark mark =
+          unconfirmed.contains(partition.partition()) ? marks.get(partition.partition()) : null;
+      consumer.seek(partition, mark == null ? next[partition.partition()] : mark.offset);
+    }
   }
 
   @Override

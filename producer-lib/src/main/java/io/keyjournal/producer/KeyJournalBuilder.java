@@ -160,10 +160,11 @@ public final class KeyJournalBuilder {
   }
 
   /**
-   * Starts the journal, without waiting for Kafka. With a guard it asks the sink once, and carries
-   * on if that is down.
+   * Starts the journal. Without a guard it does not wait for Kafka. With one it asks the sink and
+   * Kafka once, and carries on if either is down.
    *
-   * @throws BadInputException if the sink refuses the token, or does not guard these keys
+   * @throws BadInputException if the sink refuses the token, does not guard these keys, or follows
+   *     another Kafka
    */
   public KeyJournal build() {
     require(brokers != null, "no Kafka is set: call kafka(\"host:port\")");

@@ -12,7 +12,11 @@ import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.XMemcachedClientBuilder;
@@ -78,6 +82,73 @@ class GuardSinkTest {
     network.heal();
     assertThat(site.attach(journal, Protocol.Text).<String>get("session:1")).isNull();
     assertThat(sink.lookups).hasValue(0);
+  }
+
+  @Test
+  void aSinkOfAnotherKafkaIsRefusedAtTheStartOrAsSoonAsItAnswers() throws Exception {
+    sink.kafkaCluster = "another";
+    assertThatThrownBy(guarding("session:*")::build)
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining("follows another Kafka");
+
+    network.cut();
+    MemcachedClient cache = site.attach(site.own(guarding("session:*").build()), Protocol.Text);
+    assertThat(cache.<String>get("session:1")).isNull();
+    network.heal();
+    assertThatThrownBy(() -> cache.set("session:2", 0, "v"))
+        .hasMessageContaining("follows another Kafka");
+    assertThat(site.stranger().get("session:2")).isEmpty();
+    assertThat(cache.<String>get("session:1")).isNull();
+    assertThat(cache.set("page", 0, "v")).isTrue();
+  }
+
+  @Test
+  void aSinkOfTheFirstReleaseRepairsAndIsNotOfferedValuesAgainAndAgain() throws Exception {
+    sink.isOld = true;
+    MemcachedClient cache = site.attach(site.own(guarding("session:*").build()), Protocol.Text);
+    assertThat(cache.<String>get("session:1")).isEqualTo("cart");
+    for (int i = 0; i < 10; i++) {
+      assertThat(cache.set("session:1", 0, "v")).isTrue();
+    }
+    assertThat(sink.offerRequests.get()).isBetween(1, 3);
+  }
+
+  @Test
+  void aSessionsLockIsNeverGuarded() throws Exception {
+    network.cut();
+    KeyJournal journal = site.own(guarding("memc.sess.key.*").build());
+    MemcachedClient cache = site.attach(journal, Protocol.Text);
+    assertThat(cache.add("memc.sess.key.lock.abc", 0, "1")).isTrue();
+    assertThat(journal.stats().inDoubt()).isZero();
+    assertThat(site.newSummaries(journal)).containsExactly("SET memc.sess.key.lock.abc");
+  }
+
+  @Test
+  void concurrentWritesShareRequests() throws Exception {
+    MemcachedClient cache = site.attach(site.own(guarding("session:*").build()), Protocol.Text);
+    ExecutorService threads = Executors.newFixedThreadPool(16);
+    site.own(threads::shutdownNow);
+    sink.delayMillis = 300;
+    threads.invokeAll(
+        Collections.<Callable<Boolean>>nCopies(16, () -> cache.set("session:1", 0, "v")));
+    assertThat(sink.offers).hasSize(16);
+    assertThat(sink.offerRequests.get()).isLessThan(8);
+  }
+
+  @Test
+  void aLogoutFailsIfNeitherTheAppNorTheSinkCanSeeToAServerThatIsAway() throws Exception {
+    LocalMemcached away = site.own(LocalMemcached.start());
+    MemcachedClient cache =
+        site.own(guarding("session:*").build())
+            .attach(Site.client(site.memcached.address() + " " + away.address(), Protocol.Text));
+    away.kill();
+    await().atMost(Site.PATIENCE).until(() -> !cache.getReconnectRequestQueue().isEmpty());
+    network.cut();
+    assertThat(cache.set("session:2", 0, "v")).isTrue();
+    assertThatThrownBy(() -> cache.delete("session:2")).hasMessageEndingWith("try again");
+    assertThat(site.stranger().get("session:2")).isEmpty();
+    network.heal();
+    assertThat(cache.delete("session:2")).isFalse();
   }
 
   @Test

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.journal.Effect;
 import io.keyjournal.producer.adapter.RawTranscoder;
 import io.keyjournal.recorder.contract.GuardContract;
 import io.keyjournal.recorder.contract.ScriptedSink;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
@@ -98,6 +100,15 @@ class GuardTest {
   void aNoreplyIncrementCreatesACounterOnlyOnTheBinaryProtocol() throws Exception {
     cache.incrWithNoReply(KEY, 1);
     assertThat(stranger.get(KEY).isPresent()).isEqualTo(protocol == Protocol.Binary);
+  }
+
+  @Test
+  void aFlushThatIsNotRepeatedIsAnnouncedToTheVaultFirst() throws Exception {
+    cache.flushAllWithNoReply();
+    assertThat(site.newEvents().get(0))
+        .isInstanceOfSatisfying(
+            Marker.Flush.class,
+            flush -> assertThat(Effect.of(flush)).isEqualTo(Effect.WILL_DELETE));
   }
 
   @Test

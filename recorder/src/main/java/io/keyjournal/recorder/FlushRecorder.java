@@ -6,6 +6,7 @@ import io.keyjournal.core.Deadline;
 import io.keyjournal.journal.outbox.Outbox;
 import io.keyjournal.schemas.Marker;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -13,6 +14,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Journals flushes: each once it is answered, and a delayed one again once it is due. */
 public final class FlushRecorder {
+  /** memcached's clock is coarse, so a flush may strike two seconds early. */
+  private static final int LONGEST_SUDDEN_DELAY = 2;
+
   private final Outbox outbox;
   private final Optional<Duration> guardTimeout;
   private final AtomicInteger notYetDue = new AtomicInteger();
@@ -41,6 +45,21 @@ public final class FlushRecorder {
                 notYetDue.decrementAndGet();
               });
     }
+  }
+
+  /**
+   * Call it before sending a flush that may strike at once and cannot be repeated, and send when it
+   * is done. The vault then withholds those servers' values, so that no repair outlives the flush.
+   */
+  public CompletableFuture<Boolean> announce(
+      List<String> servers, int delay, boolean noreply, String source) {
+    boolean isRepeated = !noreply && delay <= 0;
+    if (guardTimeout.isEmpty() || isRepeated || delay > LONGEST_SUDDEN_DELAY) {
+      return completedFuture(false);
+    }
+    long now = outbox.clock().millis();
+    servers.forEach(server -> outbox.post(new Marker.Flush(server, now + 1, now, source)));
+    return outbox.guardedDeliveredWithin(guardTimeout.get());
   }
 
   public void recordUnanswered() {

@@ -9,6 +9,7 @@ import static io.keyjournal.recorder.WriteOutcome.UNANSWERED;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.recorder.Mutation.Kind;
 import io.keyjournal.schemas.Intent;
 import java.util.Optional;
@@ -25,11 +26,14 @@ final class GuardedWrite {
   private final KeyGuard guard;
   private final WriterPool pool;
   private final Mutation asked;
+  private final NewValue value;
   private final KeyGuard.Sender sender;
   private final CompletableFuture<WriteOutcome> result = new CompletableFuture<>();
   private long deadline;
 
-  GuardedWrite(KeyGuard guard, WriterPool pool, Mutation asked, KeyGuard.Sender sender) {
+  GuardedWrite(
+      KeyGuard guard, WriterPool pool, Mutation asked, NewValue value, KeyGuard.Sender sender) {
+    this.value = value;
     this.guard = guard;
     this.pool = pool;
     this.asked = asked;
@@ -42,8 +46,9 @@ final class GuardedWrite {
         asked.kind() == Kind.SET || asked.isRemoval()
             ? announced(asked)
             : guard
-                .misses
-                .read(pool, asked.key())
+                .staleCopies
+                .removed()
+                .thenCompose(removed -> guard.misses.read(pool, asked.key()))
                 .thenCompose(current -> current.map(this::onPresent).orElseGet(this::onMissing));
     outcome.thenApply(result::complete).exceptionally(result::completeExceptionally);
     return result;
@@ -67,25 +72,100 @@ final class GuardedWrite {
     };
   }
 
-  private CompletableFuture<WriteOutcome> announced(Mutation first) {
+  /** Kafka gets the intent and the sink the value, side by side, before anything is sent. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
+  private CompletableFuture<WriteOutcome> announced(Mutation plain) {
     String server = pool.connectionFor(asked.key()).server();
-    return guard
-        .intents
-        .announce(first, server, result)
+    Mutation first = plain.announcedAs(guard.intents.newId());
+    CompletableFuture<Optional<Intent>> announcement =
+        guard.intents.announce(first, server, result);
+    // While Kafka is down, the sink is spared the values of writes that will be refused.
+    CompletableFuture<Boolean> worthOffering =
+        guard.intents.isStalled()
+            ? announcement.thenApply(Optional::isPresent)
+            : completedFuture(true);
+    CompletableFuture<Boolean> offered =
+        worthOffering.thenCompose(
+            worth ->
+                worth
+                    ? guard
+                        .vault
+                        .requireSameJournal()
+                        .thenCompose(same -> offer(first, announcement))
+                    : completedFuture(false));
+    result.whenComplete((outcome, cancelled) -> offered.complete(false));
+    return announcement.thenCompose(
+        intent ->
+            offered
+                .whenComplete(
+                    (taken, refusal) -> {
+                      if (refusal != null) {
+                        intent.ifPresent(guard.intents::withdraw);
+                      }
+                    })
+                .thenCompose(
+                    taken -> carryOut(intent.isPresent() ? first : plain, intent, server)));
+  }
+
+  private CompletableFuture<Boolean> offer(
+      Mutation first, CompletableFuture<Optional<Intent>> announcement) {
+    if (asked.kind() != Kind.UPDATE && asked.kind() != Kind.UPDATE_OR_CREATE) {
+      return offer(first, value.after(Optional.empty()));
+    }
+    // Read after the intent, so that the vault sees any write that comes between read and update.
+    return announcement
         .thenCompose(
-            intent -> {
-              if (result.isCancelled()) {
-                intent.ifPresent(guard.intents::withdraw);
-                return completedFuture(NOT_SENT);
-              }
-              if (intent.isEmpty()) {
-                guard.intents.permitUnannounced(asked.key());
-              }
-              guard.staleCopies.beforeWrite(pool, asked, server);
+            intent ->
+                intent.isEmpty()
+                    ? completedFuture(false)
+                    : MissRepairer.peek(pool.connectionFor(asked.key()), asked.key())
+                        .thenCompose(
+                            held -> offer(first, value.after(held.filter(CacheItem::isValue)))))
+        .exceptionally(serverIsDown -> false);
+  }
+
+  private CompletableFuture<Boolean> offer(Mutation first, Optional<CacheItem> item) {
+    return item.map(known -> guard.offers.offer(first, known)).orElse(completedFuture(false));
+  }
+
+  private CompletableFuture<WriteOutcome> carryOut(
+      Mutation first, Optional<Intent> intent, String server) {
+    if (result.isCancelled()) {
+      intent.ifPresent(guard.intents::withdraw);
+      return completedFuture(NOT_SENT);
+    }
+    if (intent.isEmpty()) {
+      guard.intents.permitUnannounced(asked.key());
+    }
+    return guard
+        .staleCopies
+        .beforeWrite(pool, asked, server)
+        .thenCompose(
+            noCopyIsLeft -> {
               deadline = System.nanoTime() + pool.timeout().toNanos();
-              return attempt(intent.map(Intent::id).map(first::announcedAs).orElse(first), 1)
-                  .thenApply(outcome -> settle(outcome, intent, server));
+              return attempt(first, 1)
+                  .thenApply(outcome -> settle(outcome, intent, server))
+                  .thenCompose(outcome -> finish(outcome, intent.isPresent(), noCopyIsLeft));
             });
+  }
+
+  /**
+   * The vault can tell what a set did even if its writer is killed now. Of any other call it needs
+   * the outcome, so that is in Kafka before the client hears of it.
+   */
+  private CompletableFuture<WriteOutcome> finish(
+      WriteOutcome outcome, boolean wasAnnounced, boolean noCopyIsLeft) {
+    boolean changed = asked.surelyChanged(outcome);
+    if (asked.kind() == Kind.SET || !(changed || asked.isRemoval())) {
+      return completedFuture(outcome);
+    }
+    if (changed && asked.isRemoval() && !noCopyIsLeft) {
+      throw new UnavailableException(
+          "the guarded key may be left on a server that is out of reach, and the sink does not answer: try again");
+    }
+    return wasAnnounced
+        ? guard.intents.outcomesDelivered().thenApply(inTime -> outcome)
+        : completedFuture(outcome);
   }
 
   /** A write that was sent and got no answer may yet land, so its intent stays open. */

@@ -35,14 +35,27 @@ final class IntentAnnouncer {
     this.outbox = outbox;
   }
 
+  String newId() {
+    return prefix + Long.toString(issued.incrementAndGet(), Character.MAX_RADIX);
+  }
+
+  /** Whether waiting for Kafka would only cost a timeout. */
+  boolean isStalled() {
+    return outbox.isStalledFor(options.timeout());
+  }
+
+  /** Whether Kafka gets the outcomes that have been recorded so far, within the timeout. */
+  CompletableFuture<Boolean> outcomesDelivered() {
+    return outbox.guardedDeliveredWithin(options.timeout());
+  }
+
   /** The intent, once Kafka has it; empty if the timeout or the cancelling of the call is first. */
   @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
   CompletableFuture<Optional<Intent>> announce(
       Mutation mutation, String server, CompletableFuture<?> call) {
-    String id = prefix + Long.toString(issued.incrementAndGet(), Character.MAX_RADIX);
     Intent intent =
         new Intent.Announced(
-            id, mutation.key(), server, outbox.clock().millis(), mutation.source());
+            mutation.intent(), mutation.key(), server, outbox.clock().millis(), mutation.source());
     long deadline = System.nanoTime() + options.timeout().toNanos();
     // It is withdrawn as the call is cancelled, so that a writer that then closes delivers that
     // too.
@@ -53,7 +66,7 @@ final class IntentAnnouncer {
           call.whenComplete((outcome, cancelled) -> delivered.complete(false));
           return delivered;
         };
-    if (!outbox.isStalledFor(options.timeout())) {
+    if (!isStalled()) {
       return deliver(intent, delivery);
     }
     // An intent that arrives after its write was refused only costs the vault its copy.

@@ -3,7 +3,8 @@ package io.keyjournal.recorder;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.NamespaceVersion;
-import io.keyjournal.core.Pool;
+import io.keyjournal.core.SessionLock;
+import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.outbox.Outbox;
 import io.keyjournal.journal.outbox.WriterClock;
 import java.util.Map;
@@ -16,7 +17,8 @@ import java.util.concurrent.CompletableFuture;
  * memcached as usual, and come here only if they find nothing or a {@link Lease}. Thread-safe.
  *
  * <p>A future fails with an {@link UnavailableException} if Kafka or the vault is needed and does
- * not answer, as far as the {@link GuardOptions} say so; nothing has changed then.
+ * not answer, as far as the {@link GuardOptions} say so; nothing has changed then, but that a
+ * removal may have been made without reaching every copy.
  */
 public final class KeyGuard {
 
@@ -38,15 +40,20 @@ public final class KeyGuard {
 
   final IntentAnnouncer intents;
   final MissRepairer misses;
-  final StaleCopies staleCopies = new StaleCopies();
+  final StaleCopies staleCopies;
+  final VaultClient vault;
+  final ValueOffers offers;
   private final KeyFilter keys;
   private final WriterClock clock;
 
-  KeyGuard(GuardOptions options, Pool pool, Outbox outbox) {
+  KeyGuard(GuardOptions options, JournalConfig journal, Outbox outbox) {
     keys = options.keys();
     clock = outbox.clock();
     intents = new IntentAnnouncer(options, outbox);
-    misses = new MissRepairer(options, new VaultClient(options, pool), outbox);
+    vault = new VaultClient(options, journal);
+    misses = new MissRepairer(options, vault, outbox);
+    offers = new ValueOffers(vault, options.timeout());
+    staleCopies = new StaleCopies(vault);
   }
 
   /** The part of {@link #covers} that allocates nothing, for a read that may well hit. */
@@ -54,9 +61,9 @@ public final class KeyGuard {
     return keys.matches(key);
   }
 
-  /** A namespace's version is never guarded: an old one would revive invalidated items. */
+  /** Never a namespace's version, which would revive invalidated items, nor a session's lock. */
   public boolean covers(byte[] key) {
-    return mayCover(key) && !NamespaceVersion.isKey(key);
+    return mayCover(key) && !NamespaceVersion.isKey(key) && !SessionLock.isKey(key);
   }
 
   /** The value of a covered key that was just missed, which is put back if it can be. */
@@ -75,13 +82,25 @@ public final class KeyGuard {
    * @return the outcome of the last attempt, whose reply is the client's; but {@code NOT_FOUND} and
    *     {@code EXISTS} may be the guard's own answers, which the writer must put into words
    */
-  public CompletableFuture<WriteOutcome> write(WriterPool pool, Mutation mutation, Sender sender) {
-    return new GuardedWrite(this, pool, mutation.asOf(clock), sender).start();
+  public CompletableFuture<WriteOutcome> write(
+      WriterPool pool, Mutation mutation, NewValue value, Sender sender) {
+    return new GuardedWrite(this, pool, mutation.asOf(clock), value, sender).start();
   }
 
-  /** Call it when a server is back, before any other request goes out on the connection. */
-  public void removeStaleCopies(WriterPool.Connection returned) {
-    staleCopies.removeFrom(returned);
+  /**
+   * Call it when a server is first reached and whenever it is back, before any other request goes
+   * out on the connection.
+   */
+  public void removeStaleCopies(WriterPool.Connection reached) {
+    staleCopies.removeFrom(reached);
+  }
+
+  /**
+   * Wait for this before reading a covered key: a server that has just been reached may hold
+   * sessions that other writers ended meanwhile. It is nearly always done, and never fails.
+   */
+  public CompletableFuture<?> staleCopiesRemoved() {
+    return staleCopies.removed();
   }
 
   public Counts counts() {

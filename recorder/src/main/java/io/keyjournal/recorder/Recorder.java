@@ -53,13 +53,14 @@ public final class Recorder implements AutoCloseable {
    * Starts without waiting for Kafka. With a guard it asks the sink once, and carries on if that is
    * down.
    *
-   * @throws BadInputException if the sink refuses the token, or guards other keys or another pool
+   * @throws BadInputException if the sink refuses the token, or guards other keys or another
+   *     journal
    */
   public Recorder(Options options) {
     this.options = options;
     KeyFilter guarded = options.guard.map(GuardOptions::keys).orElse(KeyFilter.NONE);
     outbox = new Outbox(options.bufferSize, options.source, guarded, options.clock);
-    guard = options.guard.map(chosen -> new KeyGuard(chosen, options.journal.pool(), outbox));
+    guard = options.guard.map(chosen -> new KeyGuard(chosen, options.journal, outbox));
     flushes = new FlushRecorder(outbox, options.guard.map(GuardOptions::timeout));
     sender = new OutboxSender(options.journal, outbox, options.journaled);
   }

@@ -1,17 +1,28 @@
 package io.keyjournal.recorder;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.keyjournal.core.Key;
 import io.keyjournal.recorder.WriterPool.Connection;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 
 /**
- * The guarded keys that this writer ended or overwrote while a server was out of its reach. That
- * server may come back with the old values, so they are deleted before it is used again. The vault
- * removes them too, for every writer, but a moment later. Thread-safe.
+ * Keeps old values of guarded keys off the servers that a failover has moved them from. Writers
+ * lose and regain a server at different times, so one may read where another no longer writes.
+ *
+ * <p>Before a key changes it is deleted from the other servers: by this writer where it can, and by
+ * the sink where it cannot. What a server missed is deleted before it is used again. A deletion too
+ * many does no harm, since the vault repairs it. Thread-safe.
  */
 final class StaleCopies {
   private static final int MAX_REMEMBERED = 100_000;
@@ -19,29 +30,50 @@ final class StaleCopies {
   /** By then a writer reconnects so seldom that the vault is first. */
   private static final Duration MAX_AGE = Duration.ofMinutes(10);
 
+  /** Xmemcached pauses for up to a minute between attempts to reconnect. */
+  private static final Duration OTHERS_RECONNECT = Duration.ofSeconds(90);
+
+  /** A server that hangs must not hold up the keys of the others for long. */
+  private static final long OTHER_SERVER_MILLIS = 500;
+
   private record StaleCopy(String server, Key key) {}
 
   private final Map<StaleCopy, Long> notedAt = new LinkedHashMap<>();
 
-  /**
-   * While a server is away, a locator may move keys between the healthy ones too, and will move
-   * them back. So before a key changes on one of those, it is deleted from the others.
-   */
-  void beforeWrite(WriterPool pool, Mutation mutation, String owner) {
+  private final VaultClient vault;
+  private final Set<String> everReached = ConcurrentHashMap.newKeySet();
+  private volatile long othersAgreeAt = System.nanoTime();
+  private volatile CompletableFuture<?> removed = completedFuture(true);
+
+  StaleCopies(VaultClient vault) {
+    this.vault = vault;
+  }
+
+  /** Deletes the key elsewhere, and tells whether the servers that are away were seen to. */
+  CompletableFuture<Boolean> beforeWrite(WriterPool pool, Mutation mutation, String owner) {
     Key key = mutation.key();
-    if (!pool.absent().isEmpty()) {
-      for (Connection other : pool.connected()) {
-        if (!other.server().equals(owner)) {
-          note(other.server(), key);
-          delete(other, key);
-        }
-      }
-    }
+    List<String> absent = pool.absent();
     if (mutation.isRemoval()) {
       // A session is over once the client has tried to end it, whether or not the call succeeds.
       noteOnAbsentServers(pool, key);
       note(owner, key);
+    } else if (absent.isEmpty() && System.nanoTime() - othersAgreeAt >= 0) {
+      return completedFuture(true);
     }
+    List<CompletableFuture<?>> deletes = new ArrayList<>();
+    for (Connection other : pool.connected()) {
+      if (!other.server().equals(owner)) {
+        note(other.server(), key);
+        deletes.add(
+            delete(other, key)
+                .completeOnTimeout(false, OTHER_SERVER_MILLIS, TimeUnit.MILLISECONDS));
+      }
+    }
+    boolean failsOver = !absent.isEmpty() && !owner.isEmpty() && !absent.contains(owner);
+    CompletableFuture<Boolean> bySink =
+        failsOver ? vault.removeFrom(absent, Optional.of(key)) : completedFuture(true);
+    return CompletableFuture.allOf(deletes.toArray(CompletableFuture<?>[]::new))
+        .thenCompose(deleted -> bySink);
   }
 
   void afterReply(WriterPool pool, Key key, String owner, boolean changed) {
@@ -51,8 +83,22 @@ final class StaleCopies {
     }
   }
 
-  void removeFrom(Connection returned) {
-    dueOn(returned.server()).forEach(copy -> delete(returned, copy.key));
+  @SuppressWarnings("FutureReturnValueIgnored") // Later requests queue behind the deletes.
+  void removeFrom(Connection reached) {
+    String server = reached.server();
+    if (!everReached.add(server)) {
+      othersAgreeAt = System.nanoTime() + OTHERS_RECONNECT.toNanos();
+    }
+    dueOn(server).forEach(copy -> delete(reached, copy.key));
+    awaitToo(vault.removeFrom(List.of(server), Optional.empty()));
+  }
+
+  private synchronized void awaitToo(CompletableFuture<Boolean> removal) {
+    removed = CompletableFuture.allOf(removed, removal);
+  }
+
+  CompletableFuture<?> removed() {
+    return removed;
   }
 
   /** Any server that is away may hold the key, since the locator no longer says whose it is. */
@@ -61,9 +107,11 @@ final class StaleCopies {
   }
 
   /** A copy is forgotten only on a reply, as the new connection may not last either. */
-  @SuppressWarnings("FutureReturnValueIgnored")
-  private void delete(Connection connection, Key key) {
-    connection.delete(key).thenRun(() -> forget(connection.server(), key));
+  private CompletableFuture<Boolean> delete(Connection connection, Key key) {
+    return connection
+        .delete(key)
+        .thenRun(() -> forget(connection.server(), key))
+        .handle((deleted, failure) -> failure == null);
   }
 
   private synchronized void note(String server, Key key) {

@@ -1,24 +1,27 @@
 package io.keyjournal.recorder;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import io.keyjournal.api.GuardStatus;
 import io.keyjournal.api.GuardedValue;
+import io.keyjournal.api.Keyed;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.api.client.ApiResponse;
-import io.keyjournal.core.Glob;
 import io.keyjournal.core.Key;
-import io.keyjournal.core.Pool;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
+import io.keyjournal.journal.JournalConfig;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,61 +35,62 @@ final class VaultClient {
   /** Of a {@link GuardedValue}. A missing TTL must not be read as 0, which is never. */
   record Copy(@Nullable String valueBase64, @Nullable Long flags, @Nullable Integer ttl) {}
 
+  /** How long a sink without the route for values is not offered any. It may be upgraded. */
+  private static final long OFFER_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
+
   private final GuardOptions options;
-  private final Pool pool;
+  private final ServiceCheck check;
   private final ApiClient sink;
   private final AtomicBoolean probing = new AtomicBoolean();
   private final AtomicBoolean failing = new AtomicBoolean();
-  private volatile boolean checked;
+  private volatile long offerAgainAt = System.nanoTime();
   private volatile boolean silent;
 
   /** A sink that is down must not keep a writer from starting; it is checked at first use. */
-  VaultClient(GuardOptions options, Pool pool) {
+  VaultClient(GuardOptions options, JournalConfig journal) {
     this.options = options;
-    this.pool = pool;
     Optional<String> token = Optional.of(options.token()).filter(text -> !text.isEmpty());
     Duration timeout = options.timeout();
     sink =
         new ApiClient(
             options.sink().toString(),
             new ApiClient.Options(token, Optional.empty(), timeout, timeout, false));
+    check = new ServiceCheck(options, journal, "the sink at " + sink, this::status);
     try {
-      Threads.result(check());
+      Threads.result(check.passed());
     } catch (UnavailableException e) {
       report(e);
     }
   }
 
-  private CompletableFuture<Void> check() {
+  private CompletableFuture<GuardStatus> status() {
     return send(STATUS)
-        .thenAccept(
-            response -> {
-              switch (response.status()) {
-                case 200 -> checkKeys(read(response, GuardStatus.class));
-                case 401, 403 ->
-                    throw refusal(
-                        options.token().isEmpty() ? "needs a token" : "refuses the token");
-                case 404 -> throw refusal("guards no keys: start it with --guard");
-                default -> throw new UnavailableException("it answers " + response.status());
-              }
-              checked = true;
-            });
+        .thenApply(
+            response ->
+                switch (response.status()) {
+                  case 200 -> read(response, GuardStatus.class);
+                  case 401, 403 ->
+                      throw refusal(
+                          options.token().isEmpty() ? "needs a token" : "refuses the token");
+                  case 404 -> throw refusal("guards no keys: start it with --guard");
+                  default -> throw unexpected(response);
+                });
   }
 
-  private void checkKeys(GuardStatus status) {
-    if (!pool.name().equals(status.pool())) {
-      throw refusal("serves the pool '%s', not '%s'".formatted(status.pool(), pool));
-    }
-    List<Glob> guarded = status.match();
-    List<Glob> excluded = status.exclude();
-    for (Glob ours : options.patterns()) {
-      if (guarded.stream().noneMatch(theirs -> theirs.covers(ours))) {
-        throw refusal("guards %s, which does not cover %s".formatted(guarded, ours));
-      }
-      if (excluded.stream().anyMatch(theirs -> theirs.covers(ours))) {
-        throw refusal("excludes %s, which leaves nothing of %s".formatted(excluded, ours));
-      }
-    }
+  /** Fails only if the sink is known to follow another journal, where no write would be guarded. */
+  CompletableFuture<Boolean> requireSameJournal() {
+    return isSilent()
+        ? completedFuture(true)
+        : check
+            .passed()
+            .handle(
+                (passed, failure) -> {
+                  if (failure != null
+                      && failure.getCause() instanceof ServiceCheck.WrongServiceException wrong) {
+                    throw wrong;
+                  }
+                  return true;
+                });
   }
 
   /**
@@ -108,10 +112,58 @@ final class VaultClient {
 
   /** The vault's copy of a key. It fails if the sink cannot say. */
   CompletableFuture<Optional<CacheItem>> find(Key key) {
-    ApiRequest request = new ApiRequest(Route.GUARDED).with("key", key);
-    return (checked ? send(request) : check().thenCompose(passed -> send(request)))
+    var lookup = new GuardedValue.Lookup(Keyed.text(key), Keyed.base64(key));
+    return post(Route.GUARDED_LOOKUP, lookup)
+        // A service of version 0.1.0 takes the key only in the URL.
+        .thenCompose(
+            response ->
+                response.status() == 405
+                    ? send(new ApiRequest(Route.GUARDED).with("key", key))
+                    : completedFuture(response))
         .thenApply(VaultClient::copyIn)
         .whenComplete((copy, failure) -> report(failure));
+  }
+
+  /** Whether the sink has stored the values. */
+  CompletableFuture<Boolean> offer(List<GuardedValue.Offer> values) {
+    if (isSilent() || System.nanoTime() - offerAgainAt < 0) {
+      return completedFuture(false);
+    }
+    return post(Route.GUARDED_VALUES, values)
+        .thenApply(
+            response -> {
+              if (response.status() == 404) {
+                offerAgainAt = System.nanoTime() + OFFER_PAUSE_NANOS;
+              } else if (!response.isSuccess()) {
+                throw unexpected(response);
+              }
+              return response.isSuccess();
+            })
+        .whenComplete((stored, failure) -> report(failure));
+  }
+
+  /**
+   * Has the sink delete a key, or without one every stale copy, from those of the servers that it
+   * reaches. Tells whether it answered, and never fails. Version 0.1.0 does so unasked, if later.
+   */
+  CompletableFuture<Boolean> removeFrom(List<String> servers, Optional<Key> key) {
+    var removal =
+        new GuardedValue.Removal(
+            servers, key.map(Keyed::text).orElse(null), key.map(Keyed::base64).orElse(null));
+    return isSilent()
+        ? completedFuture(false)
+        : post(Route.GUARDED_STALE, removal)
+            .handle(
+                (response, failure) ->
+                    failure == null && (response.isSuccess() || response.status() == 404));
+  }
+
+  private CompletableFuture<ApiResponse> post(Route route, Object body) {
+    return check.passedQuickly().thenCompose(passed -> send(new ApiRequest(route).withJson(body)));
+  }
+
+  private static UnavailableException unexpected(ApiResponse response) {
+    return new UnavailableException("it answers " + response.status());
   }
 
   private static Optional<CacheItem> copyIn(ApiResponse response) {
@@ -119,7 +171,7 @@ final class VaultClient {
       return Optional.empty();
     }
     if (response.status() != 200) {
-      throw new UnavailableException("it answers " + response.status());
+      throw unexpected(response);
     }
     Copy found = read(response, Copy.class);
     if (found.valueBase64 == null || found.flags == null || found.ttl == null) {
@@ -157,7 +209,10 @@ final class VaultClient {
   /** Logs the start of an outage, and its end. */
   private void report(@Nullable Throwable failure) {
     if (failure != null && failing.compareAndSet(false, true)) {
-      LOG.warn("guarded misses cannot be repaired from {}: {}", sink, Causes.describe(failure));
+      LOG.warn(
+          "guarded keys are neither stored in nor repaired from {}: {}",
+          sink,
+          Causes.describe(failure));
     } else if (failure == null && failing.compareAndSet(true, false)) {
       LOG.info("the sink at {} answers again", sink);
     }

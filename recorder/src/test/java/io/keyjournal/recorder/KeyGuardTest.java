@@ -62,7 +62,7 @@ class KeyGuardTest {
   }
 
   private CompletableFuture<WriteOutcome> write(Kind kind, KeyGuard.Sender sender) {
-    return guard.write(pool, new Mutation(kind, KEY, 0, 1, 0, "client"), sender);
+    return guard.write(pool, new Mutation(kind, KEY, 0, 1, 0, "client"), NewValue.NONE, sender);
   }
 
   private static CompletableFuture<WriteOutcome> neverSent(Mutation attempt) {

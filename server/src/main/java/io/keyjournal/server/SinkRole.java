@@ -83,7 +83,7 @@ final class SinkRole {
     node.probes().require(vault::isReady, "the vault does not hear from its database or Kafka");
     VaultMonitor watch = node.resources().add(new VaultMonitor(vault));
     node.web().measure(watch::report);
-    GuardRoutes.addTo(node.web(), config, vault, watch);
+    new GuardRoutes(config, node.journal(), vault).addTo(node.web(), watch);
   }
 
   private static IndexedKeys.Entry indexed(KeyEntry entry) {

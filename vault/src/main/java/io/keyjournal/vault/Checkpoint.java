@@ -5,7 +5,9 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalReader.Mark;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -13,9 +15,14 @@ import java.util.stream.Stream;
  *
  * @param position every event before it has been applied, to the keys that are {@link #covered}
  * @param flushes delayed flushes that have been announced and may not have struck yet
+ * @param marks the last record that was read from each partition
  */
 record Checkpoint(
-    Fence position, List<String> match, List<String> exclude, List<DelayedFlush> flushes) {
+    Fence position,
+    List<String> match,
+    List<String> exclude,
+    List<DelayedFlush> flushes,
+    List<Mark> marks) {
   /** memcached's clock is coarse: a flush strikes up to this long before or after it is due. */
   static final long FLUSH_SLACK_MILLIS = 2000;
 
@@ -26,20 +33,25 @@ record Checkpoint(
     }
   }
 
+  Checkpoint {
+    // Version 1 of the tables had none.
+    marks = Objects.requireNonNullElse(marks, List.of());
+  }
+
   static Checkpoint empty() {
-    return new Checkpoint(new Fence("", List.of()), List.of(), List.of(), List.of());
+    return new Checkpoint(new Fence("", List.of()), List.of(), List.of(), List.of(), List.of());
   }
 
   KeyFilter covered() {
     return match.isEmpty() ? KeyFilter.NONE : KeyFilter.parse(match, exclude);
   }
 
-  Checkpoint at(Fence later) {
-    return new Checkpoint(later, match, exclude, flushes);
+  Checkpoint at(Fence later, List<Mark> lastRead) {
+    return new Checkpoint(later, match, exclude, flushes, lastRead);
   }
 
   Checkpoint covering(KeyFilter filter) {
-    return new Checkpoint(position, texts(filter.match()), texts(filter.exclude()), flushes);
+    return new Checkpoint(position, texts(filter.match()), texts(filter.exclude()), flushes, marks);
   }
 
   private static List<String> texts(List<Glob> globs) {
@@ -48,12 +60,12 @@ record Checkpoint(
 
   Checkpoint expecting(DelayedFlush flush) {
     Stream<DelayedFlush> all = Stream.concat(flushes.stream(), Stream.of(flush));
-    return new Checkpoint(position, match, exclude, all.distinct().toList());
+    return new Checkpoint(position, match, exclude, all.distinct().toList(), marks);
   }
 
   Checkpoint without(DelayedFlush flush) {
     Stream<DelayedFlush> others = flushes.stream().filter(other -> !other.equals(flush));
-    return new Checkpoint(position, match, exclude, others.toList());
+    return new Checkpoint(position, match, exclude, others.toList(), marks);
   }
 
   /** Whether the offsets of a fence and of this checkpoint can be compared. */

@@ -65,12 +65,14 @@ final class KeyRows {
   /** A state to store, with the item if its value is new. */
   record Change(KeyState state, @Nullable Item item) {}
 
+  final OfferRows offers;
   private final Sql sql;
   private final String pool;
 
   KeyRows(Sql sql, Pool pool) {
     this.sql = sql;
     this.pool = pool.name();
+    offers = new OfferRows(sql, pool);
   }
 
   /** A state for each key, blank where it has no row. */
@@ -80,15 +82,26 @@ final class KeyRows {
       List<Key> some = keys.subList(from, Math.min(keys.size(), from + KEYS_PER_QUERY));
       Object[] arguments = Stream.concat(Stream.of(pool), some.stream().map(Key::bytes)).toArray();
       String query = SELECT + "key IN (?" + ",?".repeat(some.size() - 1) + ")";
-      sql.list(query, KeyRows::read, arguments).forEach(state -> states.put(state.key, state));
+      sql.list(query, this::read, arguments).forEach(state -> states.put(state.key, state));
     }
-    keys.forEach(key -> states.computeIfAbsent(key, k -> new KeyState(k, List.of(), List.of())));
+    keys.forEach(
+        key -> states.computeIfAbsent(key, k -> new KeyState(k, List.of(), List.of(), offers)));
     return states;
   }
 
   List<KeyState> due(long moment) throws SQLException {
+    return sql.list(SELECT + "due_ms <= ? ORDER BY due_ms LIMIT ?", this::read, pool, moment, PAGE);
+  }
+
+  /** The keys that may have a stale copy on a server. Each is due for a retry before long. */
+  List<KeyState> staleOn(String server, long latestRetry) throws SQLException {
     return sql.list(
-        SELECT + "due_ms <= ? ORDER BY due_ms LIMIT ?", KeyRows::read, pool, moment, PAGE);
+        SELECT + "due_ms <= ? AND copies LIKE ? AND copies LIKE ? LIMIT " + 50 * PAGE,
+        this::read,
+        pool,
+        latestRetry,
+        "%\"stale\":true%",
+        "%" + server + "%");
   }
 
   /** Makes every key that is waiting for a server due at once. */
@@ -131,12 +144,13 @@ final class KeyRows {
         arguments.toArray());
   }
 
-  private static KeyState read(ResultSet row) throws SQLException {
+  private KeyState read(ResultSet row) throws SQLException {
     KeyState state =
         new KeyState(
             Key.wrap(row.getBytes(1)),
             List.of(JsonColumn.read(row.getString(7), OpenIntents.Call[].class)),
-            List.of(JsonColumn.read(row.getString(8), ServerCopies.Copy[].class)));
+            List.of(JsonColumn.read(row.getString(8), ServerCopies.Copy[].class)),
+            offers);
     state.state = KeyState.State.valueOf(row.getString(2).toUpperCase(Locale.ROOT));
     state.server = row.getString(3);
     state.deadline = deadline(row, 4);
@@ -151,6 +165,7 @@ final class KeyRows {
   }
 
   void store(List<Change> changes, long now) throws SQLException {
+    offers.removeEnded(changes.stream().map(Change::state).toList());
     delete(
         changes.stream()
             .map(Change::state)

@@ -12,11 +12,14 @@ import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.wire.Item;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.zip.CRC32C;
 
 /**
  * What the vault knows of one key, and how each event changes that. Only a write that has the last
- * word makes a key pending, and only a pending key gets a value.
+ * word gives a key a value: the one on its server, or if that has lost it, the writer's {@link
+ * Offer}.
  */
 final class KeyState {
   enum State {
@@ -27,6 +30,12 @@ final class KeyState {
     /** A server may hold a value that nothing vouches for. */
     UNPROTECTED,
     GONE
+  }
+
+  /** Finds what a call's writer has offered. */
+  @FunctionalInterface
+  interface Offers {
+    Optional<Offer> find(Key key, String intent);
   }
 
   /** A touch is journaled after it lands, so it may follow the deadline that it moved. */
@@ -51,7 +60,19 @@ final class KeyState {
   /** A crawl saw a later write, so the stored value counts only if the server still shows it. */
   private boolean suspect;
 
-  KeyState(Key key, List<OpenIntents.Call> intents, List<ServerCopies.Copy> copies) {
+  /** An outranked set may have landed last, so whatever the server holds is to be stored. */
+  private boolean replaceable;
+
+  /** The digest of what a call without an outcome may have left on the server. */
+  private OptionalLong presumed = OptionalLong.empty();
+
+  /** The call whose offer is the value if the server has lost the key. */
+  private Optional<String> fallback = Optional.empty();
+
+  private final Offers offers;
+
+  KeyState(Key key, List<OpenIntents.Call> intents, List<ServerCopies.Copy> copies, Offers offers) {
+    this.offers = offers;
     this.key = key;
     this.intents = new OpenIntents(intents);
     this.copies = new ServerCopies(copies);
@@ -61,7 +82,9 @@ final class KeyState {
   void apply(Event event, String on, long now) {
     switch (Effect.of(event)) {
       case SUSPENDS -> {
-        intents.begin(((Intent) event).id(), now);
+        intents.begin(((Intent) event).id(), on, now);
+        // So that a flush of that server finds the row.
+        server = state == State.GONE ? on : server;
         copies.expect(on, now);
       }
       case RESUMES -> intents.withdraw(((Intent) event).id());
@@ -76,22 +99,29 @@ final class KeyState {
       case CONFIRMS -> observe((Observation) event, on, now);
       // An eviction that nobody saw has no known cause either, and the guard is there for those.
       case LOSES, MAY_DELETE -> lose(event, on);
-      case UNKNOWN -> readAgain();
+      case UNKNOWN -> doubtAll();
       case NONE -> {}
     }
   }
 
   private void write(Command command, String on, long now) {
-    boolean wasAnnounced = intents.has(command.intent());
-    boolean decides =
-        command.intent().isEmpty() || intents.answer(command.intent(), command.certain());
-    if (!decides) {
+    Optional<OpenIntents.Call> call = intents.find(command.intent());
+    if (call.isPresent() && !command.certain()) {
+      intents.leaveOpen(command.intent());
+      questioned |= !call.get().outranked();
+      return;
+    }
+    if (call.isEmpty()) {
+      intents.overtake(any -> true);
+    }
+    if (!command.intent().isEmpty() && !intents.answer(command.intent(), command.certain())) {
       if (command.certain()) {
         // If the later call did not reach this server, what this one wrote there is stale too.
-        boolean stale = wasAnnounced && copies.on(on).filter(ServerCopies.Copy::stale).isPresent();
+        boolean stale =
+            call.isPresent() && copies.on(on).filter(ServerCopies.Copy::stale).isPresent();
         copies.written(on, command.deadline(), command.size(), stale, now);
       }
-      readAgain();
+      call.ifPresentOrElse(this::allowForOutranked, this::readAgain);
     } else if (command.certain()) {
       copies.outdateAll();
       copies.written(on, command.deadline(), command.size(), false, now);
@@ -99,12 +129,42 @@ final class KeyState {
       state = State.PENDING;
       server = on;
       retries = 0;
+      // An update's offer was worked out from a value that another call may have changed since.
+      fallback =
+          call.filter(
+                  own ->
+                      !own.overtaken() && !(own.overlapped() && command instanceof Command.Update))
+              .map(OpenIntents.Call::id);
+      if (!intents.isEmpty() && call.flatMap(this::plainSetOf).isEmpty()) {
+        intents.overtake(OpenIntents.Call::outranked);
+      }
     } else {
       distrust();
     }
   }
 
+  /** Of two sets that overlap, the later one's value will do if the server cannot say. */
+  private void allowForOutranked(OpenIntents.Call call) {
+    if (plainSetOf(call).isPresent()) {
+      replaceable = true;
+      questioned = true;
+    } else {
+      readAgain();
+    }
+  }
+
+  private Optional<Offer> offerOf(OpenIntents.Call call) {
+    return call.overtaken() ? Optional.empty() : offers.find(key, call.id());
+  }
+
+  private Optional<Offer> plainSetOf(OpenIntents.Call call) {
+    return offerOf(call).filter(offer -> !offer.conditional());
+  }
+
   private void delete(Event event, String on) {
+    // The outcome of a write that this has undone may be yet to come.
+    intents.overtake(any -> true);
+    fallback = Optional.empty();
     if (event instanceof Command command) {
       deleteByCommand(command, on);
       return;
@@ -133,7 +193,11 @@ final class KeyState {
 
   private void observe(Observation seen, String on, long now) {
     if (state == State.GONE || state == State.UNPROTECTED) {
-      state = State.UNPROTECTED;
+      boolean isGuardedAgain =
+          seen instanceof Observation.Unpurged back
+              && back.journaled()
+              && copies.on(on).filter(ServerCopies.Copy::stale).isEmpty();
+      state = isGuardedAgain ? State.PENDING : State.UNPROTECTED;
       server = on;
       deadline = seen.deadline();
     } else if (state == State.PROTECTED && !(seen instanceof Observation.Seen)) {
@@ -153,12 +217,19 @@ final class KeyState {
     }
     // Whoever flushes a server by hand means to end its sessions.
     if (event instanceof Marker.Wipe wipe && wipe.cause() == LossCause.FLUSH) {
-      readAgain();
+      doubtAll();
     }
   }
 
+  /** Neither the stored value nor an offered one counts any more. */
+  void doubtAll() {
+    intents.overtake(any -> true);
+    readAgain();
+  }
+
   /** Keeps the key protected only if its server still has it. */
-  void readAgain() {
+  private void readAgain() {
+    fallback = Optional.empty();
     if (state == State.PROTECTED) {
       state = State.PENDING;
       retries = 0;
@@ -166,20 +237,31 @@ final class KeyState {
   }
 
   private void distrust() {
+    fallback = Optional.empty();
+    presumed = OptionalLong.empty();
     if (state != State.GONE) {
       state = State.UNPROTECTED;
     }
   }
 
   boolean needsReading() {
-    return state == State.PENDING || (state == State.PROTECTED && questioned);
+    return state == State.PENDING
+        || (state == State.PROTECTED && questioned)
+        || presumed.isPresent();
   }
 
   /** Takes what the server holds, and tells whether that is a value to store. */
   boolean found(Item item, Run run) {
-    boolean isNew = state == State.PENDING;
+    questioned = false;
+    fallback = Optional.empty();
     long itemDigest = digestOf(item);
-    if (!isNew && itemDigest != digest) {
+    boolean isPresumed = presumed.equals(OptionalLong.of(itemDigest));
+    boolean isNew =
+        state == State.PENDING || (state == State.PROTECTED && replaceable) || isPresumed;
+    if (isPresumed) {
+      copies.outdateAllBut(server);
+    }
+    if (!isNew && (state != State.PROTECTED || itemDigest != digest)) {
       // Either another client wrote it, or an event that is still to come will account for it.
       state = State.UNPROTECTED;
       deadline = item.deadline();
@@ -207,6 +289,20 @@ final class KeyState {
     }
   }
 
+  /** After a reading that found nothing: the offered value to store, if there is one. */
+  Optional<Item> fallBack() {
+    Optional<Item> offered = fallback.flatMap(id -> offers.find(key, id)).map(Offer::item);
+    offered.ifPresent(
+        item -> {
+          state = State.PROTECTED;
+          digest = digestOf(item);
+          deadline = presumed.isPresent() ? item.deadline() : deadline;
+          retries = 0;
+          copies.outdateAllBut(server);
+        });
+    return offered;
+  }
+
   private static long digestOf(Item item) {
     CRC32C crc = new CRC32C();
     crc.update(item.buffer(), item.offset(), item.size());
@@ -217,9 +313,9 @@ final class KeyState {
   void age(long moment) {
     for (OpenIntents.Call unanswered : intents.lapse(moment)) {
       if (unanswered.outranked()) {
-        readAgain();
+        allowForOutranked(unanswered);
       } else {
-        distrust();
+        offerOf(unanswered).ifPresentOrElse(offer -> presume(unanswered, offer), this::distrust);
       }
     }
     if (deadline.hasPassed(moment - EXPIRY_GRACE_MILLIS)) {
@@ -227,6 +323,24 @@ final class KeyState {
     }
     copies.forgetExpired(moment);
     retries = hasWorkLeft() ? retries + 1 : 0;
+  }
+
+  /**
+   * Settles a write without a certain outcome by what its server holds. If that has lost the key, a
+   * set counts as made. Any other write counts as not made if its client was told of a failure.
+   */
+  private void presume(OpenIntents.Call call, Offer offer) {
+    if (!call.server().equals(server)) {
+      distrust();
+      server = call.server();
+    }
+    presumed = OptionalLong.of(digestOf(offer.item()));
+    if (!offer.conditional()) {
+      fallback = Optional.of(call.id());
+    } else if (!call.answered()) {
+      fallback = Optional.empty();
+      suspect = true;
+    }
   }
 
   private boolean hasWorkLeft() {

@@ -2,6 +2,9 @@ package io.keyjournal.vault;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * The guarded calls on one key that have begun and whose end is not certain, in journal order.
@@ -16,16 +19,44 @@ final class OpenIntents {
   /**
    * One call.
    *
+   * @param server where it was about to go
    * @param outranked a later call or a purge has settled what the key should be
    * @param answered an outcome came, but an uncertain one
+   * @param overlapped another call was open at the same time
+   * @param overtaken something may have ended or replaced its value since, so its offer is void
    */
-  record Call(String id, long lapsesAt, boolean outranked, boolean answered) {
+  record Call(
+      String id,
+      String server,
+      long lapsesAt,
+      boolean outranked,
+      boolean answered,
+      boolean overlapped,
+      boolean overtaken) {
+    Call {
+      // Version 1 of the tables had none.
+      server = Objects.requireNonNullElse(server, "");
+    }
+
     Call outrank() {
-      return new Call(id, lapsesAt, true, answered);
+      return new Call(id, server, lapsesAt, true, answered, overlapped, overtaken);
+    }
+
+    Call answer() {
+      return new Call(id, server, lapsesAt, outranked, true, overlapped, overtaken);
+    }
+
+    Call overlap() {
+      return new Call(id, server, lapsesAt, outranked, answered, true, overtaken);
+    }
+
+    Call overtake() {
+      return new Call(id, server, lapsesAt, outranked, answered, overlapped, true);
     }
   }
 
   private final List<Call> open;
+  private final List<String> ended = new ArrayList<>();
 
   OpenIntents(List<Call> open) {
     this.open = new ArrayList<>(open);
@@ -43,39 +74,58 @@ final class OpenIntents {
     return open.stream().allMatch(Call::answered);
   }
 
-  boolean has(String id) {
-    return open.stream().anyMatch(intent -> intent.id.equals(id));
+  /** The ids of the calls that have ended since this was loaded. */
+  List<String> ended() {
+    return ended;
   }
 
-  void begin(String id, long now) {
+  Optional<Call> find(String id) {
+    return open.stream().filter(intent -> intent.id.equals(id)).findFirst();
+  }
+
+  boolean has(String id) {
+    return find(id).isPresent();
+  }
+
+  void begin(String id, String server, long now) {
     if (!has(id)) {
-      open.add(new Call(id, now + LIFETIME_MILLIS, false, false));
+      open.replaceAll(Call::overlap);
+      open.add(new Call(id, server, now + LIFETIME_MILLIS, false, false, !open.isEmpty(), false));
     }
   }
 
   void withdraw(String id) {
-    open.removeIf(intent -> intent.id.equals(id));
+    if (open.removeIf(intent -> intent.id.equals(id))) {
+      ended.add(id);
+    }
+  }
+
+  /** Notes that a write's outcome is unknown. That settles nothing, as it may yet be withdrawn. */
+  void leaveOpen(String id) {
+    open.replaceAll(intent -> intent.id.equals(id) ? intent.answer() : intent);
   }
 
   /** Takes a call's outcome, and tells whether that call has the last word so far. */
   boolean answer(String id, boolean certain) {
-    for (int at = 0; at < open.size(); at++) {
-      Call intent = open.get(at);
-      if (intent.id.equals(id)) {
-        open.subList(0, at).replaceAll(Call::outrank);
-        if (certain) {
-          open.remove(at);
-        } else {
-          open.set(at, new Call(id, intent.lapsesAt, intent.outranked, true));
-        }
-        return !intent.outranked;
-      }
+    Optional<Call> call = find(id);
+    if (call.isEmpty()) {
+      return false;
     }
-    return false;
+    open.subList(0, open.indexOf(call.get())).replaceAll(Call::outrank);
+    if (certain) {
+      withdraw(id);
+    } else {
+      leaveOpen(id);
+    }
+    return !call.get().outranked;
   }
 
   void outrankAll() {
     open.replaceAll(Call::outrank);
+  }
+
+  void overtake(Predicate<Call> which) {
+    open.replaceAll(intent -> which.test(intent) ? intent.overtake() : intent);
   }
 
   long firstLapse() {

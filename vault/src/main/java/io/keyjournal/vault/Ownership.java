@@ -85,7 +85,10 @@ final class Ownership {
       seenAt = System.nanoTime();
     }
     boolean isVacant =
-        isNewcomer || seen.owner.equals(self) || System.nanoTime() - seenAt > TAKEOVER_NANOS;
+        isNewcomer
+            || seen.owner.isEmpty()
+            || seen.owner.equals(self)
+            || System.nanoTime() - seenAt > TAKEOVER_NANOS;
     String take =
         "UPDATE keyjournal_vault_progress SET owner = ?, beat = beat + 1"
             + " WHERE pool = ? AND beat = ?";
@@ -98,15 +101,17 @@ final class Ownership {
   }
 
   /** Runs work in one transaction with the checkpoint that it returns. */
-  Checkpoint commit(Database.Query<Checkpoint> work) {
+  Checkpoint commit(boolean durably, Database.Query<Checkpoint> work) {
     String update = "UPDATE keyjournal_vault_progress SET checkpoint = ? WHERE pool = ?";
-    return database.commit(
+    Database.Query<Checkpoint> transaction =
         sql -> {
           lock(sql.within(SILENCE));
           Checkpoint reached = work.run(sql);
           sql.update(update, JsonColumn.write(reached), pool);
           return reached;
-        });
+        };
+    // PostgreSQL syncs every commit within a second by itself.
+    return durably ? database.commitDurably(transaction) : database.commit(transaction);
   }
 
   private void lock(Sql sql) throws SQLException {

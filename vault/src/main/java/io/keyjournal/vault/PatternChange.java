@@ -53,7 +53,7 @@ final class PatternChange {
           transaction.forget(key -> !covered.matches(key) || !wanted.matches(key));
           // The reader would report this too, but only after the new keys had been read once.
           if (!transaction.checkpoint().isInTopicOf(start)) {
-            transaction.moveTo(start).readAgain("");
+            transaction.moveTo(start, List.of()).readAgain("");
           }
         });
     boolean onlyNarrows =
@@ -69,7 +69,7 @@ final class PatternChange {
   }
 
   private boolean isNew(Key key) {
-    return wanted.matches(key) && !covered.matches(key);
+    return Vault.guards(wanted, key.bytes()) && !covered.matches(key);
   }
 
   /** No key is answered for meanwhile, so an absent index is not awaited for ever. */
@@ -125,7 +125,7 @@ final class PatternChange {
       return;
     }
     LOG.info("the guard's patterns have changed: reading {} events again", start.distanceTo(until));
-    try (JournalReader reader = journal.read(start)) {
+    try (JournalReader reader = journal.read(start).onlyKeys(wanted::matches)) {
       while (writer.checkpoint().isInTopicOf(reader.position())
           && reader.position().distanceTo(until) > 0) {
         apply(VaultWriter.poll(reader, VaultWriter.POLL, this::isNew));

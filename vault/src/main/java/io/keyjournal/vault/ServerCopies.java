@@ -91,6 +91,10 @@ final class ServerCopies {
     known.replaceAll(Copy::outdated);
   }
 
+  void outdateAllBut(String server) {
+    known.replaceAll(copy -> copy.server.equals(server) ? copy : copy.outdated());
+  }
+
   void forgetExpired(long now) {
     known.removeIf(copy -> copy.expiresAt <= now);
   }

@@ -3,6 +3,7 @@ package io.keyjournal.vault;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.ServerDirectory;
+import io.keyjournal.core.SessionLock;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.BackgroundTask;
@@ -15,6 +16,7 @@ import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.Item;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -51,13 +53,15 @@ public final class Vault implements AutoCloseable {
   public record Metrics(
       long hits, long misses, long doubts, long copied, long lagEvents, boolean leading) {}
 
-  private static final Schema SCHEMA = new Schema("vault", 1);
+  private static final Schema SCHEMA = new Schema("vault", 2);
 
   private final Database database;
   private final Journal journal;
   private final KeyFilter guarded;
   private final Clock clock;
   private final WriterStatus status;
+  private final OfferIntake intake;
+  private final StaleCopyRemover remover;
   private final BackgroundTask task;
   private final LongAdder hits = new LongAdder();
   private final LongAdder misses = new LongAdder();
@@ -70,6 +74,8 @@ public final class Vault implements AutoCloseable {
     guarded = config.guarded();
     VaultWriter writer = new VaultWriter(journal, config, index, clock, database);
     status = writer.status;
+    intake = new OfferIntake(database, journal.config().pool(), clock);
+    remover = new StaleCopyRemover(config);
     task = BackgroundTask.start("vault", Duration.ZERO, writer::step, writer::close);
   }
 
@@ -85,10 +91,7 @@ public final class Vault implements AutoCloseable {
    */
   public Optional<Item> find(Key key) {
     try {
-      Optional<Item> item =
-          guarded.matches(key)
-              ? new VaultLookup(journal, status, clock, database, key).run()
-              : Optional.empty();
+      Optional<Item> item = guards(guarded, key.bytes()) ? lookup().find(key) : Optional.empty();
       (item.isPresent() ? hits : misses).increment();
       return item;
     } catch (UnavailableException e) {
@@ -97,6 +100,66 @@ public final class Vault implements AutoCloseable {
     } catch (InterruptedException e) {
       throw CancelledException.interrupted();
     }
+  }
+
+  static boolean guards(KeyFilter patterns, byte[] key) {
+    return patterns.matches(key) && !SessionLock.isKey(key);
+  }
+
+  private VaultLookup lookup() {
+    return new VaultLookup(journal, status, clock, database);
+  }
+
+  /**
+   * Returns once the offers for guarded keys are on disk.
+   *
+   * @throws UnavailableException if they are not
+   */
+  public void offer(List<Offer> offers) {
+    if (!database.hasConnected() || status.isCutOff()) {
+      throw new UnavailableException("the vault does not hear from its database or Kafka");
+    }
+    try {
+      intake.store(
+          offers.stream().filter(offer -> guards(guarded, offer.item().key().bytes())).toList());
+    } catch (UnavailableException e) {
+      status.databaseFails = true;
+      throw e;
+    } catch (InterruptedException e) {
+      throw CancelledException.interrupted();
+    }
+  }
+
+  /** Deletes a guarded key that is about to change from those of the servers that answer. */
+  public void removeCopies(Key key, List<String> servers) {
+    if (guards(guarded, key.bytes())) {
+      servers.stream().distinct().forEach(server -> remover.remove(server, key));
+    }
+  }
+
+  /**
+   * Deletes the values that were ended or overwritten while the servers were out of reach.
+   *
+   * @throws UnavailableException if the vault is behind, having deleted those that it knows of
+   */
+  public void removeStaleCopies(List<String> servers) {
+    try {
+      lookup().awaitAll();
+    } catch (InterruptedException e) {
+      throw CancelledException.interrupted();
+    } finally {
+      if (database.hasConnected()) {
+        servers.stream()
+            .distinct()
+            .forEach(server -> remover.removeRecorded(server, this::staleOn));
+      }
+    }
+  }
+
+  private List<KeyState> staleOn(String server) {
+    long latestRetry = clock.millis() + KeyState.LONGEST_RETRY_MILLIS;
+    return database.query(
+        sql -> new KeyRows(sql, journal.config().pool()).staleOn(server, latestRetry));
   }
 
   /** Whether the vault has lately heard from both its database and Kafka. */
@@ -124,6 +187,7 @@ public final class Vault implements AutoCloseable {
   public void close() {
     task.stop();
     task.close();
+    remover.close();
     database.close();
   }
 }

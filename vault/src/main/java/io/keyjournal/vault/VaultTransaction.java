@@ -5,6 +5,7 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.journal.Effect;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalReader.Mark;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.LossCause;
@@ -49,8 +50,8 @@ final class VaultTransaction {
     return checkpoint;
   }
 
-  VaultTransaction moveTo(Fence position) {
-    checkpoint = checkpoint.at(position);
+  VaultTransaction moveTo(Fence position, List<Mark> marks) {
+    checkpoint = checkpoint.at(position, marks);
     return this;
   }
 
@@ -117,7 +118,7 @@ final class VaultTransaction {
 
   /** Keeps only what the server (every server, if empty) still holds. */
   void readAgain(String server) throws SQLException {
-    update(KeyRows.Range.on(server), key -> true, KeyState::readAgain);
+    update(KeyRows.Range.on(server), key -> true, KeyState::doubtAll);
   }
 
   void forget(Predicate<Key> unwanted) throws SQLException {
@@ -148,6 +149,11 @@ final class VaultTransaction {
     return due.size() == KeyRows.PAGE;
   }
 
+  /** Removes the offers whose intent would be in the journal by now, had it ever got there. */
+  void removeUnclaimedOffers(long moment) throws SQLException {
+    rows.offers.removeUnclaimed(moment - OpenIntents.LIFETIME_MILLIS);
+  }
+
   /** Ends the wait of the keys whose server did not answer. */
   void retryNow() throws SQLException {
     rows.retryNow(now + KeyState.LONGEST_RETRY_MILLIS);
@@ -176,6 +182,7 @@ final class VaultTransaction {
     for (int at = 0; at < states.size(); at += KEYS_PER_READ) {
       List<KeyState> some = states.subList(at, Math.min(states.size(), at + KEYS_PER_READ));
       Map<Key, Item> values = servers.read(server, some);
+      some.forEach(state -> state.fallBack().ifPresent(item -> values.put(state.key, item)));
       some.forEach(state -> changes.add(new KeyRows.Change(state, values.get(state.key))));
       bytes += values.values().stream().mapToLong(Item::size).sum();
       if (bytes >= BYTES_PER_WRITE) {

@@ -7,12 +7,14 @@ import io.keyjournal.database.Database;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalReader;
 import io.keyjournal.schemas.KeyEvent;
+import io.keyjournal.schemas.Marker;
 import io.keyjournal.vault.VaultTransaction.Delivery;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -44,6 +46,7 @@ final class VaultWriter implements AutoCloseable {
   private final KeyFilter guarded;
   private final IndexedKeys index;
   private final Clock clock;
+  private final Database database;
   private final Ownership ownership;
   private final CacheServers servers;
   private volatile Checkpoint checkpoint = Checkpoint.empty();
@@ -53,11 +56,13 @@ final class VaultWriter implements AutoCloseable {
 
   private long roundAt = System.nanoTime() - ROUND_NANOS;
   private boolean moreIsDue;
+  private boolean hasUnsyncedEvents;
 
   VaultWriter(
       Journal journal, Vault.Config config, IndexedKeys index, Clock clock, Database database) {
     this.journal = journal;
     this.index = index;
+    this.database = database;
     this.clock = clock;
     guarded = config.guarded();
     ownership = new Ownership(database, journal.config().pool());
@@ -67,6 +72,9 @@ final class VaultWriter implements AutoCloseable {
   /** After a failure, the next step starts again from the checkpoint that the database has. */
   void step() throws InterruptedException {
     try {
+      if (database.isDamaged()) {
+        startAnew();
+      }
       if (reader == null) {
         takeOverIfVacant();
       }
@@ -81,28 +89,48 @@ final class VaultWriter implements AutoCloseable {
       resign();
     } catch (RuntimeException | Error e) {
       resign();
-      throw e;
+      if (!database.isDamaged()) {
+        throw e;
+      }
     }
+  }
+
+  private void startAnew() {
+    resign();
+    status.reached = Optional.empty();
+    LOG.warn(
+        "the vault was damaged: it is set aside as {}, and refilled from the journal and memcached",
+        database.setAside());
   }
 
   private void takeOverIfVacant() {
     Ownership.Row row = ownership.read();
     checkpoint = row.checkpoint();
+    status.reach(checkpoint);
     if (ownership.takeIfVacant(row)) {
       status.leading = true;
       if (!guarded.equals(checkpoint.covered())) {
         new PatternChange(this, guarded, journal, index, clock).run();
       }
       commit(VaultTransaction::retryNow);
-      reader = journal.read(checkpoint.position(), clock);
+      reader =
+          journal
+              .read(checkpoint.position(), clock)
+              .onlyKeys(guarded::matches)
+              .checking(checkpoint.marks());
     }
   }
 
   private void follow(JournalReader reader) {
-    List<Delivery> events = poll(reader, moreIsDue ? Duration.ZERO : POLL, guarded::matches);
+    List<Delivery> events = poll(reader, moreIsDue ? Duration.ZERO : POLL, this::guards);
     if (!events.isEmpty() || !reader.position().equals(checkpoint.position())) {
       long startedAt = System.nanoTime();
-      commit(transaction -> transaction.moveTo(reader.position()).apply(events, guarded::matches));
+      commit(
+          transaction ->
+              transaction
+                  .moveTo(reader.position(), reader.marks())
+                  .apply(events, guarded::matches));
+      hasUnsyncedEvents |= !events.isEmpty();
       // Lets events gather for as long as the commit took. Fewer and larger commits cost less, and
       // an intent whose outcome comes in the same one is never stored.
       LockSupport.parkNanos(Math.min(System.nanoTime() - startedAt, LONGEST_REST_NANOS));
@@ -116,12 +144,24 @@ final class VaultWriter implements AutoCloseable {
     if (isNewRound || moreIsDue) {
       // Even while Kafka is silent, this commit shows other nodes that the owner lives.
       long moment = reader.status().caughtUpAt();
-      commit(transaction -> moreIsDue = moment > 0 && transaction.age(moment));
+      commit(
+          isNewRound && hasUnsyncedEvents,
+          transaction -> {
+            moreIsDue = moment > 0 && transaction.age(moment);
+            if (isNewRound) {
+              transaction.removeUnclaimedOffers(moment);
+            }
+          });
     }
     if (isNewRound) {
       roundAt = System.nanoTime();
+      hasUnsyncedEvents = false;
       var unused = journal.ends().next().thenAccept(end -> status.measured(checkpoint, end));
     }
+  }
+
+  private boolean guards(Key key) {
+    return Vault.guards(guarded, key.bytes());
   }
 
   /** The markers that are ready, and the events of the keys in scope. */
@@ -130,7 +170,7 @@ final class VaultWriter implements AutoCloseable {
     reader.poll(
         wait,
         (partition, event) -> {
-          if (!(event instanceof KeyEvent keyed) || scope.test(keyed.key())) {
+          if (event instanceof KeyEvent keyed ? scope.test(keyed.key()) : event instanceof Marker) {
             events.add(new Delivery(partition, event));
           }
         });
@@ -143,17 +183,23 @@ final class VaultWriter implements AutoCloseable {
 
   /** Each transaction starts from the checkpoint that the last one left. */
   void commit(Work work) {
+    commit(false, work);
+  }
+
+  private void commit(boolean durably, Work work) {
     if (Thread.currentThread().isInterrupted()) {
       throw new CancelledException();
     }
     checkpoint =
         ownership.commit(
+            durably,
             sql -> {
               KeyRows rows = new KeyRows(sql, journal.config().pool());
               var transaction = new VaultTransaction(rows, servers, checkpoint, clock.millis());
               work.run(transaction);
               return transaction.checkpoint();
             });
+    status.reach(checkpoint);
     status.committed();
   }
 

@@ -1,6 +1,7 @@
 package io.keyjournal.vault;
 
 import io.keyjournal.journal.Fence;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -11,6 +12,13 @@ final class WriterStatus {
 
   final LongAdder copied = new LongAdder();
   volatile boolean leading;
+
+  /** How far the rows were known to be at some earlier time; empty before they are read. */
+  volatile Optional<Checkpoint> reached = Optional.empty();
+
+  /** An offer could not be stored, and the database has not answered the writer since. */
+  volatile boolean databaseFails;
+
   private volatile long lagEvents;
   private volatile long measuredAt = System.nanoTime() - STALE_NANOS;
   private long commits;
@@ -22,12 +30,23 @@ final class WriterStatus {
     }
   }
 
+  /** Notes what the database has just said. */
+  void reach(Checkpoint checkpoint) {
+    reached = Optional.of(checkpoint);
+    databaseFails = false;
+  }
+
   long lagEvents() {
     return lagEvents;
   }
 
   boolean isFresh() {
     return System.nanoTime() - measuredAt < STALE_NANOS;
+  }
+
+  /** Whether an offer would only keep its writer waiting, or pile up with others. */
+  boolean isCutOff() {
+    return databaseFails || System.nanoTime() - measuredAt > 6 * STALE_NANOS;
   }
 
   synchronized void committed() {

@@ -132,6 +132,11 @@ final class GuardedPool implements AutoCloseable {
     return id;
   }
 
+  static void offer(Vault vault, String id, String key, String value, boolean conditional) {
+    Item item = Item.of(Key.of(key), 0, Deadline.NEVER, value.getBytes(UTF_8));
+    eventually(() -> vault.offer(List.of(new Offer(id, item, conditional))));
+  }
+
   void set(String key, int ttl, String value) {
     String id = announce(key);
     client.set(key, ttl, value);

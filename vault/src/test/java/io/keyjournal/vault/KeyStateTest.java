@@ -36,7 +36,7 @@ class KeyStateTest {
     final Random random;
     final List<List<Runnable>> calls = new ArrayList<>();
     final List<KeyEvent> journal = new ArrayList<>();
-    final KeyState state = new KeyState(KEY, List.of(), List.of());
+    final KeyState state = new KeyState(KEY, List.of(), List.of(), (key, id) -> Optional.empty());
     int applied;
     int issued;
     String written;

@@ -24,6 +24,7 @@ import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TestPostgres;
 import io.keyjournal.vault.GuardedPool.Op;
 import io.keyjournal.wire.Item;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -32,6 +33,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -258,6 +260,102 @@ class VaultLifeTest {
         "REPLACE INTO keyjournal_vault_progress SELECT * FROM old_progress");
 
     assertThat(value(vault, "session:1")).isEmpty();
+  }
+
+  @Test
+  void aTailThatWasLostAndWrittenOverIsAGap() throws Exception {
+    pool.set("session:ended", 0, "v");
+    pool.set("session:live", 0, "v");
+    try (Vault first = pool.vault(sqlite())) {
+      catchUp(first);
+    }
+    // No broker can be told to forget, so a new topic takes the old one's place in the checkpoint.
+    String oldId = pool.journal.end().topicId();
+    pool.journal.admin().deleteTopics(List.of(pool.journal.config().topic())).all().get();
+    eventually(
+        () -> assertThat(pool.journal.topics().describe(pool.journal.config().topic())).isEmpty());
+    pool.journal.ensureTopic(2, Journal.DEFAULT_RETENTION);
+    transact(
+        "UPDATE keyjournal_vault_progress SET checkpoint = replace(checkpoint, '%s', '%s')"
+            .formatted(oldId, pool.journal.end().topicId()));
+    pool.delete("session:ended");
+    setMany(30);
+
+    Vault vault = pool.vault(sqlite());
+    assertThat(value(vault, "session:ended")).isEmpty();
+    eventually(() -> assertThat(vault.counts()).isEqualTo(new Vault.Counts(31, 0, 0)));
+  }
+
+  @Test
+  void eventsThatKafkaDroppedAfterTheyWereReadAreNoGap() throws Exception {
+    pool.set("session:1", 0, "v");
+    try (Vault first = pool.vault(sqlite())) {
+      catchUp(first);
+    }
+    pool.evict("session:1");
+    dropAllEvents();
+    setMany(1);
+    pool.publish(pool.command(Op.TOUCH, "session:1", 0, true, ""));
+    assertThat(value(pool.vault(sqlite()), "session:1")).contains("v");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 8192})
+  void aDamagedFileIsSetAsideAndRefilled(int wholeBytes) throws Exception {
+    setMany(30);
+    try (Vault first = pool.vault(sqlite())) {
+      catchUp(first);
+    }
+    pool.delete("session:0");
+    byte[] file = Files.readAllBytes(scratch.resolve("vault.db"));
+    Arrays.fill(file, wholeBytes, file.length, (byte) 0x55);
+    Files.write(scratch.resolve("vault.db"), file);
+
+    Vault vault = pool.vault(sqlite());
+    assertThat(value(vault, "session:0")).isEmpty();
+    assertThat(value(vault, "session:29")).contains("29");
+    assertThat(scratch).isDirectoryContaining("glob:**/vault.db.damaged-*");
+  }
+
+  @Test
+  void aDatabaseThatFailsCostsDoubtsAndThenAnyNodeTakesOffersAgain() {
+    try (TcpProxy network = new TcpProxy(TestPostgres.server())) {
+      String url =
+          TestPostgres.newUrl().replace(TestPostgres.server().name(), network.server().name());
+      List<Vault> nodes = List.of(pool.vault(url), pool.vault(url));
+      pool.set("session:evicted", 0, "v");
+      pool.set("session:ended", 0, "v");
+      nodes.forEach(GuardedPool::catchUp);
+      pool.evict("session:evicted");
+
+      network.cut();
+      pool.delete("session:ended");
+      pool.set("session:meanwhile", 0, "v");
+      for (Vault node : nodes) {
+        assertThatThrownBy(() -> node.find(Key.of("session:ended")))
+            .isInstanceOf(UnavailableException.class);
+      }
+      Vault first = nodes.get(0);
+      List<Offer> offer =
+          List.of(
+              new Offer(
+                  "i-0", Item.of(Key.of("session:0"), 0, Deadline.NEVER, new byte[1]), false));
+      assertThatThrownBy(() -> first.offer(offer)).isInstanceOf(UnavailableException.class);
+      // The next writer is not kept waiting for the database.
+      assertThatThrownBy(() -> first.offer(offer)).hasMessageContaining("does not hear from");
+      network.heal();
+
+      for (Vault node : nodes) {
+        String id = pool.announce("session:offered");
+        GuardedPool.offer(node, id, "session:offered", id, false);
+        pool.publish(pool.command(Op.SET, "session:offered", 0, true, id));
+        assertThat(value(node, "session:offered")).contains(id);
+        assertThat(value(node, "session:ended")).isEmpty();
+        assertThat(value(node, "session:evicted")).contains("v");
+        assertThat(value(node, "session:meanwhile")).contains("v");
+      }
+      nodes.forEach(Vault::close);
+    }
   }
 
   private void transact(String... statements) throws SQLException {

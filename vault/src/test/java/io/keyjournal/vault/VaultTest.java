@@ -21,8 +21,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -262,6 +266,64 @@ class VaultTest {
     assertThat(value(vault, "session:changed")).isNotEqualTo(Optional.of("v"));
     eventually(() -> assertThat(vault.counts()).isEqualTo(new Vault.Counts(2, 0, 0)));
     assertThat(value(vault, "session:changed")).contains("new");
+  }
+
+  @Test
+  void whatAnUndoPutsBackOrACancelledPurgeLeftIsGuardedAgain() {
+    protect("session:journaled", "session:foreign");
+    pool.publish(new Marker.Purge("job", GuardedPool.SESSIONS, 0, "index"));
+    for (String key : List.of("session:journaled", "session:foreign")) {
+      Observation held = pool.seen(key);
+      pool.publish(
+          new Observation.Unpurged(
+              held.key(),
+              pool.server,
+              held.deadline(),
+              held.size(),
+              held.run(),
+              held.cas(),
+              key.endsWith("journaled"),
+              0,
+              "restore"));
+    }
+    catchUp(vault);
+    pool.restartMemcached();
+    assertThat(value(vault, "session:journaled")).contains("v");
+    assertThat(value(vault, "session:foreign")).isEmpty();
+  }
+
+  @Test
+  void aSessionsLockIsNeverGuarded() {
+    vault.close();
+    Vault php =
+        pool.vault(
+            "jdbc:sqlite:" + scratch.resolve("php.db"),
+            KeyFilter.of("memc.sess.key.*"),
+            IndexedKeys.NONE);
+    pool.set("memc.sess.key.lock.abc", 0, "1");
+    pool.set("memc.sess.key.abc", 0, "v");
+    assertThat(value(php, "memc.sess.key.abc")).contains("v");
+    eventually(() -> assertThat(php.metrics().lagEvents()).isZero());
+    assertThat(value(php, "memc.sess.key.lock.abc")).isEmpty();
+    assertThat(php.counts()).isEqualTo(new Vault.Counts(1, 0, 0));
+  }
+
+  @Test
+  void theEventsOfUnguardedKeysAreNotEvenDecoded() throws Exception {
+    protect("session:1");
+    pool.evict("session:1");
+    Map<String, Object> settings = pool.journal.config().clientProperties(Map.of());
+    try (var producer =
+        new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+      for (int partition = 0; partition < 2; partition++) {
+        producer
+            .send(
+                new ProducerRecord<>(
+                    pool.journal.config().topic(), partition, "page:1", "unreadable"))
+            .get();
+      }
+    }
+    assertThat(value(vault, "session:1")).contains("v");
   }
 
   @Test

@@ -1,15 +1,22 @@
 package io.keyjournal.cli.guard;
 
 import static io.keyjournal.cli.guard.GuardedSite.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keyjournal.api.ApiJson;
+import io.keyjournal.api.GuardedValue;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.producer.KeyJournal;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TextClient;
+import java.net.http.HttpResponse;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.exception.MemcachedException;
@@ -119,6 +126,90 @@ class GuardedServiceTest {
     assertThat(read("session:views")).isEqualTo("41");
     assertThat(cache.incr("session:views", 1)).isEqualTo(42);
     assertThat(ttlOf("session:views")).isEqualTo(-1);
+  }
+
+  @Test
+  void everyAcknowledgedWriteSurvivesAKillRightAfterIt() throws Exception {
+    int sessions = Integer.getInteger("keyjournal.guard.sessions", 600);
+    site.inParallel(
+        0,
+        sessions,
+        i -> {
+          String key = "session:killed" + i;
+          cache.set(key, 600, "1");
+          switch (i % 20) {
+            case 0 -> cache.append(key, "0");
+            case 1 -> cache.incr(key, 9);
+            default -> cache.set(key, 600, "10");
+          }
+        });
+    memcached.restart();
+    reconnect();
+    site.inParallel(0, sessions, i -> assertThat(read("session:killed" + i)).isEqualTo("10"));
+  }
+
+  @Test
+  void aWriteSurvivesWhileTheSinkCannotReadTheServerAtAll() throws Exception {
+    try (LocalMemcached unlisted = LocalMemcached.start()) {
+      MemcachedClient app = GuardedSite.attach(journal, unlisted.address());
+      app.set("session:unread", 600, "4");
+      app.append("session:unread", "0");
+      app.incr("session:unread", 2);
+      app.shutdown();
+    }
+    assertThat(read("session:unread")).isEqualTo("42");
+    assertThat(ttlOf("session:unread")).isBetween(400L, 602L);
+  }
+
+  /** The steps of "Other languages" in docs/guard.md. */
+  @Test
+  void anAppInAnotherLanguageWritesSlidesRepairsAndLogsOut() throws Exception {
+    String key = "session:python";
+    String event = "[{'op':'%s','key':'%s','server':'%s','ttl':%d}]";
+    Callable<HttpResponse<String>> lookUp =
+        () ->
+            await()
+                .until(
+                    () -> site.post("/v1/guarded", "{'key':'" + key + "'}"),
+                    answer -> answer.statusCode() != 503);
+    try (TextClient app = new TextClient(memcached.server())) {
+      app.set(key, 600, "cart");
+      site.post("/v1/events", event.formatted("set", key, site.servers, 600));
+      assertThat(lookUp.call().statusCode()).isEqualTo(200);
+      app.ask("touch " + key + " 86400");
+      site.post("/v1/events", event.formatted("touch", key, site.servers, 86_400));
+      evict(key);
+
+      String lease = "keyjournal-lease-1:" + UUID.randomUUID();
+      app.ask("add %s 1802108928 10 %d\r\n%s".formatted(key, lease.length(), lease));
+      long cas = app.get(key).orElseThrow().cas();
+      GuardedValue copy = ApiJson.read(lookUp.call().body().getBytes(UTF_8), GuardedValue.class);
+      String value = new String(Base64.getDecoder().decode(copy.valueBase64()), UTF_8);
+      app.ask(
+          "cas %s %d %d %d %d\r\n%s"
+              .formatted(key, copy.flags(), copy.ttl(), value.length(), cas, value));
+      assertThat(read(key)).isEqualTo("cart");
+      assertThat(ttlOf(key)).isBetween(86_000L, 86_402L);
+
+      site.post("/v1/events", event.formatted("delete", key, site.servers, 0));
+      app.delete(key);
+      site.post("/v1/events", event.formatted("delete", key, site.servers, 0));
+      assertThat(lookUp.call().statusCode()).isEqualTo(404);
+    }
+  }
+
+  @Test
+  void aMalformedRequestIsRefused() throws Exception {
+    for (String offers :
+        List.of(
+            "[null]",
+            "[{'key':'session:1'}]",
+            "[{'key':'session:1','intent':'%','valueBase64':''}]",
+            "[{'key':'session:1','intent':'i-1','valueBase64':'','flags':-1}]")) {
+      assertThat(site.post("/v1/guarded/values", offers).statusCode()).as(offers).isEqualTo(400);
+    }
+    assertThat(site.post("/v1/guarded/stale", "{'servers':[null]}").statusCode()).isEqualTo(400);
+    assertThat(site.post("/v1/guarded", "{}").statusCode()).isEqualTo(400);
   }
 
   @Test

@@ -121,6 +121,17 @@ final class GuardedSite implements AutoCloseable {
     }
   }
 
+  /** Posts JSON as an app in another language would, with apostrophes for quotes. */
+  HttpResponse<String> post(String path, String json) throws IOException, InterruptedException {
+    return http.send(
+        HttpRequest.newBuilder(url().resolve(path))
+            .header("Authorization", "Bearer " + TOKEN)
+            .header("Content-Type", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofString(json.replace('\'', '"')))
+            .build(),
+        HttpResponse.BodyHandlers.ofString());
+  }
+
   /** The vault answers only once it has read the whole journal, and copied what that names. */
   void awaitCopied(KeyJournal journal, String lastKey) throws InterruptedException {
     assertThat(journal.flush(PATIENCE)).isTrue();

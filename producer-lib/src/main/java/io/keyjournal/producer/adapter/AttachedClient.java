@@ -52,7 +52,7 @@ public final class AttachedClient {
     sessions = new ClientSessions(client);
     guarded = recorder.guard().map(guard -> new GuardedCalls(this, guard)).orElse(null);
     client.getConnector().setSessionLocator(new DeferredCommand.Locator(locator, this::update));
-    sessions.update(client.getConnector().getSessionSet());
+    update(client.getConnector().getSessionSet());
   }
 
   private void update(Collection<Session> current) {
@@ -119,9 +119,16 @@ public final class AttachedClient {
 
   /** A flush of one server, which the client itself writes to the connection. */
   Command flush(CountDownLatch latch, int delay, boolean noreply) {
-    if (!latch.equals(lastFlush.getAndSet(latch)) && isFlushOfAllServers()) {
-      // Xmemcached skips them without a word.
-      sessions.absent().forEach(server -> recorder.flushes().record(server, delay, source));
+    if (!latch.equals(lastFlush.getAndSet(latch))) {
+      boolean ofAll = isFlushOfAllServers();
+      if (ofAll) {
+        // Xmemcached skips them without a word.
+        sessions.absent().forEach(server -> recorder.flushes().record(server, delay, source));
+      }
+      List<String> servers = sessions.present().stream().map(ClientSessions::serverOf).toList();
+      if (ofAll || servers.size() == 1) {
+        recorder.flushes().announce(servers, delay, noreply, source).join();
+      }
     }
     return new ObservedFlush(this, latch, delay, !noreply).watched();
   }

@@ -68,6 +68,7 @@ final class GuardedCalls {
               guard.write(
                   pool,
                   call.toMutation(creates, attached.source),
+                  call.newValue(),
                   attempt -> pool.send(call, attempt, lastAttempt::set)));
     } finally {
       // An interrupt leaves the attempt under way, and a flush of the journal must cover it.
@@ -83,6 +84,7 @@ final class GuardedCalls {
 
   Command repairingMiss(Command get) {
     if (guard.mayCover(get.getKeyBytes())) {
+      awaitStaleCopiesRemoved();
       get.setLatch(
           new CountDownLatch(1) {
             @Override
@@ -101,6 +103,14 @@ final class GuardedCalls {
     return get;
   }
 
+  private void awaitStaleCopiesRemoved() {
+    CompletableFuture<?> removed = guard.staleCopiesRemoved();
+    if (!removed.isDone()) {
+      // A copy, since an interrupt cancels what it waits for.
+      DeferredCommand.run(unlimited -> await(removed.copy()), 0);
+    }
+  }
+
   private @Nullable CachedData repair(byte[] key, long timeoutMillis)
       throws MemcachedException, TimeoutException, InterruptedException {
     if (!covers(key)) {
@@ -113,6 +123,10 @@ final class GuardedCalls {
 
   /** A multi-get makes a command for each server, on one thread and with one latch. */
   Command repairingMisses(Command part, Collection<String> keys, CountDownLatch latch) {
+    if (!guard.staleCopiesRemoved().isDone()
+        && keys.stream().anyMatch(key -> covers(key.getBytes(UTF_8)))) {
+      awaitStaleCopiesRemoved();
+    }
     MultiGet whole = LAST_MULTI_GET.get();
     if (whole == null || !whole.latch.equals(latch)) {
       whole = new MultiGet(latch);

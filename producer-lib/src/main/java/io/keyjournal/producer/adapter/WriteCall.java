@@ -3,6 +3,7 @@ package io.keyjournal.producer.adapter;
 import io.keyjournal.core.Key;
 import io.keyjournal.recorder.Mutation;
 import io.keyjournal.recorder.Mutation.Kind;
+import io.keyjournal.recorder.NewValue;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import net.rubyeye.xmemcached.CommandFactory;
@@ -70,6 +71,17 @@ record WriteCall(
         };
     int size = value == null ? 0 : value.getData().length;
     return new Mutation(kind, Key.wrap(keyBytes), ttl, size, operand, source);
+  }
+
+  NewValue newValue() {
+    return switch (type) {
+      case SET, ADD, REPLACE, CAS -> NewValue.of(data().getData(), data().getFlag());
+      case APPEND -> NewValue.appended(data().getData());
+      case PREPEND -> NewValue.prepended(data().getData());
+      case INCR -> NewValue.incremented(operand, initial);
+      case DECR -> NewValue.decremented(operand, initial);
+      default -> NewValue.NONE;
+    };
   }
 
   Command toRequest(CommandFactory protocol, boolean noreply) {

@@ -12,6 +12,7 @@ import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.testkit.TextClient;
 import java.net.URI;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +67,26 @@ public abstract class GuardContract {
     assertThat(ids.get(0)).isEqualTo(ids.get(1)).isNotEqualTo(ids.get(3));
     assertThat(ids.get(2)).isEmpty();
     assertThat(ids.get(3)).isEqualTo(ids.get(4));
+  }
+
+  @Test
+  void theSinkHasAWritesValueByTheTimeItReturns() throws Exception {
+    writer.set(KEY, 60, "4");
+    writer.append(KEY, "0");
+    writer.incr(KEY, 2, 0, 0);
+    writer.prepend(KEY, "p");
+    writer.replace(KEY, 0, "r");
+    writer.delete(KEY);
+
+    assertThat(sink.offers)
+        .extracting(
+            offer ->
+                new String(Base64.getDecoder().decode(offer.valueBase64()), UTF_8)
+                    + (offer.conditional() ? "?" : ""))
+        .containsExactly("4", "40?", "42?", "p42?", "r?");
+    assertThat(sink.offers.get(0).ttl()).isEqualTo(60);
+    assertThat(sink.offers.get(0).intent())
+        .isEqualTo(((Intent) site.newEvents(writer).get(0)).id());
   }
 
   @Test

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.keyjournal.api.ApiJson;
+import io.keyjournal.api.GuardedValue;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.thread.Threads;
@@ -12,9 +14,11 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -33,6 +37,14 @@ public final class ScriptedSink implements AutoCloseable {
   public final AtomicInteger lookups = new AtomicInteger();
   public volatile String token;
   public volatile long delayMillis;
+
+  /** Whether it has only the routes of version 0.1.0. */
+  public volatile boolean isOld;
+
+  public volatile String kafkaCluster;
+  public final List<GuardedValue.Offer> offers = new CopyOnWriteArrayList<>();
+  public final AtomicInteger offerRequests = new AtomicInteger();
+
   public volatile boolean hangsInBody;
   private volatile CountDownLatch gathering = new CountDownLatch(0);
   private final Map<String, String> answers = new ConcurrentHashMap<>();
@@ -43,8 +55,13 @@ public final class ScriptedSink implements AutoCloseable {
   public ScriptedSink(Pool pool) throws IOException {
     http = HttpServer.create(new InetSocketAddress(address.host(), address.port()), 128);
     String guard =
-        "{\"pool\":\"" + pool + "\",\"match\":[\"session:*\"],\"exclude\":[\"session:tmp*\"]}";
-    http.createContext("/v1/guard", exchange -> answer(exchange, guard));
+        "{\"pool\":\"" + pool + "\",\"match\":[\"session:*\"],\"exclude\":[\"session:tmp*\"]";
+    http.createContext(
+        "/v1/guard",
+        exchange ->
+            answer(exchange, guard + ",\"kafkaCluster\":" + ApiJson.text(kafkaCluster) + "}"));
+    http.createContext("/v1/guarded/values", this::takeOffers);
+    http.createContext("/v1/guarded/stale", exchange -> answer(exchange, isOld ? null : "{}"));
     http.createContext("/v1/guarded", this::lookUp);
     http.setExecutor(threads);
     http.start();
@@ -78,9 +95,28 @@ public final class ScriptedSink implements AutoCloseable {
     gathering = new CountDownLatch(lookups);
   }
 
+  private void takeOffers(HttpExchange exchange) throws IOException {
+    offerRequests.incrementAndGet();
+    Threads.sleep(delayMillis);
+    offers.addAll(
+        List.of(
+            ApiJson.read(exchange.getRequestBody().readAllBytes(), GuardedValue.Offer[].class)));
+    answer(exchange, isOld ? null : "{}");
+  }
+
   private void lookUp(HttpExchange exchange) throws IOException {
+    byte[] request = exchange.getRequestBody().readAllBytes();
+    if (isOld == exchange.getRequestMethod().equals("POST")) {
+      exchange.sendResponseHeaders(405, -1);
+      exchange.close();
+      return;
+    }
     lookups.incrementAndGet();
-    String body = answers.get(exchange.getRequestURI().getQuery().substring("key=".length()));
+    String body =
+        answers.get(
+            isOld
+                ? exchange.getRequestURI().getQuery().substring("key=".length())
+                : ApiJson.read(request, GuardedValue.Lookup.class).key());
     Callable<?> action = meanwhile.getAndSet(null);
     try {
       gathering.countDown();

@@ -76,7 +76,10 @@ public final class PeerClient {
     return successful("the node " + node, send(node, request, ownCredentials));
   }
 
-  /** The routes that belong to a role only read, so trying a second node is safe. */
+  /**
+   * The routes that belong to a role only read, or may be repeated, so trying a second node is
+   * safe.
+   */
   private ApiResponse sendToAny(ApiRequest request, Optional<String> credentials) {
     Role role = request.route().role().orElseThrow();
     ApiResponse answer = null;

@@ -96,9 +96,32 @@ paths:
         "200": {description: The list, content: {application/json: {schema: {$ref: "#/components/schemas/SnapshotList"}}}}
   /v1/guarded:
     get:
-      summary: The vault's copy of a guarded item; 404 for a miss, 503 in doubt
+      summary: The vault's copy of a guarded item; 404 for a miss, 503 in doubt. POST keeps the key out of logs
       responses:
         "200": {description: The item, content: {application/json: {schema: {$ref: "#/components/schemas/GuardedValue"}}}}
+    post:
+      summary: The vault's copy of a guarded item; 404 for a miss, 503 in doubt
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/GuardedValue.Lookup"}}}
+      responses:
+        "200": {description: The item, content: {application/json: {schema: {$ref: "#/components/schemas/GuardedValue"}}}}
+  /v1/guarded/values:
+    post:
+      summary: The values of announced writes, from the library or the proxy; answers once they are on disk
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/GuardedValue.Offer"}}}}
+      responses:
+        "200": {description: Stored, content: {application/json: {schema: {$ref: "#/components/schemas/AppEvent.Accepted"}}}}
+  /v1/guarded/stale:
+    post:
+      summary: Delete a guarded key, or every ended one, from servers that were out of reach
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/GuardedValue.Removal"}}}
+      responses:
+        "200": {description: Done on the servers that answer, content: {application/json: {schema: {$ref: "#/components/schemas/AppEvent.Accepted"}}}}
   /v1/guard:
     get:
       summary: What the sink guards; 404 if nothing

@@ -1,0 +1,12 @@
+-- The values that writers are about to store, until the journal says what came of each write.
+CREATE TABLE keyjournal_vault_offers (
+  pool        text NOT NULL,
+  key         blob NOT NULL,
+  intent      text NOT NULL,
+  received_ms integer NOT NULL,
+  conditional integer NOT NULL,
+  expires_ms  integer NOT NULL,
+  flags       integer NOT NULL,
+  value       blob NOT NULL,
+  PRIMARY KEY (key, intent, pool)
+) STRICT;
