@@ -5,6 +5,7 @@ import static io.keyjournal.cli.compatibility.RecordedAnswers.check;
 import static io.keyjournal.cli.compatibility.Samples.SERVER_A;
 import static io.keyjournal.cli.compatibility.Samples.SERVER_B;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.keyjournal.cli.compatibility.Invocation.Node;
@@ -152,26 +153,38 @@ class ReleasedServiceDataTest {
   void aRestoreReadsTheJournalFromItsSnapshotsFence() throws Exception {
     try (LocalMemcached a = Samples.start(SERVER_A);
         LocalMemcached b = Samples.start(SERVER_B)) {
-      restore("--match bulk:* --dry-run --ignore-purge " + BULK_PURGE);
+      restoresTheSame("--match bulk:* --dry-run --ignore-purge " + BULK_PURGE);
       // What becomes of guarded keys is the vault's business.
-      restore("--exclude session:*");
+      restoresTheSame("--exclude session:* --exclude undone:*");
       for (List<String> keys :
-          List.of(PAGES, keys("", "single:1 single:2 bulk:1 bulk:3 undone:1 undone:3 crawled:1"))) {
+          List.of(PAGES, keys("", "single:1 single:2 bulk:1 bulk:3 crawled:1"))) {
         check("restored on a: " + keys.get(0) + "…", Samples.items(a.address(), keys));
         check("restored on b: " + keys.get(0) + "…", Samples.items(b.address(), keys));
       }
     }
   }
 
-  private void restore(String options) throws Exception {
-    JsonNode result =
-        Invocation.run(
-            "restore --pool shop --accept-gaps " + options,
-            "--kafka",
-            kafka.address(),
-            "--from",
-            data.resolve("snapshots"));
-    check("restore " + options, result, "ageSeconds", "notes");
+  /** Release 0.1.0 recorded the undoing, yet its later restores still left these keys out. */
+  @Test
+  void aPurgeThatWasUndoneStaysUndone() throws Exception {
+    try (LocalMemcached a = Samples.start(SERVER_A);
+        LocalMemcached b = Samples.start(SERVER_B)) {
+      assumeTrue(RecordedAnswers.RELEASE.isEmpty());
+      assertThat(restore("--match undone:*").at("/body/restored").asInt()).isEqualTo(3);
+    }
+  }
+
+  private void restoresTheSame(String options) throws Exception {
+    check("restore " + options, restore(options), "ageSeconds", "notes");
+  }
+
+  private JsonNode restore(String options) throws Exception {
+    return Invocation.run(
+        "restore --pool shop --accept-gaps " + options,
+        "--kafka",
+        kafka.address(),
+        "--from",
+        data.resolve("snapshots"));
   }
 
   private Node serve(String role, String... more) {
