@@ -115,14 +115,15 @@ public final class WriterClock {
     Event corrected = by == 0 ? event : shift(event, by);
     journal.accept(corrected);
     if (!learned && corrected instanceof Command.Touch touch) {
-      // Its deadline may be any time too late, so no older copy of the item can be trusted.
+      // Its deadline may be any time too late, so no older copy of the item can be trusted. After
+      // an update, a restore leaves the key out and the vault copies it anew.
       journal.accept(
           new Command.Update(
               touch.key(),
               touch.server(),
-              Deadline.PAST,
+              touch.certain() ? touch.deadline() : Deadline.PAST,
               KeyEvent.UNKNOWN_SIZE,
-              false,
+              touch.certain(),
               Command.UNANNOUNCED,
               touch.time(),
               touch.source()));
