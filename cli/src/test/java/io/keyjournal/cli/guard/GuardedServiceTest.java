@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.exception.MemcachedException;
@@ -196,6 +197,34 @@ class GuardedServiceTest {
       site.post("/v1/events", event.formatted("delete", key, site.servers, 0));
       assertThat(lookUp.call().statusCode()).isEqualTo(404);
     }
+  }
+
+  /** For the full size: {@code -Dkeyjournal.guard.flood=700000}. */
+  @Test
+  void aFloodOfUnguardedWritesFailsNoLoginAndNoRepair() throws Exception {
+    int pages = Integer.getInteger("keyjournal.guard.flood", 30_000);
+    MemcachedClient flooder = GuardedSite.attach(journal, memcached.address());
+    FutureTask<Boolean> flood =
+        new FutureTask<>(
+            () -> {
+              for (int i = 0; i < pages; i++) {
+                flooder.setWithNoReply("page:" + i % 10_000, 0, "p");
+              }
+              return true;
+            });
+    new Thread(flood).start();
+
+    for (int i = 0; i == 0 || !flood.isDone(); i++) {
+      String key = "session:flooded" + i;
+
+      cache.set(key, 600, "cart");
+      evict(key);
+      assertThat(cache.<String>get(key)).isEqualTo("cart");
+    }
+    assertThat(flood.get()).isTrue();
+
+    flooder.shutdown();
+    assertThat(journal.flush(GuardedSite.PATIENCE)).isTrue();
   }
 
   @Test

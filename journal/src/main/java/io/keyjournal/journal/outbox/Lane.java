@@ -18,8 +18,8 @@ final class Lane {
   /** Few, large requests cost the app and the broker least. Someone who waits cuts it short. */
   private static final long LINGER_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-  /** A delete leaves at once, but a stream of them makes a batch no more often than this. */
-  private static final long DELETE_SPACING_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+  /** An urgent event leaves at once, but a stream of them makes a batch no more often than this. */
+  private static final long URGENT_SPACING_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
   private static final int MAX_BATCH = 10_000;
 
@@ -36,9 +36,9 @@ final class Lane {
   private final Deque<Barrier> barriers = new ArrayDeque<>();
   private final Semaphore wakeUps = new Semaphore(0);
   private long awaited;
-  private long acceptedAtLastDelete;
+  private long acceptedAtLastUrgent;
   private long waitingSince;
-  private long lastBatchAt = System.nanoTime() - DELETE_SPACING_NANOS;
+  private long lastBatchAt = System.nanoTime() - URGENT_SPACING_NANOS;
   private boolean senderWanted;
 
   Lane(OpenGap gap) {
@@ -53,12 +53,12 @@ final class Lane {
     accepted++;
   }
 
-  void addDelete(Event delete) {
-    if (acceptedAtLastDelete <= taken()) {
+  void addUrgent(Event event) {
+    if (acceptedAtLastUrgent <= taken()) {
       wakeUps.release();
     }
-    add(delete);
-    acceptedAtLastDelete = accepted;
+    add(event);
+    acceptedAtLastUrgent = accepted;
   }
 
   void addMarker(Marker marker) {
@@ -133,8 +133,8 @@ final class Lane {
     if (senderWanted || free >= MAX_BATCH || (free > 0 && awaited > taken())) {
       return 0;
     }
-    boolean deletes = free > 0 && acceptedAtLastDelete > taken();
-    return (deletes ? lastBatchAt + DELETE_SPACING_NANOS : idleSince + LINGER_NANOS)
+    boolean urgent = free > 0 && acceptedAtLastUrgent > taken();
+    return (urgent ? lastBatchAt + URGENT_SPACING_NANOS : idleSince + LINGER_NANOS)
         - System.nanoTime();
   }
 

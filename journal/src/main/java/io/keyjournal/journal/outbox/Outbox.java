@@ -89,9 +89,9 @@ public final class Outbox {
     if (excess >= 0 && (excess >= capacity / 4 || (lane == plain && event instanceof KeyEvent))) {
       return false;
     }
-    // A guarded delete need not hurry: Kafka has its intent.
-    if (event instanceof Command.Delete && lane == plain) {
-      plain.addDelete(event);
+    // The vault withholds a guarded value until it has the outcome.
+    if (event instanceof Command.Delete || (lane == guarded && event instanceof Command)) {
+      lane.addUrgent(event);
     } else if (event instanceof Marker flush) {
       addFlush(flush);
     } else {
