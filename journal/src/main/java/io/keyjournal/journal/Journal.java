@@ -101,7 +101,18 @@ public final class Journal implements AutoCloseable {
     return new Fence(fence.topicId(), offsets);
   }
 
-  /** The same, for those who must not wait for Kafka. */
+  /** The place before the first event that was journaled at a time or later. */
+  public Fence before(Instant time) {
+    Fence end = end();
+    List<Long> found = topics.offsets(topic(), OffsetSpec.forTimestamp(time.toEpochMilli()));
+    return new Fence(
+        end.topicId(),
+        IntStream.range(0, end.partitions())
+            .mapToObj(p -> found.get(p) < 0 ? end.offsets().get(p) : found.get(p))
+            .toList());
+  }
+
+  /** As {@link #end}, for those who must not wait for Kafka. */
   public JournalEnd ends() {
     return ends;
   }

@@ -1,5 +1,7 @@
 package io.keyjournal.server;
 
+import io.keyjournal.api.Job;
+import io.keyjournal.api.JobResult;
 import io.keyjournal.api.JobType;
 import io.keyjournal.api.ReconcileRequest;
 import io.keyjournal.api.Role;
@@ -8,6 +10,7 @@ import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.api.client.ApiResponse;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.NativeLibrary;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.http.WebServer;
 import io.keyjournal.index.IndexConfig;
 import io.keyjournal.index.KeyIndex;
@@ -16,6 +19,7 @@ import io.keyjournal.index.reconcile.Reconcile;
 import io.keyjournal.index.reconcile.ServerWatcher;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.server.jobs.AllowedServers;
+import io.keyjournal.server.jobs.JobRunner;
 import io.keyjournal.server.metrics.IndexMetrics;
 import io.keyjournal.server.routes.KeyListing;
 import io.keyjournal.server.routes.KeyRoutes;
@@ -68,10 +72,21 @@ final class IndexRole {
     Optional<Duration> period = config.index().reconcileEvery();
     node.work(
         Role.INDEX,
-        (job, progress) ->
-            job.request() instanceof ReconcileRequest wanted
+        new JobRunner.Worker() {
+          @Override
+          public JobResult run(Job job, Progress progress) {
+            return job.request() instanceof ReconcileRequest wanted
                 ? reconcile.run(allowed.servers(wanted.server()), progress)
-                : purges.run(job, progress),
+                : purges.run(job, progress);
+          }
+
+          @Override
+          public void endUndone(Job job, Progress progress) {
+            if (job.type() == JobType.PURGE) {
+              purges.abandon(job, progress);
+            }
+          }
+        },
         period.map(every -> Schedule.every(every, "reconcile", ReconcileRequest.ALL)).stream()
             .toList());
     if (period.isPresent()) {

@@ -15,8 +15,12 @@ import io.keyjournal.index.entry.IndexEntry.State;
 import io.keyjournal.index.stats.IndexHistory;
 import io.keyjournal.index.stats.IndexTotals;
 import io.keyjournal.index.stats.PrefixTreeLevel;
+import io.keyjournal.index.store.GapTable.OpenGap;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.Notice;
+import io.keyjournal.schemas.Notice.Heartbeat;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -54,6 +58,7 @@ public final class KeyIndex implements AutoCloseable {
     tasks =
         List.of(
             IndexTasks.start("index-supervisor", Duration.ofMillis(50), node::supervise),
+            IndexTasks.start("index-writers", Duration.ofMillis(250), this::journalSilences),
             IndexTasks.start(
                 "index-sweeper",
                 Duration.ofSeconds(1),
@@ -130,6 +135,27 @@ public final class KeyIndex implements AutoCloseable {
   public IndexHistory history() {
     return router.askAll(new PartitionQuery.Counters()).stream()
         .reduce(IndexHistory.EMPTY, IndexHistory::plus);
+  }
+
+  /** The last heartbeat of each writer that lives. */
+  public List<Heartbeat> writers() {
+    return router.askOne(Notice.PARTITION, new PartitionQuery.Writers());
+  }
+
+  /** The gaps and silences that some server has yet to be reconciled for. */
+  public List<OpenGap> openGaps() {
+    return router.askOne(Notice.PARTITION, new PartitionQuery.OpenGaps());
+  }
+
+  /** One node has the partition of notices, and the others find it unavailable. */
+  private void journalSilences() {
+    List<Heartbeat> silent = node.serving(Notice.PARTITION).silentWriters();
+    if (!silent.isEmpty()) {
+      Publisher.Batch silences = journal.publisher().batch();
+      silent.forEach(last -> silences.add(last.asLast(config.clock().millis())));
+      silences.await();
+      catchUp(Progress.NONE);
+    }
   }
 
   /** Never throws, and reads nothing from the store or from Kafka. */

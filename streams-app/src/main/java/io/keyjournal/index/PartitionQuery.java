@@ -9,8 +9,10 @@ import io.keyjournal.index.entry.IndexEntry;
 import io.keyjournal.index.stats.IndexHistory;
 import io.keyjournal.index.stats.IndexTotals;
 import io.keyjournal.index.stats.PrefixTreeLevel;
+import io.keyjournal.index.store.GapTable.OpenGap;
 import io.keyjournal.index.store.IndexPartition;
 import io.keyjournal.index.store.PartitionProgress;
+import io.keyjournal.schemas.Notice.Heartbeat;
 import java.util.List;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(PartitionQuery.Count.class),
   @JsonSubTypes.Type(PartitionQuery.Children.class),
   @JsonSubTypes.Type(PartitionQuery.Totals.class),
+  @JsonSubTypes.Type(PartitionQuery.Writers.class),
+  @JsonSubTypes.Type(PartitionQuery.OpenGaps.class),
   @JsonSubTypes.Type(value = PartitionQuery.Counters.class, name = "Past"),
   @JsonSubTypes.Type(value = PartitionQuery.Status.class, name = "Where")
 })
@@ -94,6 +98,20 @@ sealed interface PartitionQuery<A> {
     @Override
     public IndexHistory answer(IndexPartition partition, Executor background) {
       return partition.history();
+    }
+  }
+
+  record Writers() implements PartitionQuery<List<Heartbeat>> {
+    @Override
+    public List<Heartbeat> answer(IndexPartition partition, Executor background) {
+      return partition.gaps().writers();
+    }
+  }
+
+  record OpenGaps() implements PartitionQuery<List<OpenGap>> {
+    @Override
+    public List<OpenGap> answer(IndexPartition partition, Executor background) {
+      return partition.gaps().open();
     }
   }
 

@@ -1,5 +1,7 @@
 package io.keyjournal.index;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
@@ -78,7 +80,8 @@ final class StreamsProperties {
   }
 
   private static String nodeId(Path file) throws IOException {
-    if (Files.notExists(file) || Files.size(file) == 0) {
+    if (Files.notExists(file)
+        || !Files.readString(file, ISO_8859_1).strip().matches("[\\w.-]{1,200}")) {
       Files.writeString(file, UUID.randomUUID().toString());
     }
     return Files.readString(file).strip();

@@ -1,12 +1,19 @@
 package io.keyjournal.index;
 
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.index.store.IndexPartition;
+import io.keyjournal.index.store.IndexSources;
 import io.keyjournal.index.store.PartitionProgress;
 import io.keyjournal.index.store.RocksMemory;
+import io.keyjournal.index.store.TailCheck;
 import io.keyjournal.journal.Fence;
 import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalReader;
+import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.Marker;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -24,6 +31,9 @@ final class StreamsSupervisor implements AutoCloseable {
 
   /** Less than the group waits before it gives a silent node's partitions to another. */
   private static final Duration CUT_OFF_AFTER = Duration.ofSeconds(8);
+
+  /** No broker restarts in less. */
+  private static final Duration RESTART_OF_KAFKA = Duration.ofMillis(2500);
 
   private final IndexConfig config;
   private final Journal journal;
@@ -88,6 +98,9 @@ final class StreamsSupervisor implements AutoCloseable {
     Optional<String> failure = client.failure();
     if (failure.isPresent() && !isWithin(RESTART_AFTER, startedAt)) {
       restart(failure.get());
+    } else if (partitions().stream().anyMatch(IndexPartition::isDamaged)) {
+      // The new client says so, as it rebuilds.
+      replaceClient();
     }
     Collection<IndexPartition> partitions = client.hasSettled() ? partitions() : List.of();
     if (!isWithin(CHECK_EVERY, checkedAt)
@@ -99,11 +112,13 @@ final class StreamsSupervisor implements AutoCloseable {
 
   private void check(Collection<IndexPartition> partitions) {
     long now = config.clock().millis();
+    partitions.forEach(partition -> partition.tail().hold());
     Fence end = journal.end();
     if (!StreamsClient.idFor(journal, end).equals(client.id())) {
       restart("the journal's topic was made anew, or has gained partitions");
       return;
     }
+    declareLostTail(partitions, end);
     boolean mayBeReplaced = !hearsKafka() && nodes().size() > 1;
     for (IndexPartition partition : partitions) {
       if (mayBeReplaced) {
@@ -117,6 +132,54 @@ final class StreamsSupervisor implements AutoCloseable {
       partitions.forEach(this::skipEmptyOffsets);
     }
     positionsAtCheck = positions;
+  }
+
+  /** Restores and the vault may not remember enough to notice, so the gap is journaled. */
+  private void declareLostTail(Collection<IndexPartition> partitions, Fence end) {
+    List<TailCheck> lost = new ArrayList<>();
+    for (IndexPartition partition : partitions) {
+      int number = partition.number();
+      if (!isWithin(RESTART_OF_KAFKA, heardAt)) {
+        partition.tail().doubt();
+      }
+      if (partition
+          .tail()
+          .isLost(end.offsets().get(number), mark -> wasReplaced(number, mark, end))) {
+        lost.add(partition.tail());
+      }
+    }
+    if (!lost.isEmpty()) {
+      String reason = "Kafka has lost events that it once had";
+      journal
+          .publisher()
+          .publish(new Marker.Gap(reason, 0, 0, config.clock().millis(), IndexSources.WATCHER));
+      LOG.warn("the journal has a gap: {}", reason);
+      lost.forEach(TailCheck::reported);
+    }
+  }
+
+  private boolean wasReplaced(int partition, TailCheck.Mark mark, Fence end) {
+    if (journal.start().offsets().get(partition) > mark.offset()) {
+      return false;
+    }
+    List<Event> found = new ArrayList<>();
+    try (JournalReader reader = journal.read(moved(end, partition, mark.offset()))) {
+      reader.readTo(
+          moved(end, partition, mark.offset() + 1),
+          (from, event) -> {
+            if (from == partition && reader.offset(from) == mark.offset()) {
+              found.add(event);
+            }
+          },
+          Progress.NONE);
+    }
+    return found.stream().anyMatch(event -> event.time() != mark.time());
+  }
+
+  private static Fence moved(Fence fence, int partition, long offset) {
+    List<Long> offsets = new ArrayList<>(fence.offsets());
+    offsets.set(partition, offset);
+    return new Fence(fence.topicId(), offsets);
   }
 
   /** No event will come for offsets that Kafka has dropped, or that end a transaction. */
@@ -133,6 +196,12 @@ final class StreamsSupervisor implements AutoCloseable {
   private synchronized void restart(String reason) {
     if (!closed) {
       LOG.warn("the index starts again: {}", reason);
+      replaceClient();
+    }
+  }
+
+  private synchronized void replaceClient() {
+    if (!closed) {
       startedAt = System.nanoTime();
       client.close(false);
       client = new StreamsClient(config, journal, memory);

@@ -10,16 +10,23 @@ import static org.awaitility.Awaitility.await;
 import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.index.entry.EntrySelection;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.testkit.FaultyRegistry;
 import io.keyjournal.testkit.TestKafka;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LifecycleTest {
   private static final Server A = Server.parse("127.0.0.1:11211");
@@ -64,6 +71,37 @@ class LifecycleTest {
 
       assertThat(index.count(ALL)).isEqualTo(80);
       assertThat(index.history().gaps().missingEvents()).isEqualTo(40);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void damagedFilesAreRebuilt(boolean everyFile) throws IOException {
+    try (TestPool pool = new TestPool()) {
+      pool.publish(named("key:", 20_000).map(key -> set(key, A, 0, 1)));
+      pool.start(A).close();
+      try (Stream<Path> files = Files.walk(pool.config("node").directory())) {
+        for (Path file : files.filter(Files::isRegularFile).toList()) {
+          byte[] bytes = Files.readAllBytes(file);
+          if (everyFile) {
+            new Random(1).nextBytes(bytes);
+          } else if (file.toString().endsWith(".sst")) {
+            // Only a read of these rows can tell.
+            bytes[bytes.length / 4] ^= 0x55;
+          }
+          Files.write(file, bytes);
+        }
+      }
+
+      KeyIndex index = pool.start(A);
+
+      assertThat(
+              await()
+                  .atMost(PATIENCE)
+                  .ignoreExceptionsInstanceOf(UnavailableException.class)
+                  .until(() -> index.count(ALL), count -> true))
+          .isEqualTo(20_000);
+      assertThat(index.history().gaps().count()).isZero();
     }
   }
 

@@ -78,11 +78,14 @@ final class ServerObservations implements AutoCloseable {
     }
   }
 
+  /** A restart is dated a little early, and shows in the run of whatever followed it. */
   void add(Marker.Wipe wipe) {
-    firstWipe = Math.min(firstWipe, wipe.time());
+    if (wipe.run().equals(snapshotRun)) {
+      firstWipe = Math.min(firstWipe, wipe.time());
+    }
   }
 
-  /** Whether the server had lost all that it held by a time. */
+  /** Whether the snapshot's run had been flushed by a time. */
   boolean wasWipedBy(long time) {
     return firstWipe <= time;
   }

@@ -7,6 +7,7 @@ import io.keyjournal.api.Job;
 import io.keyjournal.api.JobResult;
 import io.keyjournal.api.JobType;
 import io.keyjournal.api.Role;
+import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
@@ -100,13 +101,13 @@ final class JobAttempt implements Progress {
       if (cancelled) {
         return ended(Job.State.CANCELLED, before, null);
       }
-      if (abandoned || latest.isWaiting() || isPassing(e)) {
+      if (abandoned || (latest.isWaiting() ? waitsOn(e) : isPassing(e))) {
         return Optional.empty();
       }
       if (!(e instanceof KeyJournalException)) {
         LOG.error("the job {} met a fault", job.id(), e);
       }
-      return ended(Job.State.FAILED, null, Causes.describe(e));
+      return ended(Job.State.FAILED, before, Causes.describe(e));
     }
   }
 
@@ -117,6 +118,17 @@ final class JobAttempt implements Progress {
     return ApiJson.bytes(result).length > MAX_RESULT_BYTES
         ? ended(state, null, failure.orElse("its result is too large to keep"))
         : ended(state, result, failure.orElse(null));
+  }
+
+  /** A waiting job counts a failure as an attempt, and outlasts only those that may pass. */
+  private boolean waitsOn(Throwable failure) {
+    LOG.warn(
+        "the waiting job {} failed in attempt {}: {}",
+        job.id(),
+        start.attempt(),
+        Causes.describe(failure));
+    registry.write(job.id(), start);
+    return failure instanceof UnavailableException && start.attempt() < MAX_ATTEMPTS;
   }
 
   /** The index cannot answer for a moment whenever one of its nodes comes or goes. */
@@ -139,8 +151,26 @@ final class JobAttempt implements Progress {
                 .withDelay(Duration.ofSeconds(1))
                 .withMaxAttempts(-1)
                 .build())
-        .run(() -> registry.write(job.id(), ending));
+        .run(
+            () -> {
+              endUndone(ending);
+              registry.write(job.id(), ending);
+            });
     AuditLog.ended(job.submitted(), job.id(), ending);
+  }
+
+  /** Only what may pass holds the ending up. */
+  private void endUndone(JobEvent.Ended ending) {
+    if (ending.state() != Job.State.CANCELLED && ending.state() != Job.State.FAILED) {
+      return;
+    }
+    try {
+      worker.endUndone(registry.stored(job.id()).orElse(job).view(), () -> abandoned);
+    } catch (UnavailableException | CancelledException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      LOG.error("the job {} could not record what it left undone", job.id(), e);
+    }
   }
 
   @Override

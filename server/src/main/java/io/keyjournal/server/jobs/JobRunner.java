@@ -35,6 +35,12 @@ public final class JobRunner implements AutoCloseable {
      * more can be done.
      */
     JobResult run(Job job, Progress progress);
+
+    /**
+     * Called before a job is recorded as cancelled or failed, perhaps more than once, and even if
+     * another node ran it.
+     */
+    default void endUndone(Job job, Progress progress) {}
   }
 
   private record Running(JobAttempt attempt, Thread thread) {}

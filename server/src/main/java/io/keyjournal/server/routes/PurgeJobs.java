@@ -14,6 +14,7 @@ import io.keyjournal.http.WebServer;
 import io.keyjournal.index.purge.Purge;
 import io.keyjournal.index.reconcile.ServerHealth;
 import io.keyjournal.index.reconcile.ServerWatcher;
+import io.keyjournal.wire.ServerPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,9 +46,8 @@ public final class PurgeJobs {
     PurgeRequest request = (PurgeRequest) job.request();
     if (!(job.result() instanceof PurgeResult before)) {
       // Once keys are gone, a check that fails would say falsely that nothing was deleted.
-      boolean begun = job.progress() != null && job.progress().phase().equals(Purge.DELETING);
-      return begun
-          ? purge.resume(job.id(), request, progress)
+      return hasBegun(job)
+          ? purge.resume(job.id(), request, job.createdAt(), progress)
           : purge.run(job.id(), request, progress);
     }
     Map<Server, ServerHealth> health =
@@ -65,6 +65,27 @@ public final class PurgeJobs {
     }
     PurgeResult soFar =
         new PurgeResult(before.deleted(), before.rejected(), down, before.uncrawlable());
-    return back.isEmpty() ? soFar : soFar.plus(purge.finish(job.id(), request, back, progress));
+    if (back.isEmpty()) {
+      return soFar;
+    }
+    PurgeResult more =
+        purge.finish(job.id(), request, back, job.createdAt(), before.deleted(), progress);
+    if (more.deleted() == 0 && more.unreachable().size() == back.size()) {
+      // A server that answers, and still cannot be purged, is not just waited for.
+      throw ServerPool.noneLeft(more.unreachable());
+    }
+    return soFar.plus(more);
+  }
+
+  /** For a purge job that is cancelled or has failed. */
+  public void abandon(Job job, Progress progress) {
+    if (hasBegun(job)) {
+      purge.abandon(job.id(), (PurgeRequest) job.request(), progress);
+    }
+  }
+
+  private static boolean hasBegun(Job job) {
+    return job.result() != null
+        || (job.progress() != null && job.progress().phase().equals(Purge.DELETING));
   }
 }

@@ -9,9 +9,14 @@ import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.index.KeyIndex;
 import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalReader;
+import io.keyjournal.schemas.Command;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.ServerPool;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Deletes by pattern: first what the index lists, at once, and then what a crawl still finds,
@@ -20,6 +25,9 @@ import java.util.List;
 public final class Purge {
   /** The phase that follows the checks. */
   public static final String DELETING = "deleting";
+
+  /** Between the clocks of two nodes. */
+  private static final Duration SKEW = Duration.ofMinutes(1);
 
   private final KeyIndex index;
   private final Journal journal;
@@ -45,27 +53,86 @@ public final class Purge {
    * Returns once the index shows the deletes.
    *
    * @throws KeyJournalException before anything is deleted, if more than the max match, or guarded
-   *     keys do without force
+   *     keys do without force; and at the max, if more have been written since
    */
   public PurgeResult run(String job, PurgeRequest request, Progress progress) {
     progress.phase(DELETING, check(request, progress));
-    return delete(job, matches(request, servers(), progress), !request.asksAboutWriters());
+    return delete(job, matches(request, servers(), progress), !request.asksAboutWriters(), 0);
   }
 
   /**
    * Takes up a purge that was cut short in its {@link #DELETING} phase. It has passed its checks,
-   * and must not be left half done for keys written since.
+   * and only its max can still stop it.
+   *
+   * @param since a time before its first attempt
    */
-  public PurgeResult resume(String job, PurgeRequest request, Progress progress) {
+  public PurgeResult resume(String job, PurgeRequest request, Instant since, Progress progress) {
     progress.phase(DELETING, Progress.UNKNOWN_TOTAL);
-    return delete(job, matches(request, servers(), progress), !request.asksAboutWriters());
+    long before = deletedSoFar(job, request, since, progress);
+    return delete(job, matches(request, servers(), progress), !request.asksAboutWriters(), before);
   }
 
-  /** Ends a purge on the servers that {@link #run} could not reach, and leaves the rest alone. */
+  /**
+   * Ends a purge on the servers that {@link #run} could not reach, and leaves the rest alone.
+   *
+   * @param deleted by the attempts that ended with a result
+   * @throws KeyJournalException before it deletes more, if more match there than the max leaves
+   */
   public PurgeResult finish(
-      String job, PurgeRequest request, List<Server> servers, Progress progress) {
+      String job,
+      PurgeRequest request,
+      List<Server> servers,
+      Instant since,
+      long deleted,
+      Progress progress) {
+    long before = Math.max(deleted, deletedSoFar(job, request, since, progress));
+    Long max = request.max();
+    if (max != null) {
+      try (PurgeMatches matches = matches(request, servers, progress)) {
+        if (before + MatchCounter.preview(matches).count() > max) {
+          throw overMax(request, before);
+        }
+      }
+    }
     progress.phase(DELETING, Progress.UNKNOWN_TOTAL);
-    return delete(job, matches(request, servers, progress), false);
+    return delete(job, matches(request, servers, progress), false, before);
+  }
+
+  /**
+   * Ends a purge that began to delete and will not be done. From then on it stands only for what it
+   * deleted, and the guarded matches that it left are guarded again.
+   */
+  public void abandon(String job, PurgeRequest request, Progress progress) {
+    try (PurgeMatches matches = matches(request, servers(), progress)) {
+      new PurgeRemains(job, matches, journal.publisher().batch()).journal();
+    }
+  }
+
+  static KeyJournalException overMax(PurgeRequest request, long deleted) {
+    return new KeyJournalException(
+        "it stopped after deleting %d keys: more match than the max of %d"
+            .formatted(deleted, request.max()));
+  }
+
+  /** An attempt that broke off has told only the journal. Without a max it is not read. */
+  private long deletedSoFar(String job, PurgeRequest request, Instant since, Progress progress) {
+    if (request.max() == null) {
+      return 0;
+    }
+    journal.publisher().flush();
+    LongAdder deleted = new LongAdder();
+    try (JournalReader reader = journal.read(journal.before(since.minus(SKEW)))) {
+      reader.catchUp(
+          (partition, event) -> {
+            if (event instanceof Command.PurgeDelete delete
+                && delete.found()
+                && delete.job().equals(job)) {
+              deleted.increment();
+            }
+          },
+          progress::isCancelled);
+    }
+    return deleted.sum();
   }
 
   /** Returns the number of matches, if it had to count them. */
@@ -90,9 +157,9 @@ public final class Purge {
     }
   }
 
-  private PurgeResult delete(String job, PurgeMatches matches, boolean whole) {
+  private PurgeResult delete(String job, PurgeMatches matches, boolean whole, long before) {
     try (matches) {
-      return new PurgeDeleter(job, matches, whole, journal.publisher().batch()).run();
+      return new PurgeDeleter(job, matches, whole, before, journal.publisher().batch()).run();
     }
   }
 

@@ -5,6 +5,7 @@ import io.keyjournal.api.PurgeResult;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.index.entry.EntrySelection;
 import io.keyjournal.index.entry.IndexEntry.State;
@@ -15,6 +16,7 @@ import io.keyjournal.journal.Publisher;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Purged;
+import io.keyjournal.wire.Item;
 import io.keyjournal.wire.Outcome;
 import io.keyjournal.wire.RateLimit;
 import java.util.ArrayList;
@@ -22,7 +24,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Stream;
 
 /**
  * The deletes of one purge that has passed its checks. Each is journaled once its server answers.
@@ -39,6 +40,7 @@ final class PurgeDeleter {
   private final PurgeRequest request;
   private final PurgeMatches matches;
   private final boolean whole;
+  private final long deletedBefore;
   private final Publisher.Batch events;
   private final Progress progress;
   private final KeyFilter spared;
@@ -48,7 +50,9 @@ final class PurgeDeleter {
   private final LongAdder rejected = new LongAdder();
 
   /** A marker stands for every key that its filter matches, so only a whole purge has one. */
-  PurgeDeleter(String job, PurgeMatches matches, boolean whole, Publisher.Batch events) {
+  PurgeDeleter(
+      String job, PurgeMatches matches, boolean whole, long deletedBefore, Publisher.Batch events) {
+    this.deletedBefore = deletedBefore;
     this.job = job;
     this.matches = matches;
     this.whole = whole;
@@ -56,16 +60,8 @@ final class PurgeDeleter {
     request = matches.request;
     progress = matches.progress;
     rate = RateLimit.perSecond(request.rate());
-    spared = matches.sparesGuarded() ? matches.guard : KeyFilter.NONE;
-    // Without force, a marker must not take from the vault a guarded key that is written meanwhile.
-    // A guard with exclusions cannot be subtracted, and then no ghost weighs more.
-    KeyFilter filter = request.filter();
-    marked =
-        spared.exclude().isEmpty()
-            ? new KeyFilter(
-                filter.match(),
-                Stream.concat(filter.exclude().stream(), spared.match().stream()).toList())
-            : filter;
+    spared = matches.spared();
+    marked = matches.marked();
   }
 
   /** Returns once the index shows the deletes. */
@@ -83,13 +79,47 @@ final class PurgeDeleter {
       deleteIndexed();
       matches.startCrawls();
     }
-    matches.pool.onEach(server -> matches.readCrawl(server, keys -> delete(server, keys)));
+    if (request.max() == null) {
+      matches.pool.onEach(this::deleteCrawled);
+    } else {
+      // They share what the max leaves, so they take turns.
+      matches.pool.servers().forEach(this::deleteCrawled);
+    }
+    progress.stopIfCancelled();
     // A snapshot that began after the first marker may hold items that went since.
     mark();
     events.await();
     matches.index.catchUp(progress);
     return new PurgeResult(
         deleted.sum(), rejected.sum(), matches.pool.unreachable(), matches.uncrawlable());
+  }
+
+  /** A cancel must not interrupt the other servers' threads, which have deletes to journal. */
+  private boolean deleteCrawled(Server server) {
+    try {
+      return matches.readCrawl(server, keys -> delete(server, keys));
+    } catch (CancelledException e) {
+      if (progress.isCancelled()) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  /** How many more deletes the max allows. */
+  private long allowance() {
+    Long max = request.max();
+    return max == null ? Long.MAX_VALUE : max - deletedBefore - deleted.sum();
+  }
+
+  /** At the max, any key that is still there is one too many. */
+  private void requireGone(Server server, List<Key> keys) {
+    List<Key> held = new ArrayList<>();
+    Item.Handler handler = Item.Handler.ofHits(item -> held.add(item.key()));
+    matches.pool.use(server, connection -> keys.forEach(key -> connection.inspect(key, handler)));
+    if (!held.isEmpty()) {
+      throw Purge.overMax(request, deletedBefore + deleted.sum());
+    }
   }
 
   /** At a set rate, a listing would be stale by the time that its keys are deleted. */
@@ -122,9 +152,15 @@ final class PurgeDeleter {
     List<Key> keys = permitted(found);
     // A slow purge still hears of a cancel, and shows progress, several times a second.
     int step = request.rate() == 0 ? MAX_STEP : Math.min(MAX_STEP, request.rate() / 4 + 1);
-    for (int from = 0; from < keys.size() && matches.pool.isReachable(server); from += step) {
+    for (int from = 0; from < keys.size() && matches.pool.isReachable(server); ) {
       progress.stopIfCancelled();
-      deleteStep(server, keys.subList(from, Math.min(keys.size(), from + step)));
+      if (allowance() <= 0) {
+        requireGone(server, keys.subList(from, keys.size()));
+        return;
+      }
+      int to = Math.min(keys.size(), from + (int) Math.min(step, allowance()));
+      deleteStep(server, keys.subList(from, to));
+      from = to;
     }
   }
 
@@ -201,6 +237,9 @@ final class PurgeDeleter {
     }
 
     private void deleteChunks(Server server, List<Key> keys) {
+      if (keys.size() > allowance()) {
+        broken.add(server);
+      }
       if (broken.contains(server)) {
         return;
       }

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the matches of one purge or preview on some servers, in the index and by crawls. */
@@ -52,6 +53,25 @@ final class PurgeMatches implements AutoCloseable {
   /** Whether some matches may be guarded, and the request does not force them. */
   boolean sparesGuarded() {
     return !request.force() && mayBeGuarded();
+  }
+
+  /** The keys that are left although they match. */
+  KeyFilter spared() {
+    return sparesGuarded() ? guard : KeyFilter.NONE;
+  }
+
+  /**
+   * The keys of the purge's marker. Without force, it must not take from the vault a guarded key
+   * that is written meanwhile. A guard with exclusions cannot be subtracted, and then no ghost
+   * weighs more.
+   */
+  KeyFilter marked() {
+    KeyFilter filter = request.filter();
+    return spared().exclude().isEmpty()
+        ? new KeyFilter(
+            filter.match(),
+            Stream.concat(filter.exclude().stream(), spared().match().stream()).toList())
+        : filter;
   }
 
   /** Hands over the matching entries of the index in one state, or in any. */

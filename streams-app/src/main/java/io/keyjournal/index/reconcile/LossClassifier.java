@@ -12,8 +12,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param earlier as this node's last whole reconcile of the server began, if there was one
  * @param missing how many items have been missed since then
+ * @param wipedAt when the journal last saw the server restarted or flushed; or 0
  */
-record LossClassifier(@Nullable ServerStats earlier, ServerStats stats, long missing) {
+record LossClassifier(
+    @Nullable ServerStats earlier, ServerStats stats, long missing, long wipedAt) {
+  /** The server tells its start only to the second, and may be a second early with that. */
+  private static final long START_ERROR_MILLIS = 1000;
 
   /** The time is when the item went, as nearly as is known. */
   record Verdict(LossCause cause, long time) {}
@@ -21,7 +25,10 @@ record LossClassifier(@Nullable ServerStats earlier, ServerStats stats, long mis
   Verdict classify(IndexEntry entry, long missedAt) {
 
     ServerStats before = earlier != null && earlier.run().equals(stats.run()) ? earlier : null;
-    if (before == null && entry.asOf() < startedBy()) {
+    // Evictions just after the start are told from it by their count.
+    boolean evictedAtStart =
+        entry.asOf() >= WipeTimes.start(stats).earliest() && onlyEvicted(before);
+    if (before == null && entry.asOf() < startedBy() && !evictedAtStart) {
       return wiped(LossCause.RESTART, entry, WipeTimes.start(stats), missedAt);
     }
     boolean flushed =
@@ -32,10 +39,16 @@ record LossClassifier(@Nullable ServerStats earlier, ServerStats stats, long mis
     return new Verdict(onlyEvicted(before) ? LossCause.EVICTED : LossCause.UNKNOWN, missedAt);
   }
 
-  /** Without having seen another run, only a start that is surely later than an item is blamed. */
+  /**
+   * An item from about the time of the start may be of either run. The start is blamed if another
+   * run is known to have come before it, or if nobody has deleted anything since.
+   */
   private long startedBy() {
     WipeTimes.Span start = WipeTimes.start(stats);
-    return earlier == null ? start.earliest() : Math.max(start.latest(), earlier.readAt());
+    boolean restarted = earlier != null || wipedAt >= start.earliest() - 2 * START_ERROR_MILLIS;
+    return restarted || stats.deletes() == 0
+        ? Math.max(start.latest() + START_ERROR_MILLIS, earlier == null ? 0 : earlier.readAt())
+        : start.earliest();
   }
 
   private static Verdict wiped(

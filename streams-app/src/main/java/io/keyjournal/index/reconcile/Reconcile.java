@@ -9,13 +9,17 @@ import io.keyjournal.index.KeyIndex;
 import io.keyjournal.index.entry.EntrySelection;
 import io.keyjournal.index.entry.IndexEntry;
 import io.keyjournal.index.reconcile.ServerComparison.CrawlSummary;
+import io.keyjournal.index.store.GapTable.OpenGap;
+import io.keyjournal.index.store.IndexSources;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.CrawlForbiddenException;
 import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -23,11 +27,12 @@ import java.util.Map;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 
 /**
- * Makes the index agree with the servers, by journaling the differences. Keep one on each node: it
- * remembers each server's counters from one run to the next, which tell why items went. Runs take
- * turns.
+ * Makes the index agree with the servers, by journaling the differences, and so closes the gaps
+ * that came before. Keep one on each node: it remembers each server's counters from one run to the
+ * next, which tell why items went. Runs take turns.
  */
 public final class Reconcile {
   private final KeyIndex index;
@@ -35,6 +40,8 @@ public final class Reconcile {
   private final ConnectionSettings settings;
   private final Lock turn = new ReentrantLock();
   private final Map<Server, ServerStats> readings = new HashMap<>();
+  private final Map<Server, CasHistory> casHistories = new HashMap<>();
+  private final Map<Server, Long> closedAt = new HashMap<>();
 
   public Reconcile(KeyIndex index, Journal journal, ConnectionSettings settings) {
     this.index = index;
@@ -83,6 +90,7 @@ public final class Reconcile {
     ReconcileResult run() {
       progress.phase("crawling", Progress.UNKNOWN_TOTAL);
       index.catchUp(progress);
+      List<OpenGap> gaps = index.openGaps();
       Collection<CrawlSummary> crawls = pool.onEach(this::crawl).values();
       sorted.endRun();
       index.catchUp(progress);
@@ -90,16 +98,19 @@ public final class Reconcile {
       for (CrawlSummary crawl : crawls) {
         comparisons.put(
             servers.indexOf(crawl.server()),
-            new ServerComparison(pool, crawl, readings.get(crawl.server()), findings::add));
+            new ServerComparison(
+                pool, crawl, pastOf(crawl, openOn(crawl.server(), gaps)), findings::add));
       }
       long items = crawls.stream().mapToLong(CrawlSummary::items).sum();
       progress.phase("comparing", items);
       compareWithIndex();
       findings.await();
+      for (CrawlSummary crawl : crawls) {
+        closeGaps(crawl, openOn(crawl.server(), gaps), findings);
+      }
+      findings.await();
       index.catchUp(progress);
-      crawls.stream()
-          .filter(crawl -> pool.isReachable(crawl.server()))
-          .forEach(crawl -> readings.put(crawl.server(), crawl.stats()));
+      crawls.stream().filter(crawl -> pool.isReachable(crawl.server())).forEach(this::remember);
       return new ReconcileResult(
           items,
           total(ServerComparison::added),
@@ -109,18 +120,68 @@ public final class Reconcile {
           crawls.stream().filter(crawl -> !crawl.allowed()).map(CrawlSummary::server).toList());
     }
 
+    private static List<OpenGap> openOn(Server server, List<OpenGap> gaps) {
+      return gaps.stream().filter(gap -> !gap.closedOn().contains(server.name())).toList();
+    }
+
+    private ServerComparison.Past pastOf(CrawlSummary crawl, List<OpenGap> gaps) {
+      long since = gaps.stream().mapToLong(OpenGap::since).min().orElse(0);
+      return new ServerComparison.Past(
+          readings.get(crawl.server()),
+          index.history().wipes().getOrDefault(crawl.server().name(), 0L),
+          closedAt.getOrDefault(crawl.server(), 0L),
+          gaps.stream().map(OpenGap::keys).collect(Collectors.toSet()),
+          casHistory(crawl).reachedBy(crawl.stats().run(), since));
+    }
+
+    private CasHistory casHistory(CrawlSummary crawl) {
+      return casHistories.computeIfAbsent(crawl.server(), server -> new CasHistory());
+    }
+
+    private void remember(CrawlSummary crawl) {
+      readings.put(crawl.server(), crawl.stats());
+      casHistory(crawl).add(crawl.stats().run(), crawl.endedAt(), crawl.highestCas());
+    }
+
+    /**
+     * Without CAS an overwrite need not show, and a restart or a flush may have hidden anything.
+     */
+    private void closeGaps(CrawlSummary crawl, List<OpenGap> gaps, Publisher.Batch notices) {
+      ServerStats began = crawl.stats();
+      if (gaps.isEmpty() || !began.options().cas()) {
+        return;
+      }
+      List<ServerStats> ended = new ArrayList<>();
+      pool.use(crawl.server(), server -> ended.add(server.stats()));
+      if (ended.stream()
+          .anyMatch(
+              now -> now.run().equals(began.run()) && !WipeTimes.wasFlushedSince(began, now))) {
+        String server = crawl.server().name();
+        long time = System.currentTimeMillis();
+        closedAt.put(crawl.server(), time);
+        gaps.forEach(
+            gap ->
+                notices.add(
+                    new Notice.GapClosed(
+                        gap.id(), server, began.run(), time, IndexSources.RECONCILE)));
+      }
+    }
+
     private CrawlSummary crawl(Server server) {
       int place = servers.indexOf(server);
       try (Crawl crawl = pool.crawl(server, progress)) {
         long items = 0;
+        long highestCas = 0;
         for (Crawl.Entry item = crawl.next(); item != null; item = crawl.next()) {
           sorted.add(
               new SortedCrawl.Item(Journal.partitionOf(item.key(), partitions), place, item));
+          highestCas = Math.max(highestCas, item.cas());
           step(++items);
         }
-        return new CrawlSummary(server, crawl.stats(), true, items, System.currentTimeMillis());
+        return new CrawlSummary(
+            server, crawl.stats(), true, items, highestCas, System.currentTimeMillis());
       } catch (CrawlForbiddenException forbidden) {
-        return new CrawlSummary(server, pool.connection(server).opened(), false, 0, 0);
+        return new CrawlSummary(server, pool.connection(server).opened(), false, 0, 0, 0);
       }
     }
 

@@ -3,7 +3,9 @@ package io.keyjournal.index.reconcile;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.index.KeyIndex;
+import io.keyjournal.index.store.GapTable.OpenGap;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,20 +18,31 @@ import java.util.function.BooleanSupplier;
 final class ReconcileTrigger {
   private static final Duration MIN_PAUSE = Duration.ofSeconds(30);
 
+  private static final Duration MIN_REST = Duration.ofSeconds(2);
+
   /** Keeps a cause that comes back again and again from taking much of a core. */
   private static final int PAUSE_PER_WORK = 10;
 
   /** A restore whose node has died still counts as running. */
   private static final Duration MAX_GIVING_WAY = Duration.ofMinutes(5);
 
+  private record Closing(String gap, Server server) {}
+
   private final KeyIndex index;
   private final Reconcile reconcile;
   private final BooleanSupplier restoring;
   private final Set<Server> wanted = ConcurrentHashMap.newKeySet();
   private volatile boolean urgent;
+  private volatile boolean returned;
   private long pausedUntil = System.nanoTime();
   private volatile long freeAt = System.nanoTime();
   private long gapsSeen = -1;
+  private Set<Closing> requested = Set.of();
+
+  /** A killed writer's deletes must be found before the server can die, so it has a short pause. */
+  private boolean writerKilled;
+
+  private long restedAt = System.nanoTime();
 
   ReconcileTrigger(KeyIndex index, Reconcile reconcile, BooleanSupplier restoring) {
     this.restoring = restoring;
@@ -53,7 +66,9 @@ final class ReconcileTrigger {
     }
     requestAfterGaps();
     wanted.removeIf(server -> !index.looksAfter(server));
-    if (wanted.isEmpty() || givesWay() || (!urgent && System.nanoTime() - pausedUntil < 0)) {
+    if (wanted.isEmpty()
+        || givesWay()
+        || (!urgent && System.nanoTime() - (writerKilled ? restedAt : pausedUntil) < 0)) {
       return;
     }
     urgent = false;
@@ -62,6 +77,7 @@ final class ReconcileTrigger {
     long start = System.nanoTime();
     try {
       reconcile.run(servers, this::givesWay).unreachable().forEach(down -> request(down.server()));
+      writerKilled = false;
     } catch (CancelledException gaveWay) {
       servers.forEach(this::requestNow);
     } catch (RuntimeException e) {
@@ -70,6 +86,7 @@ final class ReconcileTrigger {
     } finally {
       long end = System.nanoTime();
       pausedUntil = end + Math.max(MIN_PAUSE.toNanos(), PAUSE_PER_WORK * (end - start));
+      restedAt = end + Math.max(MIN_REST.toNanos(), (end - start) / 2);
     }
   }
 
@@ -79,9 +96,40 @@ final class ReconcileTrigger {
 
   private void requestAfterGaps() {
     long gaps = index.history().gaps().count();
+    requestOpenGaps();
+    // Records that the index could not apply are counted, and are in no table.
     if (gapsSeen >= 0 && gaps > gapsSeen) {
       index.config().servers().servers().forEach(this::request);
     }
     gapsSeen = gaps;
+  }
+
+  /** Once for each gap and server: one that does not answer is requested again by its result. */
+  private void requestOpenGaps() {
+    List<Server> ours =
+        index.config().servers().servers().stream().filter(index::looksAfter).toList();
+    if (returned) {
+      returned = false;
+      requested = Set.of();
+    }
+    Set<Closing> open = new HashSet<>();
+    for (OpenGap gap : ours.isEmpty() ? List.<OpenGap>of() : index.openGaps()) {
+      for (Server server : ours) {
+        Closing closing = new Closing(gap.id(), server);
+        if (!gap.closedOn().contains(server.name())
+            && open.add(closing)
+            && !requested.contains(closing)) {
+          request(server);
+          writerKilled |= gap.isSilence();
+        }
+      }
+    }
+    requested = open;
+  }
+
+  /** For a server that answers again, and may have gaps to close. */
+  void requestOnReturn(Server server) {
+    request(server);
+    returned = true;
   }
 }

@@ -2,6 +2,7 @@ package io.keyjournal.index.reconcile;
 
 import io.keyjournal.core.Deadline;
 import io.keyjournal.core.Key;
+import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Run;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.thread.Threads;
@@ -16,6 +17,7 @@ import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +42,7 @@ final class ServerComparison {
 
   private final ServerPool pool;
   private final CrawlSummary crawl;
-  private final @Nullable ServerStats earlier;
+  private final Past past;
 
   private final Consumer<Observation> journal;
   private final List<Difference> differences = new ArrayList<>();
@@ -51,15 +53,11 @@ final class ServerComparison {
   private long changed;
   private long lost;
 
-  ServerComparison(
-      ServerPool pool,
-      CrawlSummary crawl,
-      @Nullable ServerStats earlier,
-      Consumer<Observation> journal) {
+  ServerComparison(ServerPool pool, CrawlSummary crawl, Past past, Consumer<Observation> journal) {
 
     this.pool = pool;
     this.crawl = crawl;
-    this.earlier = earlier;
+    this.past = past;
 
     this.journal = journal;
     lastMissedAt = crawl.endedAt();
@@ -74,7 +72,8 @@ final class ServerComparison {
   void both(IndexEntry indexed, Crawl.Entry crawled) {
     // Older servers count an item's flags in its size.
     int size = crawled.size() == indexed.size() + Integer.BYTES ? indexed.size() : crawled.size();
-    if (!agrees(indexed, crawled.deadline(), size, crawled.cas())) {
+    if (!agrees(indexed, crawled.deadline(), size, crawled.cas())
+        || mayHideOverwrite(indexed, crawled.cas())) {
       ask(new Difference(indexed.key(), indexed, crawled));
     }
   }
@@ -106,6 +105,15 @@ final class ServerComparison {
         && (indexed.cas() == 0 || indexed.cas() == cas);
   }
 
+  /** An overwrite that kept the size and deadline shows only in the CAS, which restores compare. */
+  private boolean mayHideOverwrite(IndexEntry indexed, long cas) {
+    return indexed.cas() == 0 && cas > past.casBeforeGaps && isInGap(indexed.key());
+  }
+
+  private boolean isInGap(Key key) {
+    return past.gapKeys.stream().anyMatch(keys -> keys.matches(key));
+  }
+
   private static boolean isEnding(Deadline deadline) {
     return deadline.hasPassed(System.currentTimeMillis() + EXPIRY_MARGIN_MILLIS);
   }
@@ -133,11 +141,7 @@ final class ServerComparison {
     server.inspect(
         difference.key,
         Item.Handler.of(
-            item -> {
-              Crawl.Entry held =
-                  new Crawl.Entry(item.key(), item.deadline(), item.cas(), item.size());
-              seen(difference.indexed, held, run, time);
-            },
+            item -> seen(difference.indexed, listed(item), run, time),
             (key, why) -> {
               if (why == Miss.UNADDRESSABLE && difference.crawled != null) {
                 ServerStats then = crawl.stats();
@@ -149,13 +153,17 @@ final class ServerComparison {
             }));
   }
 
+  private static Crawl.Entry listed(Item item) {
+    return new Crawl.Entry(item.key(), item.deadline(), item.cas(), item.size());
+  }
+
   private void seen(@Nullable IndexEntry indexed, Crawl.Entry held, Run run, long time) {
     if (indexed == null) {
       added++;
-    } else if (agrees(indexed, held.deadline(), held.size(), held.cas())) {
-      return;
-    } else {
+    } else if (!agrees(indexed, held.deadline(), held.size(), held.cas())) {
       changed++;
+    } else if (!mayHideOverwrite(indexed, held.cas())) {
+      return;
     }
     findings.add(
         new Observation.Seen(
@@ -186,19 +194,27 @@ final class ServerComparison {
     if (!afterwards.isEmpty() && !absences.isEmpty()) {
       journalLosses(absences, afterwards.get(0));
     }
+    journalFindings();
   }
 
   private void confirm(Connection server, IndexEntry entry, List<Absence> absences) {
     long time = System.currentTimeMillis();
-    server.inspect(
-        entry.key(),
+    Item.Handler gone =
         ifGone(
             crawl.allowed(),
             () -> {
               if (!isEnding(entry.deadline())) {
                 absences.add(new Absence(entry, time));
               }
-            }));
+            });
+    // An item that is back may be another value, after a delete that a gap hid.
+    Consumer<Item> back =
+        item -> {
+          if (isInGap(entry.key())) {
+            seen(entry, listed(item), server.opened().run(), time);
+          }
+        };
+    server.inspect(entry.key(), Item.Handler.of(back, gone::missed));
   }
 
   /**
@@ -218,7 +234,7 @@ final class ServerComparison {
 
   private void journalLosses(List<Absence> absences, ServerStats stats) {
     lost += absences.size();
-    LossClassifier classifier = new LossClassifier(earlier, stats, lost);
+    LossClassifier classifier = new LossClassifier(past.reading, stats, lost, past.wipedAt);
     for (Absence absence : absences) {
       IndexEntry entry = absence.entry;
       LossClassifier.Verdict verdict = classifier.classify(entry, absence.time);
@@ -231,10 +247,9 @@ final class ServerComparison {
               stats.run(),
               0,
               verdict.cause(),
-              verdict.time(),
+              Math.max(verdict.time(), past.closedAt + 1),
               IndexSources.RECONCILE));
     }
-    journalFindings();
   }
 
   private void journalFindings() {
@@ -255,11 +270,32 @@ final class ServerComparison {
   }
 
   /**
+   * What is known of the server from before this reconcile.
+   *
+   * @param reading its stats as this node's last whole reconcile of it began
+   * @param wipedAt when the journal last saw it restarted or flushed; or 0
+   * @param closedAt when this node last closed a gap on it, or 0. What is missed now was there then
+   * @param gapKeys the keys of the gaps that are open on it
+   * @param casBeforeGaps below the CAS of every write that those may hide
+   */
+  record Past(
+      @Nullable ServerStats reading,
+      long wipedAt,
+      long closedAt,
+      Set<KeyFilter> gapKeys,
+      long casBeforeGaps) {}
+
+  /**
    * A server whose crawl has come to its end, or which forbids crawls.
    *
    * @param stats as the crawl began
    * @param endedAt Unix milliseconds
    */
   record CrawlSummary(
-      Server server, ServerStats stats, boolean allowed, long items, long endedAt) {}
+      Server server,
+      ServerStats stats,
+      boolean allowed,
+      long items,
+      long highestCas,
+      long endedAt) {}
 }

@@ -64,7 +64,12 @@ public final class ServerWatcher implements AutoCloseable {
     Runnable reconcileSoon = () -> reconciler.request(server);
     EvictionFollower evictions = new EvictionFollower(server, settings, reconcileSoon);
     StatsPoller poller =
-        new StatsPoller(server, settings, evictions::isListening, wipes::offer, reconcileSoon);
+        new StatsPoller(
+            server,
+            settings,
+            evictions::isListening,
+            wipes::offer,
+            () -> reconciler.requestOnReturn(server));
     pollers.add(poller);
     tasks.add(BackgroundTask.start("index-stats " + server, EVERY, poller::poll, poller::close));
     tasks.add(

@@ -65,6 +65,10 @@ public final class EntryPolicy {
     return listed.contains(server);
   }
 
+  boolean hasEveryServer(Set<String> names) {
+    return names.containsAll(listed);
+  }
+
   boolean isOver(IndexEntry entry, long now) {
     return end(entry) <= now;
   }

@@ -32,7 +32,8 @@ final class EntryTransitions {
       case OVERWRITES -> written(old, (Command) event, server, time);
       case DELETES -> deleted(old, (Command) event, server, time);
       case RETIMES -> touched(old, (Command) event, server, time);
-      case CONFIRMS, LOSES, MAY_DELETE -> observed(old, (Observation) event, server, time);
+      case CONFIRMS -> attributed(observed(old, (Observation) event, server, time), event, time);
+      case LOSES, MAY_DELETE -> observed(old, (Observation) event, server, time);
       // The index lists what servers hold, and none of these is known to have changed that.
       case SUSPENDS, RESUMES, WILL_DELETE, UNKNOWN, NONE -> old;
     };
@@ -81,6 +82,33 @@ final class EntryTransitions {
       return old == null ? null : lost(old, loss.cause(), time);
     }
     return lost(found(old, seen, server, time), loss.cause(), time);
+  }
+
+  /**
+   * An unpurged value came through the journal if its event says so, even if a crawl saw it first.
+   */
+  private static @Nullable IndexEntry attributed(
+      @Nullable IndexEntry entry, KeyEvent event, long time) {
+    if (entry == null
+        || entry.journaled()
+        || !(event instanceof Observation.Unpurged back)
+        || !back.journaled()
+        || back.cas() != entry.cas()) {
+      return entry;
+    }
+    return new IndexEntry(
+        entry.key(),
+        entry.server(),
+        entry.state(),
+        entry.cause(),
+        entry.deadline(),
+        entry.size(),
+        entry.asOf(),
+        Math.max(1, time),
+        back.source(),
+        entry.writes(),
+        entry.cas(),
+        entry.certain());
   }
 
   private static IndexEntry found(

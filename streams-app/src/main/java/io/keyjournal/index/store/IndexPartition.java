@@ -8,6 +8,7 @@ import io.keyjournal.index.entry.IndexEntry;
 import io.keyjournal.index.stats.IndexHistory;
 import io.keyjournal.index.stats.IndexTotals;
 import io.keyjournal.index.stats.PrefixTreeLevel;
+import io.keyjournal.schemas.Notice.Heartbeat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class IndexPartition {
   /** The row that says how far the partition has come. */
   record Summary(int version, long position, IndexHistory history, List<Erasure> erasures) {
-    static final byte[] KEY = KeyRange.reserved('s');
+    static final byte[] KEY = KeyRange.reserved("s");
 
     static Summary load(RocksRows rows) {
       byte[] saved = rows.get(KEY);
@@ -44,6 +45,8 @@ public final class IndexPartition {
   private final IndexHistory.Counter counters;
   private final Erasure.Pending erasures;
   private final EntrySweeper sweep;
+  private final GapTable gaps;
+  private final TailCheck tail;
   private final CountCache<KeyFilter, IndexTotals> totals;
   private final CountCache<Subtree, PrefixTreeLevel> branches;
 
@@ -56,6 +59,8 @@ public final class IndexPartition {
     counters = new IndexHistory.Counter(saved.history());
     erasures = new Erasure.Pending(saved.erasures());
     sweep = new EntrySweeper(rows, policy, progress, erasures);
+    gaps = new GapTable(rows, policy);
+    tail = new TailCheck(rows, saved.position());
     totals = new CountCache<>(policy::now, this::countTotals);
     branches = new CountCache<>(policy::now, this::countBranch);
   }
@@ -70,6 +75,29 @@ public final class IndexPartition {
 
   public EntrySweeper sweep() {
     return sweep;
+  }
+
+  /** Empty but in the partition of notices. */
+  public GapTable gaps() {
+    return gaps;
+  }
+
+  /**
+   * The last heartbeats of the writers that have fallen silent. Only time in which Kafka answered
+   * counts, and only up to where this partition has read.
+   */
+  public List<Heartbeat> silentWriters() {
+    long silentSince = progress.currentAsOf().orElse(0) - Heartbeat.SILENT_AFTER.toMillis();
+    return progress.inTouchSince() <= silentSince ? gaps.unheardSince(silentSince) : List.of();
+  }
+
+  public TailCheck tail() {
+    return tail;
+  }
+
+  /** Whether a read or a write has found the files damaged. */
+  public boolean isDamaged() {
+    return rows.isDamaged();
   }
 
   IndexHistory.Counter counters() {

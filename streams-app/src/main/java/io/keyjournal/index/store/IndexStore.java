@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -31,17 +32,23 @@ final class IndexStore implements StateStore, CachedStateStore<Bytes, byte[]> {
   static final String NAME = "entries";
 
   /** Only on this node: the last changelog offset that the rows hold, and when that was. */
-  private static final byte[] CHECKPOINT = KeyRange.reserved('c');
+  private static final byte[] CHECKPOINT = KeyRange.reserved("c");
 
   private final EntryPolicy policy;
   private final RocksMemory memory;
   private final ToLongFunction<TopicPartition> changelogEnd;
+  private final Consumer<String> rebuilding;
   private final Position noPosition = Position.emptyPosition();
   private @Nullable InternalProcessorContext<?, ?> context;
   private @Nullable RocksRows rows;
   private Runnable beforeCommit = () -> {};
 
-  IndexStore(EntryPolicy policy, RocksMemory memory, ToLongFunction<TopicPartition> changelogEnd) {
+  IndexStore(
+      EntryPolicy policy,
+      RocksMemory memory,
+      ToLongFunction<TopicPartition> changelogEnd,
+      Consumer<String> rebuilding) {
+    this.rebuilding = rebuilding;
     this.policy = policy;
     this.memory = memory;
     this.changelogEnd = changelogEnd;
@@ -51,15 +58,30 @@ final class IndexStore implements StateStore, CachedStateStore<Bytes, byte[]> {
   public void init(StateStoreContext stateContext, StateStore root) {
     context = (InternalProcessorContext<?, ?>) stateContext;
     Path directory = stateContext.stateDir().toPath().resolve(NAME);
-    rows = new RocksRows(directory, memory);
+    open(directory);
     stateContext.register(root, (BatchingStateRestoreCallback) changes -> rows().write(changes));
     TopicPartition changelog =
         new TopicPartition(context.changelogFor(NAME), stateContext.taskId().partition());
     if (mayHaveMissedRemovals(changelog)) {
-      rows.close();
-      PrivateFiles.deleteTree(directory);
-      rows = new RocksRows(directory, memory);
+      empty(directory);
     }
+  }
+
+  /** Rows that are empty have no checkpoint, so Streams fills them from the changelog. */
+  private void open(Path directory) {
+    try {
+      rows = new RocksRows(directory, memory);
+      rows.requireReadable(CHECKPOINT);
+    } catch (RocksRows.DamagedException e) {
+      rebuilding.accept(String.valueOf(e.getMessage()));
+      empty(directory);
+    }
+  }
+
+  private void empty(Path directory) {
+    close();
+    PrivateFiles.deleteTree(directory);
+    rows = new RocksRows(directory, memory);
   }
 
   /** Rows that were away for longer than the changelog remembers removals cannot catch up. */

@@ -33,7 +33,7 @@ public final class IndexTopology {
             "journal", new ByteArrayDeserializer(), new ByteArrayDeserializer(), journal.topic())
         .addProcessor(
             "ingest", () -> new IngestProcessor(journal.codec(), policy, active), "journal")
-        .addStateStore(new Builder(policy, memory, changelogEnd), "ingest")
+        .addStateStore(new Builder(policy, memory, changelogEnd, active), "ingest")
         .addSink(
             "parked",
             parkedTopic(journal),
@@ -43,12 +43,15 @@ public final class IndexTopology {
   }
 
   private record Builder(
-      EntryPolicy policy, RocksMemory memory, ToLongFunction<TopicPartition> changelogEnd)
+      EntryPolicy policy,
+      RocksMemory memory,
+      ToLongFunction<TopicPartition> changelogEnd,
+      LocalPartitions active)
       implements StoreBuilder<IndexStore> {
 
     @Override
     public IndexStore build() {
-      return new IndexStore(policy, memory, changelogEnd);
+      return new IndexStore(policy, memory, changelogEnd, active::rebuilding);
     }
 
     /** Kafka compacts only closed segments, and by default keeps one open for a week. */

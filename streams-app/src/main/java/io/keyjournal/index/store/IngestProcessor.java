@@ -10,6 +10,7 @@ import io.keyjournal.schemas.EventCodec;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
 import io.keyjournal.schemas.Notice;
+import io.keyjournal.schemas.Notice.Heartbeat;
 import io.keyjournal.schemas.Purged;
 import io.keyjournal.schemas.UnreadableEventException;
 import java.time.Duration;
@@ -39,6 +40,7 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
 
   // A record that Kafka refused for its size would stop the index for good.
   private static final int MAX_EVENT_BYTES = 4096;
+  private static final int MAX_NAMES_LENGTH = 1024;
   private static final int MAX_PARKED_BYTES = 64 << 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(IngestProcessor.class);
@@ -86,6 +88,8 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
     private final RowWriter writer;
     private final List<RowWriter.Held> held = new ArrayList<>();
     private long next;
+    private long lastOffset = -1;
+    private long lastTime;
     private long nextAtLastTick;
     private int ticksHeld;
     private long savedPosition;
@@ -104,6 +108,8 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
     void accept(Record<byte[], byte[]> record) {
       long offset = context.recordMetadata().orElseThrow().offset();
       if (offset < next) {
+        drain();
+        partition.tail().doubt();
         partition.progress().rewindTo(offset);
       } else if (next > 0 && offset > next + 1) {
         // One offset alone may be the end of a transaction.
@@ -111,7 +117,10 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
         partition.counters().gap(gap(reason, offset - next, record), false);
       }
       try {
-        route(decode(record.value()), offset, record);
+        Event event = decode(record.value());
+        route(event, offset, record);
+        lastOffset = offset;
+        lastTime = event.time();
       } catch (UnreadableEventException e) {
         park(record, e.asGap(record.timestamp()));
       }
@@ -141,7 +150,11 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
     }
 
     private void route(Event event, long offset, Record<byte[], byte[]> record) {
-      boolean mayBeLong = event instanceof Marker.Purge || event instanceof Purged;
+      boolean mayBeLong =
+          event instanceof Marker.Purge
+              || event instanceof Purged
+              || (event instanceof Heartbeat beat
+                  && beat.writer().length() + beat.source().length() < MAX_NAMES_LENGTH);
       if (record.value().length > MAX_EVENT_BYTES && !mayBeLong) {
         park(record, gap("an event is longer than " + MAX_EVENT_BYTES + " bytes", 1, record));
       } else if (event instanceof KeyEvent keyed && isHere(keyed.key())) {
@@ -152,8 +165,25 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
       } else if (event instanceof Marker marker) {
         drain();
         mark(marker, offset);
-      } else if (!(event instanceof Notice)) {
+      } else if (event instanceof Notice notice) {
+        note(notice);
+      } else {
         park(record, gap("an event is not in the partition of its key", 1, record));
+      }
+    }
+
+    private void note(Notice notice) {
+      if (notice instanceof Heartbeat beat) {
+        partition.gaps().heard(beat);
+      } else if (notice instanceof Notice.GapClosed done) {
+        partition.gaps().closed(done);
+      } else if (notice instanceof Notice.Silence silence && partition.gaps().silenced(silence)) {
+        String reason = "the writer stopped without closing";
+        partition
+            .counters()
+            .gap(
+                new Marker.Gap(reason, 0, silence.since(), silence.time(), silence.source()),
+                false);
       }
     }
 
@@ -168,9 +198,10 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
         writer.flush(flush, offset);
       } else if (marker instanceof Marker.Wipe wipe) {
         writer.wipe(wipe, offset);
-      } else if (partition.number() == 0) {
+      } else if (partition.number() == Notice.PARTITION) {
         // Every partition has a copy, and one counts it.
         partition.counters().gap((Marker.Gap) marker, false);
+        partition.gaps().declared((Marker.Gap) marker);
       }
     }
 
@@ -206,6 +237,10 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
         held.clear();
       }
       ticksHeld = 0;
+      if (lastOffset >= 0) {
+        partition.tail().applied(new TailCheck.Mark(lastOffset, lastTime));
+        lastOffset = -1;
+      }
       partition.progress().reached(next);
     }
 
@@ -217,7 +252,10 @@ final class IngestProcessor implements Processor<byte[], byte[], byte[], byte[]>
         Summary summary =
             new Summary(
                 RowFormat.VERSION, next, partition.history(), partition.erasures().pending());
-        store.write(List.of(KeyValue.pair(Summary.KEY, IndexJson.write(summary))));
+        List<KeyValue<byte[], byte[]>> rows = partition.gaps().takeUnsaved();
+        rows.add(partition.tail().row());
+        rows.add(KeyValue.pair(Summary.KEY, IndexJson.write(summary)));
+        store.write(rows);
         savedPosition = next;
         savedAt = now;
       }

@@ -1,5 +1,7 @@
 package io.keyjournal.index.store;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.keyjournal.core.Glob;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
@@ -51,9 +53,15 @@ final class KeyRange {
   }
 
   /** A row key that is in no range, for a row that is not about a memcached key. */
-  static byte[] reserved(char name) {
-    byte[] key = Arrays.copyOf(ALL.to, ALL.to.length + 1);
-    key[ALL.to.length] = (byte) name;
+  static byte[] reserved(String name) {
+    byte[] key = Arrays.copyOf(ALL.to, ALL.to.length + name.length());
+    System.arraycopy(name.getBytes(US_ASCII), 0, key, ALL.to.length, name.length());
     return key;
+  }
+
+  /** The reserved keys whose names start with a letter. */
+  static KeyRange reservedUnder(char letter) {
+    return new KeyRange(
+        reserved(Character.toString(letter)), reserved(Character.toString(letter + 1)));
   }
 }

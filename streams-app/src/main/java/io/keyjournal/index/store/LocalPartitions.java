@@ -5,11 +5,14 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.LoggerFactory;
 
 /** The partitions that this node is applying the journal to. Thread-safe. */
 public final class LocalPartitions {
   private final int total;
   private final Map<Integer, IndexPartition> active = new ConcurrentHashMap<>();
+  private final AtomicBoolean toldOfDamage = new AtomicBoolean();
   private volatile boolean stopping;
 
   /** The total is that of the journal, over all nodes. */
@@ -46,6 +49,14 @@ public final class LocalPartitions {
   /** Tells the stream threads to wait for nothing more. */
   public void stop() {
     stopping = true;
+  }
+
+  /** One crash may damage every partition, and is told once. */
+  void rebuilding(String reason) {
+    if (!toldOfDamage.getAndSet(true)) {
+      LoggerFactory.getLogger(LocalPartitions.class)
+          .warn("the index's files are damaged, and are rebuilt from Kafka: {}", reason);
+    }
   }
 
   boolean isStopping() {

@@ -1,5 +1,6 @@
 package io.keyjournal.index.store;
 
+import io.keyjournal.schemas.Notice.Heartbeat;
 import java.util.OptionalLong;
 
 /**
@@ -12,7 +13,12 @@ public final class PartitionProgress {
 
   private static final Goal NONE = new Goal(Long.MAX_VALUE, 0);
 
+  /** Twice the time between heartbeats: a shorter outage cannot make a writer seem silent. */
+  private static final long BREAK_MILLIS = 2 * Heartbeat.EVERY.toMillis();
+
   private long position;
+  private long askedAt;
+  private long inTouchSince = Long.MAX_VALUE;
   private long end;
   private Goal goal = NONE;
   private OptionalLong currentAsOf = OptionalLong.empty();
@@ -35,6 +41,11 @@ public final class PartitionProgress {
     return currentAsOf;
   }
 
+  /** Since when this node has been running, and hearing from Kafka, without a break. */
+  synchronized long inTouchSince() {
+    return inTouchSince;
+  }
+
   public synchronized boolean needsEnd() {
     return currentAsOf.isEmpty() && goal.equals(NONE);
   }
@@ -42,6 +53,10 @@ public final class PartitionProgress {
   /** Tells of the journal's end, which was asked for at this time. */
   public synchronized void sawEnd(long offset, long time) {
     end = offset;
+    if (time - askedAt > BREAK_MILLIS) {
+      inTouchSince = time;
+    }
+    askedAt = time;
     if (goal.equals(NONE) || position >= offset) {
       goal = new Goal(offset, time);
     }

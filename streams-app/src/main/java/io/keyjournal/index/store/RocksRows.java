@@ -5,6 +5,8 @@ import io.keyjournal.core.PrivateFiles;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.UnavailableException;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
@@ -22,6 +24,7 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
+import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
@@ -29,6 +32,18 @@ import org.rocksdb.WriteOptions;
 final class RocksRows implements AutoCloseable {
   private static final int FLUSH_ROWS = 20_000;
   private static final int SCAN_BUFFER_BYTES = 2 * Key.MAX_LENGTH;
+
+  /** Damage that is met in use leaves this file, so that the next opening finds it. */
+  private static final String DAMAGE_NOTE = "DAMAGED";
+
+  /** The files cannot be trusted, and must be made anew. */
+  static final class DamagedException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    DamagedException(String reason) {
+      super(reason);
+    }
+  }
 
   private interface Call<T extends @Nullable Object> {
     T run() throws RocksDBException;
@@ -43,18 +58,34 @@ final class RocksRows implements AutoCloseable {
   private final CompactRangeOptions compaction = new CompactRangeOptions();
   private final ReadWriteLock inUse = new ReentrantReadWriteLock();
   private volatile boolean closed;
+  private volatile boolean damaged;
 
   RocksRows(Path directory, RocksMemory memory) {
     this.directory = PrivateFiles.directory(directory);
+    if (Files.exists(directory.resolve(DAMAGE_NOTE))) {
+      throw new DamagedException("a read found it corrupt");
+    }
     try {
       db = RocksDB.open(memory.options(), directory.toString());
     } catch (RocksDBException e) {
+      if (isDamage(e)) {
+        throw new DamagedException(Causes.describe(e));
+      }
       throw failure(e);
     }
   }
 
   byte @Nullable [] get(byte[] key) {
     return getAll(List.of(key)).get(0);
+  }
+
+  /** Throws {@link DamagedException} if a row that the start needs cannot be read. */
+  void requireReadable(byte[] key) {
+    try {
+      get(key);
+    } catch (UnavailableException e) {
+      throw damaged ? new DamagedException(Causes.describe(e)) : e;
+    }
   }
 
   /** RocksDB's single get makes a miss cost a C++ exception, and this does not. */
@@ -153,10 +184,34 @@ final class RocksRows implements AutoCloseable {
       return call.run();
     } catch (RocksDBException e) {
       requireOpen();
+      if (isDamage(e)) {
+        noteDamage();
+      }
       throw failure(e);
     } finally {
       inUse.readLock().unlock();
     }
+  }
+
+  /** A full disk, a lock or a lack of rights is no damage; a missing file is. */
+  private static boolean isDamage(RocksDBException e) {
+    Status status = e.getStatus();
+    return (status != null && status.getCode() == Status.Code.Corruption)
+        || String.valueOf(e.getMessage()).contains("No such file");
+  }
+
+  private void noteDamage() {
+    try {
+      Files.write(directory.resolve(DAMAGE_NOTE), new byte[0]);
+      damaged = true;
+    } catch (IOException e) {
+      throw new UnavailableException(
+          "the index in " + directory + " is damaged: " + Causes.describe(e), e);
+    }
+  }
+
+  boolean isDamaged() {
+    return damaged;
   }
 
   private void requireOpen() {

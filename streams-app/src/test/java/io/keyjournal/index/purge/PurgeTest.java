@@ -28,6 +28,7 @@ import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TextClient;
@@ -194,9 +195,10 @@ class PurgeTest {
   void aResumedPurgeIsNotCheckedAgainAndSparesGuardedKeysEverywhere() {
     writeUnjournaled(a, Stream.of("one~resume", "two~resume", "session:~resume"));
     Fence start = pool.journal.end();
-    PurgeRequest unforced = PurgeRequest.of("*~resume", 1L, 0, false);
+    PurgeRequest unforced = PurgeRequest.of("*~resume", 2L, 0, false);
 
-    assertThat(purge.resume("job-3", unforced, Progress.NONE).deleted()).isEqualTo(2);
+    assertThat(purge.resume("job-3", unforced, Instant.now(), Progress.NONE).deleted())
+        .isEqualTo(2);
 
     assertThat(held(a, Stream.of("session:~resume"))).hasSize(1);
     assertThat(pool.eventsSince(start))
@@ -255,10 +257,50 @@ class PurgeTest {
     assertThat(index.count(EntrySelection.of("down:*"))).isEqualTo(20);
     pool.write(a, Stream.of("down:since"), 0, 1);
 
-    PurgeResult rest = purge.finish("job-1", request("down:*"), List.of(b), Progress.NONE);
+    PurgeResult rest =
+        purge.finish("job-1", request("down:*"), List.of(b), Instant.now(), 10, Progress.NONE);
 
     assertThat(rest).isEqualTo(new PurgeResult(25, 0, List.of(), List.of()));
     assertThat(keys(index, EntrySelection.of("down:*"))).containsExactly("down:since");
+  }
+
+  @Test
+  void theMaxHoldsOverAttemptsAndForKeysWrittenMeanwhile() {
+    Instant began = Instant.now();
+    PurgeRequest request = PurgeRequest.of("cap:*", 25L, 0, false);
+    pool.write(a, named("cap:", 20), 0, 1);
+    assertThat(purge.run("job-cap", request, Progress.NONE).deleted()).isEqualTo(20);
+    pool.write(a, named("cap:a", 3), 0, 1);
+    writeUnjournaled(b, named("cap:b", 50));
+
+    assertThatThrownBy(() -> purge.resume("job-cap", request, began, Progress.NONE))
+        .hasMessageContaining("after deleting 25 keys");
+
+    assertThat(held(b, named("cap:b", 50))).hasSize(48);
+  }
+
+  @Test
+  void anAbandonedPurgeJournalsWhatAKilledNodeDeletedAndFreesItsGuardedKeys() {
+    pool.write(a, Stream.of("one~left", "two~left", "session:a~left"), 0, 1);
+    pool.write(b, Stream.of("session:b~left"), 0, 1);
+    try (TextClient killedNode = new TextClient(a)) {
+      killedNode.delete("one~left");
+    }
+    Fence start = pool.journal.end();
+    network.cut();
+    try {
+      purge.abandon("job-left", PurgeRequest.of("*~left", null, 0, true), Progress.NONE);
+    } finally {
+      network.heal();
+    }
+
+    List<Event> events = pool.eventsSince(start);
+    assertThat(deletes(events)).extracting(Command::key).containsExactly(Key.of("one~left"));
+    assertThat(events).filteredOn(Notice.PurgeCancelled.class::isInstance).hasSize(1);
+    assertThat(events)
+        .filteredOn(event -> event instanceof Observation.Unpurged back && back.journaled())
+        .extracting(event -> ((Observation) event).key().toString())
+        .containsExactlyInAnyOrder("session:a~left", "session:b~left");
   }
 
   @Test

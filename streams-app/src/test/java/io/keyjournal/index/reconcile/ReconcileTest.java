@@ -131,6 +131,46 @@ class ReconcileTest {
   }
 
   @Test
+  void aRestartDuringTheFirstReconcileLeavesNoLossUnexplained() {
+    LocalMemcached memcached = LocalMemcached.start();
+    start(memcached);
+    try (TextClient client = new TextClient(memcached.server())) {
+      named("php:", 30_000).forEach(key -> client.setQuietly(key, 0, 0, new byte[1]));
+      client.sync();
+    }
+    Progress restartsWhileComparing =
+        new Progress() {
+          private int stepsLeft = Integer.MAX_VALUE;
+
+          @Override
+          public void phase(String name, long total) {
+            stepsLeft = name.equals("comparing") ? 2 : stepsLeft;
+          }
+
+          @Override
+          public void advance(long steps) {
+            if (--stepsLeft == 0) {
+              memcached.restart();
+            }
+          }
+
+          @Override
+          public boolean isCancelled() {
+            return false;
+          }
+        };
+    assertThat(reconcile.run(List.of(memcached.server()), restartsWhileComparing).partial())
+        .isTrue();
+
+    reconcile();
+
+    assertThat(index.count(ALL)).isZero();
+    assertThat(index.history().lossesByCause())
+        .containsEntry(LossCause.RESTART, 20_000L)
+        .containsEntry(LossCause.UNKNOWN, 0L);
+  }
+
+  @Test
   void namesTheCauseOfLossesThatNoWatcherSaw() {
     LocalMemcached restarted = LocalMemcached.start();
     LocalMemcached flushed = LocalMemcached.start();

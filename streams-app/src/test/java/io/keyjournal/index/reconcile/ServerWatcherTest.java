@@ -22,12 +22,14 @@ import io.keyjournal.schemas.Marker;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TextClient;
 import io.keyjournal.wire.ConnectionSettings;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ServerWatcherTest {
   private static final EntrySelection LOST = EntrySelection.of("*").withState(State.LOST);
@@ -142,6 +144,24 @@ class ServerWatcherTest {
                     .filteredOn(Marker.Wipe.class::isInstance)
                     .extracting(event -> ((Marker.Wipe) event).server())
                     .containsOnly(restarted.address(), byHand.address()));
+  }
+
+  @Test
+  void aWarmRestartLosesNothing(@TempDir Path folder) {
+    LocalMemcached memcached = LocalMemcached.start("-e", folder + "/memory");
+    watch(memcached);
+    pool.write(memcached.server(), named("kept:", 20), 0, 1);
+    long pid = watcher.health().get(0).stats().orElseThrow().pid();
+
+    memcached.restartWarm();
+    try (TextClient client = new TextClient(memcached.server())) {
+      client.set("later", 0, "x");
+    }
+
+    await().atMost(PATIENCE).until(() -> index.newest(Key.of("later")).isPresent());
+    assertThat(watcher.health().get(0).stats().orElseThrow().pid()).isNotEqualTo(pid);
+    assertThat(index.history().wipes()).isEmpty();
+    assertThat(index.history().losses()).isEmpty();
   }
 
   private List<LossCause> causes(String glob) {

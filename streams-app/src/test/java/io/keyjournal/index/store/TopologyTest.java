@@ -20,6 +20,8 @@ import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
+import io.keyjournal.schemas.Notice.Heartbeat;
 import io.keyjournal.schemas.Observation;
 import java.time.Duration;
 import java.util.List;
@@ -71,6 +73,57 @@ class TopologyTest {
 
   private List<String> states() {
     return driver.entries().stream().map(entry -> entry.key() + " " + entry.state()).toList();
+  }
+
+  @Test
+  void anUnpurgedValueIsJournaledIfItsEventSaysSoEvenAfterACrawl() {
+    Key key = Key.of("k");
+    driver.apply(
+        new Observation.Seen(key, A, Deadline.NEVER, 1, RUN, 5, START + 2, "test"),
+        new Observation.Unpurged(key, A, Deadline.NEVER, 1, RUN, 5, true, START + 1, "test"),
+        new Observation.Unpurged(Key.of("l"), A, Deadline.NEVER, 1, RUN, 6, false, START, "test"));
+
+    assertThat(driver.entries()).extracting(IndexEntry::journaled).containsExactly(true, false);
+  }
+
+  @Test
+  void onlyTimeInTouchWithKafkaMakesAWriterSilentAndAHeartbeatTakesThatBack() {
+    Heartbeat beat = new Heartbeat("pod", KeyFilter.ALL, false, START, "shop");
+    driver.apply(beat);
+    hearKafkaFor(5);
+    driver.clock.advance(Duration.ofMinutes(1));
+    hearKafkaFor(7);
+    assertThat(driver.partition().silentWriters()).isEmpty();
+    hearKafkaFor(2);
+    assertThat(driver.partition().silentWriters()).containsExactly(beat);
+
+    Notice.Silence silence = beat.asLast(driver.clock.millis());
+    driver.apply(silence, silence);
+    assertThat(driver.partition().gaps().open()).hasSize(1);
+    driver.apply(new Heartbeat("pod", KeyFilter.ALL, false, START + 1, "shop"), silence);
+    assertThat(driver.partition().gaps().open()).isEmpty();
+    assertThat(driver.partition().history().gaps().count()).isOne();
+  }
+
+  private void hearKafkaFor(int seconds) {
+    for (int i = 0; i < seconds; i++) {
+      driver.clock.advance(Duration.ofSeconds(1));
+      driver.partition().progress().sawEnd(0, driver.clock.millis());
+    }
+  }
+
+  @Test
+  void theTablesOfWritersAndGapsAreBounded() {
+    GapTable table = driver.partition().gaps();
+    for (int i = 0; i <= GapTable.MAX_WRITERS; i++) {
+      table.heard(new Heartbeat("pod" + i, KeyFilter.ALL, false, START, "shop"));
+    }
+    for (int i = 0; i <= GapTable.MAX_GAPS; i++) {
+      table.declared(new Marker.Gap("a full buffer", 1, i, i, "shop"));
+    }
+
+    assertThat(table.writers()).hasSize(GapTable.MAX_WRITERS);
+    assertThat(table.open()).hasSize(GapTable.MAX_GAPS);
   }
 
   @Test
