@@ -26,6 +26,7 @@
     <module>vault</module>
     <module>config</module>
     <module>http</module>
+    <module>proxy</module>
     <module>server</module>
     <module>cli</module>
     <module>benchmarks</module>
@@ -132,6 +133,11 @@
       <dependency>
         <groupId>io.keyjournal</groupId>
         <artifactId>http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keyjournal</groupId>
+        <artifactId>proxy</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

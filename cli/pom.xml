@@ -43,6 +43,10 @@
     </dependency>
     <dependency>
       <groupId>io.keyjournal</groupId>
+      <artifactId>proxy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keyjournal</groupId>
       <artifactId>testkit</artifactId>
       <scope>test</scope>
     </dependency>

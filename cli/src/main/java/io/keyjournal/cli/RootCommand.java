@@ -16,6 +16,7 @@ import io.keyjournal.cli.keys.LocateCommand;
 import io.keyjournal.cli.keys.LostCommand;
 import io.keyjournal.cli.keys.NamespaceCommand;
 import io.keyjournal.cli.keys.PurgeCommand;
+import io.keyjournal.cli.proxy.ProxyCommand;
 import io.keyjournal.cli.service.JobsCommand;
 import io.keyjournal.cli.service.ReconcileCommand;
 import io.keyjournal.cli.service.ServeCommand;
@@ -48,6 +49,7 @@ final class RootCommand {
           DoctorCommand.class,
           UpCommand.class,
           ServeCommand.class,
+          ProxyCommand.class,
           KeysCommand.class,
           KeyCommand.class,
           LostCommand.class,

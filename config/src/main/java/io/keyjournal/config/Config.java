@@ -43,6 +43,7 @@ public record Config(
     Index index,
     Guard guard,
     Schedules schedules,
+    ProxySettings proxy,
     Duration keepJobsFor) {
 
   /**
@@ -64,9 +65,10 @@ public record Config(
   }
 
   private static Config read(SettingParser values) {
+    ProxySettings proxy = ProxySettings.read(values);
     return new Config(
         values.parsed(Setting.POOL, Pool::new).orElseThrow(),
-        values.parsed(Setting.SERVERS, ServerList::parse).orElse(List.of()),
+        values.parsed(Setting.SERVERS, ServerList::parse).orElse(proxy.namedServers()),
         values.serverMap(Setting.ALIASES),
         journaledWriters(values),
         values.path(Setting.DATA).orElseThrow(),
@@ -78,6 +80,7 @@ public record Config(
         Index.read(values),
         Guard.read(values),
         Schedules.read(values),
+        proxy,
         values.duration(Setting.JOBS_KEEP_FOR, 365));
   }
 

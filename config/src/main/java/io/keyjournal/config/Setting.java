@@ -66,7 +66,20 @@ enum Setting {
   REFILL("refill-on-restart", Shape.TEXT, "false"),
   RETENTION_KEEP_LAST("retention.keep-last", Shape.TEXT, ""),
   RETENTION_KEEP_FOR("retention.keep-for", Shape.TEXT, ""),
-  JOBS_KEEP_FOR("jobs.keep-for", Shape.TEXT, "7d");
+  JOBS_KEEP_FOR("jobs.keep-for", Shape.TEXT, "7d"),
+  PROXY_LISTEN("proxy.listen", Shape.LIST, ""),
+  PROXY_LOCATOR("proxy.locator", Shape.TEXT, ""),
+  PROXY_SOURCE("proxy.source", Shape.TEXT, ""),
+  PROXY_HOLD("proxy.hold", Shape.TEXT, "3s"),
+  PROXY_TIMEOUT("proxy.timeout", Shape.TEXT, "4s"),
+  PROXY_FAIL_OPEN("proxy.fail-open", Shape.TEXT, "false"),
+  PROXY_THREADS("proxy.threads", Shape.TEXT, ""),
+  PROXY_MEMORY("proxy.memory", Shape.TEXT, ""),
+  PROXY_MAX_CONNECTIONS("proxy.max-connections", Shape.TEXT, "20000"),
+  PROXY_SOCKET_MODE("proxy.socket-mode", Shape.TEXT, "rw-------"),
+  PROXY_CERT("proxy.tls.cert-file", Shape.TEXT, ""),
+  PROXY_KEY("proxy.tls.key-file", Shape.TEXT, ""),
+  PROXY_CA("proxy.tls.ca-file", Shape.TEXT, "");
 
   /** What a setting holds. Those that may be secret or long can also come from a file. */
   enum Shape {

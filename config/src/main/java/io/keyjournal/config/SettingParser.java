@@ -64,7 +64,7 @@ final class SettingParser {
     return optional(setting).map(text -> parse(setting, text, parser));
   }
 
-  private <T> T parse(Setting setting, String text, Function<String, T> parser) {
+  <T> T parse(Setting setting, String text, Function<String, T> parser) {
     try {
       return parser.apply(text);
     } catch (BadInputException | DateTimeException e) {

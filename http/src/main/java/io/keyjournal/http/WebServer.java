@@ -83,6 +83,12 @@ public final class WebServer implements AutoCloseable {
     return new WebServer(pool, socket, EnumSet.of(Route.METRICS, Route.HEALTH), source);
   }
 
+  /** For the proxy: those two, and {@code /readyz} once that is given an endpoint. */
+  public static WebServer ofProbes(Pool pool, ListenSocket socket, Consumer<Samples> source) {
+    return new WebServer(
+        pool, socket, EnumSet.of(Route.METRICS, Route.HEALTH, Route.READY), source);
+  }
+
   public void reply(Route route, Function<IncomingRequest, ApiResponse> endpoint) {
     endpoints.put(route, endpoint);
   }

@@ -24,7 +24,8 @@ public record Tls(
   public static final Tls SYSTEM =
       new Tls(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty());
 
-  SSLEngine engine(String host, int port) {
+  /** For one connection to this server. */
+  public SSLEngine engine(String host, int port) {
     SSLEngine engine =
         Pem.context(ca, certificate, key).createSSLEngine(serverName.orElse(host), port);
     engine.setUseClientMode(true);

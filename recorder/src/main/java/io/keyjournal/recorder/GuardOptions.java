@@ -5,6 +5,8 @@ import io.keyjournal.core.KeyFilter;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
 
 /**
  * What a writer guards, and where the vault is.
@@ -21,7 +23,19 @@ public record GuardOptions(
     String token,
     Duration timeout,
     boolean writeThrough,
-    boolean missInDoubt) {
+    boolean missInDoubt,
+    Optional<SSLContext> tls) {
+
+  /** For a sink whose certificate, if it has one, the JVM trusts. */
+  public GuardOptions(
+      List<Glob> patterns,
+      URI sink,
+      String token,
+      Duration timeout,
+      boolean writeThrough,
+      boolean missInDoubt) {
+    this(patterns, sink, token, timeout, writeThrough, missInDoubt, Optional.empty());
+  }
 
   public GuardOptions {
     patterns = List.copyOf(patterns);

@@ -54,7 +54,7 @@ final class VaultClient {
     sink =
         new ApiClient(
             options.sink().toString(),
-            new ApiClient.Options(token, Optional.empty(), timeout, timeout, false));
+            new ApiClient.Options(token, options.tls(), timeout, timeout, false));
     check = new ServiceCheck(options, journal, "the sink at " + sink, this::status);
     try {
       Threads.result(check.passed());

@@ -6,6 +6,7 @@ import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.embedded.EmbeddedKafka;
+import io.keyjournal.http.Samples;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -91,6 +93,11 @@ public final class ServiceNode implements AutoCloseable {
   /** The brokers that apps journal to. */
   public String kafka() {
     return node.journal().config().kafka();
+  }
+
+  /** Adds the metrics of something else that runs in this process. */
+  public void measure(Consumer<Samples> source) {
+    node.web().measure(source);
   }
 
   /** Returns once {@code /readyz} passes; throws if the service fails or is closed first. */

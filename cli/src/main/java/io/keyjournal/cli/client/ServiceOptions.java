@@ -80,12 +80,12 @@ public final class ServiceOptions {
     return instead(terminal, config, false);
   }
 
-  private Optional<SSLContext> tls() {
+  public Optional<SSLContext> tls() {
     return Optional.ofNullable(authorities)
         .map(file -> Pem.context(Optional.of(file), Optional.empty(), Optional.empty()));
   }
 
-  private Optional<String> token(Terminal terminal) {
+  public Optional<String> token(Terminal terminal) {
     if (tokenFile == null) {
       return variable(terminal, "KEYJOURNAL_TOKEN").map(ServiceOptions::withoutHolder);
     }

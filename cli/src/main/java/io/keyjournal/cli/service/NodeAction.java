@@ -5,13 +5,17 @@ import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.ConfigOptions.Setting;
 import io.keyjournal.cli.command.Exit;
 import io.keyjournal.cli.command.SharedOptions;
+import io.keyjournal.cli.proxy.ProxyReport;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.CancelledException;
+import io.keyjournal.proxy.ProxyServer;
 import io.keyjournal.server.ServiceNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -66,26 +70,41 @@ abstract class NodeAction extends Action {
     Config settings = config.load(terminal);
     // A signal may come before there is a service to close.
     CompletableFuture<ServiceNode> started = new CompletableFuture<>();
-    terminal.onStop(() -> started.join().close());
+    // The proxy stops first, since its last events and repairs need the service.
+    AtomicReference<Optional<ProxyServer>> proxy = new AtomicReference<>(Optional.empty());
+    terminal.onStop(
+        () -> {
+          proxy.get().ifPresent(ProxyServer::close);
+          started.join().close();
+        });
     try (ServiceNode service = starter.apply(settings)) {
       started.complete(service);
       service.awaitReady();
-      announce(
-          terminal, new Ready(service.url().toString(), service.kafka(), settings.pool().name()));
-      service.awaitStop();
+      try (ProxyServer running = startProxy(settings, service).orElse(null)) {
+        proxy.set(Optional.ofNullable(running));
+        announce(terminal, settings, service, proxy.get());
+        service.awaitStop();
+      }
     } catch (CancelledException stoppedEarly) {
       terminal.remark("Stopped before it was ready");
     }
     return Exit.COMPLETE;
   }
 
-  private static void announce(Terminal terminal, Ready ready) {
+  Optional<ProxyServer> startProxy(Config settings, ServiceNode service) {
+    return Optional.empty();
+  }
+
+  private static void announce(
+      Terminal terminal, Config settings, ServiceNode service, Optional<ProxyServer> proxy) {
+    Ready ready = new Ready(service.url().toString(), service.kafka(), settings.pool().name());
     terminal.result(
         ready,
         () -> {
           terminal.line("keyjournal is ready for the pool " + ready.pool());
           terminal.line("  console and API  " + ready.url());
           terminal.line("  Kafka, for apps  " + ready.kafka());
+          proxy.ifPresent(running -> ProxyReport.printAddresses(terminal, settings, running));
         });
   }
 }

@@ -1,0 +1,63 @@
+package io.keyjournal.cli.proxy;
+
+import io.keyjournal.cli.terminal.Terminal;
+import io.keyjournal.config.Config;
+import io.keyjournal.config.ProxySettings.Listener;
+import io.keyjournal.core.Server;
+import io.keyjournal.http.Samples;
+import io.keyjournal.journal.outbox.Outbox;
+import io.keyjournal.proxy.ProxyServer;
+import io.keyjournal.recorder.KeyGuard;
+
+/** What a running proxy tells people and Prometheus. */
+public final class ProxyReport {
+  private ProxyReport() {}
+
+  public static void printAddresses(Terminal terminal, Config config, ProxyServer proxy) {
+    String pool = "the whole pool" + proxy.locator().map(locator -> ", by " + locator).orElse("");
+    for (Listener listener : config.proxy().listeners()) {
+      terminal.line(
+          "  proxy            %s for %s"
+              .formatted(listener.address(), listener.server().map(Server::name).orElse(pool)));
+    }
+  }
+
+  public static void measure(ProxyServer proxy, Samples samples) {
+    ProxyServer.Status status = proxy.status();
+    samples.gauge("proxy_connections", "Clients' connections", status.connections());
+    samples.gauge("proxy_held_bytes", "Requests and replies in memory", status.heldBytes());
+    samples.counter("proxy_requests", "Clients' requests", status.requests());
+    samples.counter("proxy_failures", "Requests that the proxy had to fail", status.failed());
+    samples.counter("proxy_shed", "Connections refused or closed for want of room", status.shed());
+    status
+        .inReach()
+        .forEach(
+            (server, up) ->
+                samples
+                    .with("server", server.name())
+                    .gauge("proxy_server_up", "Whether the proxy is connected to it", up));
+
+    Outbox.Counts events = proxy.recorder().counts();
+    samples.gauge("proxy_events_buffered", "Events that wait for Kafka", events.buffered());
+    samples.counter("proxy_events_delivered", "Events that Kafka has", events.delivered());
+    samples.counter("proxy_events_dropped", "Events that found no room", events.dropped());
+    samples.counter("proxy_gaps", "Gaps that the proxy has declared", events.gaps());
+    proxy.recorder().guard().ifPresent(guard -> measure(guard.counts(), samples));
+  }
+
+  private static void measure(KeyGuard.Counts counts, Samples samples) {
+    countMisses(samples, "repaired", counts.repaired());
+    countMisses(samples, "absent", counts.absent());
+    countMisses(samples, "doubt", counts.inDoubt());
+    samples.counter(
+        "proxy_writes_refused", "Guarded writes refused without Kafka", counts.refused());
+    samples.counter(
+        "proxy_writes_unannounced", "Guarded writes sent without Kafka", counts.unannounced());
+  }
+
+  private static void countMisses(Samples samples, String outcome, long count) {
+    samples
+        .with("outcome", outcome)
+        .counter("proxy_guarded_misses", "Misses of guarded keys", count);
+  }
+}

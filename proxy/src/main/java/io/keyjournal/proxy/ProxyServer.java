@@ -1,0 +1,317 @@
+package io.keyjournal.proxy;
+
+import io.keyjournal.config.Config;
+import io.keyjournal.config.ProxySettings;
+import io.keyjournal.config.ProxySettings.Listener;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.BadInputException;
+import io.keyjournal.core.thread.Threads;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.recorder.GuardOptions;
+import io.keyjournal.recorder.Recorder;
+import io.keyjournal.wire.Pem;
+import io.keyjournal.wire.Tls;
+import io.keyjournal.wire.placement.Locator;
+import io.keyjournal.wire.placement.Placement;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.handler.ssl.SslHandler;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running proxy. If starting fails, all that was started is stopped again. Thread-safe. */
+public final class ProxyServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ProxyServer.class);
+  private static final int BUFFERED_EVENTS = 250_000;
+
+  /**
+   * The service whose vault holds the guarded keys.
+   *
+   * @param token empty for none
+   * @param tls if empty, the JVM's authorities are trusted
+   */
+  public record Service(URI url, String token, Optional<SSLContext> tls) {
+    @Override
+    public String toString() {
+      return url.toString();
+    }
+  }
+
+  /**
+   * Figures of now, and totals since the start.
+   *
+   * @param failed requests that had no answer from a server, or that the guard refused
+   * @param shed connections that were refused or closed for want of room
+   * @param heldBytes the requests and replies in memory
+   * @param inReach for each server, whether the proxy is connected to it
+   */
+  public record Status(
+      int connections,
+      long requests,
+      long failed,
+      long shed,
+      long heldBytes,
+      Map<Server, Boolean> inReach) {}
+
+  private final ProxySettings settings;
+  private final Optional<SSLContext> tls;
+  private final Optional<Locator> locator;
+  private final ExecutorService blocking;
+  private final ProxySite site;
+  private final EventLoopGroup loops;
+  private final Map<EventLoop, ProxyWorker> workers = new LinkedHashMap<>();
+  private final List<Channel> listening = new ArrayList<>();
+  private final CountDownLatch stopped = new CountDownLatch(1);
+  private volatile boolean stopping;
+
+  /**
+   * Starts without waiting for Kafka or the service.
+   *
+   * @param service asked only if the configuration guards keys
+   */
+  public ProxyServer(Config config, JournalConfig journal, Service service) {
+    settings = config.proxy();
+    if (settings.listeners().isEmpty()) {
+      throw new BadInputException("the proxy has no address: give --listen, or set proxy.listen");
+    }
+    settings.listeners().forEach(listener -> check(listener, config));
+    Config.TlsFiles files = settings.tls();
+    tls = files.cert().map(cert -> Pem.context(files.ca(), files.cert(), files.key()));
+    locator = locator(config);
+    Optional<Placement> placement = locator.map(chosen -> chosen.on(config.servers()));
+    Recorder recorder = new Recorder(recorderOptions(config, journal, service));
+    blocking = Executors.newCachedThreadPool(Threads.daemons("proxy-dial"));
+    site = new ProxySite(config, recorder, blocking);
+    loops =
+        new MultiThreadIoEventLoopGroup(
+            settings.threads(), Threads.daemons("proxy"), NioIoHandler.newFactory());
+    try {
+      for (int number = 0; number < settings.threads(); number++) {
+        EventLoop loop = loops.next();
+        workers.put(loop, new ProxyWorker(site, loop, number));
+      }
+      for (Listener listener : settings.listeners()) {
+        listen(
+            listener.address(),
+            listener.server().isPresent()
+                ? new ListenerRouting(site, List.of(listener.server().get()), null)
+                : new ListenerRouting(site, config.servers(), placement.orElse(null)));
+      }
+      workers.values().forEach(ProxyWorker::start);
+      // Until a server has been greeted, its limit for values is not known.
+      await(settings.timeout(), this::hasTriedEveryServer);
+      listening.forEach(channel -> channel.config().setAutoRead(true));
+    } catch (RuntimeException e) {
+      stop(Duration.ofSeconds(1));
+      throw e;
+    }
+  }
+
+  /** A proxy must not give strangers what the server behind it denies them. */
+  private static void check(Listener listener, Config config) {
+    Server address = listener.address();
+    if (config.requireServers().contains(address)) {
+      throw new BadInputException("the proxy cannot stand in front of itself at " + address);
+    }
+    Optional<Server> server = listener.server();
+    if (server.isPresent() && config.directory().find(server.get().name()).isEmpty()) {
+      throw new BadInputException(server.get() + " is not among the pool's servers");
+    }
+    Optional<Tls> behind = config.memcached().tls();
+    if (behind.isEmpty()
+        || !(address.resolve() instanceof InetSocketAddress host)
+        || host.isUnresolved()
+        || host.getAddress().isLoopbackAddress()) {
+      return;
+    }
+    if (config.proxy().tls().cert().isEmpty()) {
+      throw new BadInputException(
+          "the servers use TLS, so " + address + " must too: set proxy.tls.cert-file");
+    }
+    if (behind.get().certificate().isPresent() && config.proxy().tls().ca().isEmpty()) {
+      throw new BadInputException(
+          "the servers get a certificate, so "
+              + address
+              + " must ask for one: set proxy.tls.ca-file");
+    }
+  }
+
+  private static Optional<Locator> locator(Config config) {
+    if (config.servers().size() == 1
+        || config.proxy().listeners().stream().allMatch(each -> each.server().isPresent())) {
+      return Optional.empty();
+    }
+    return config
+        .proxy()
+        .locator()
+        .or(() -> Optional.of(LocatorChoice.find(config.servers(), config.memcached())));
+  }
+
+  private static Recorder.Options recorderOptions(
+      Config config, JournalConfig journal, Service service) {
+    ProxySettings proxy = config.proxy();
+    // The guard must give up before the call does, or failing open would never happen.
+    Duration patience = proxy.timeout().multipliedBy(3).dividedBy(4);
+    GuardOptions guard =
+        new GuardOptions(
+            config.guard().keys().match(),
+            service.url(),
+            service.token(),
+            patience,
+            /* writeThrough= */ proxy.failOpen(),
+            /* missInDoubt= */ proxy.failOpen(),
+            service.tls());
+    return new Recorder.Options(
+        journal,
+        proxy
+            .source()
+            .orElse(
+                "proxy@"
+                    + Objects.requireNonNullElse(
+                        System.getenv("HOSTNAME"), proxy.listeners().get(0).address().name())),
+        KeyFilter.ALL,
+        BUFFERED_EVENTS,
+        config.guard().isOn() ? Optional.of(guard) : Optional.empty());
+  }
+
+  private void listen(Server address, ListenerRouting routing) {
+    listening.add(
+        Sockets.listen(
+            loops, address, settings.socketMode(), client -> accept(client, address, routing)));
+  }
+
+  private void accept(Channel client, Server address, ListenerRouting routing) {
+    if (site.connections.incrementAndGet() > settings.maxConnections()) {
+      site.connections.decrementAndGet();
+      site.shed.increment();
+      byte[] words = TextLine.bytesOf("ERROR Too many open connections\r\n");
+      Sockets.whenDone(
+          client.writeAndFlush(Unpooled.wrappedBuffer(words)), () -> Sockets.close(client));
+      return;
+    }
+    if (tls.isPresent()) {
+      SSLEngine engine = tls.get().createSSLEngine();
+      engine.setUseClientMode(false);
+      engine.setNeedClientAuth(settings.tls().ca().isPresent());
+      client.pipeline().addLast(new SslHandler(engine));
+    }
+    String source =
+        settings
+            .source()
+            .orElse(
+                client.remoteAddress() instanceof InetSocketAddress remote
+                    ? remote.getAddress().getHostAddress()
+                    : address.name());
+    ProxyWorker worker = Objects.requireNonNull(workers.get(client.eventLoop()));
+    client.pipeline().addLast(new ClientConnection(worker, routing, client, source));
+  }
+
+  private boolean hasTriedEveryServer() {
+    return workers.values().stream()
+        .flatMap(worker -> worker.textLinks.stream())
+        .allMatch(link -> link.isReady() || link.isAbsent());
+  }
+
+  private static void await(Duration limit, BooleanSupplier condition) {
+    long deadline = System.nanoTime() + limit.toNanos();
+    while (!condition.getAsBoolean() && System.nanoTime() - deadline < 0) {
+      Threads.sleep(5);
+    }
+  }
+
+  /** How keys are spread, if an address stands for several servers. */
+  public Optional<Locator> locator() {
+    return locator;
+  }
+
+  /** For the figures of the journal and the guard. */
+  public Recorder recorder() {
+    return site.recorder;
+  }
+
+  public Status status() {
+    Map<Server, Boolean> inReach = new LinkedHashMap<>();
+    long held = 0;
+    for (ProxyWorker worker : workers.values()) {
+      held += worker.memory();
+      worker.textLinks.forEach(
+          link -> inReach.merge(link.server, link.isReady(), (a, b) -> a && b));
+    }
+    return new Status(
+        site.connections.get(),
+        site.requests.sum(),
+        site.failed.sum(),
+        site.shed.sum(),
+        held,
+        inReach);
+  }
+
+  public boolean isStopping() {
+    return stopping;
+  }
+
+  /** Returns once it is closed. */
+  public void awaitStop() {
+    try {
+      stopped.await();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Stops listening, lets the calls under way finish, and delivers the journal. */
+  @Override
+  public void close() {
+    stop(site.recorder.options().journal().timeout());
+  }
+
+  private synchronized void stop(Duration delivery) {
+    if (stopping) {
+      return;
+    }
+    stopping = true;
+    // A thread that is being stopped often closes with its interrupt still set.
+    boolean interrupted = Thread.interrupted();
+    try {
+      listening.forEach(channel -> channel.close().awaitUninterruptibly());
+      workers.values().forEach(ProxyWorker::drain);
+      await(settings.timeout().plusSeconds(1), () -> site.connections.get() == 0);
+    } finally {
+      workers.forEach((loop, worker) -> loop.submit(worker::stop).awaitUninterruptibly());
+      if (!site.recorder.signOffWithin(delivery).join() && site.recorder.counts().buffered() > 0) {
+        LOG.error(
+            "{} events never reached {}",
+            site.recorder.counts().buffered(),
+            site.recorder.options().journal());
+      }
+      site.recorder.close();
+      loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+      blocking.shutdownNow();
+      stopped.countDown();
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package io.keyjournal.proxy;
+
+import io.keyjournal.config.Config;
+import io.keyjournal.config.ProxySettings;
+import io.keyjournal.core.KeyFilter;
+import io.keyjournal.core.Server;
+import io.keyjournal.recorder.Recorder;
+import io.keyjournal.wire.ConnectionSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+
+/** What the workers of one proxy share. Thread-safe. */
+final class ProxySite {
+  private static final int DEFAULT_ITEM_LIMIT = 1 << 20;
+
+  final ProxySettings settings;
+  final ConnectionSettings memcached;
+  final Recorder recorder;
+
+  /** The keys that are not guarded although they match. */
+  final KeyFilter excluded;
+
+  /** For what may block, such as looking up a name. */
+  final Executor blocking;
+
+  /** Those of all listeners. A server's number is its place here. */
+  final List<Server> servers;
+
+  /** A connection counts until the last of its requests has ended. */
+  final AtomicInteger connections = new AtomicInteger();
+
+  final LongAdder requests = new LongAdder();
+  final LongAdder failed = new LongAdder();
+  final LongAdder shed = new LongAdder();
+
+  private final Map<Server, Integer> itemLimits = new ConcurrentHashMap<>();
+  private volatile int largestItemLimit = DEFAULT_ITEM_LIMIT;
+
+  ProxySite(Config config, Recorder recorder, Executor blocking) {
+    settings = config.proxy();
+    memcached = config.memcached();
+    excluded = new KeyFilter(config.guard().keys().exclude(), List.of());
+    this.recorder = recorder;
+    this.blocking = blocking;
+    servers =
+        settings.listeners().stream()
+            .flatMap(listener -> listener.server().map(List::of).orElse(config.servers()).stream())
+            .distinct()
+            .toList();
+  }
+
+  synchronized void noteItemLimit(Server server, int bytes) {
+    itemLimits.put(server, bytes);
+    largestItemLimit = servers.stream().mapToInt(this::itemLimit).max().orElseThrow();
+  }
+
+  /** Its {@code -I}, which counts the key and a header too. */
+  int itemLimit(Server server) {
+    return itemLimits.getOrDefault(server, DEFAULT_ITEM_LIMIT);
+  }
+
+  int largestItemLimit() {
+    return largestItemLimit;
+  }
+}
