@@ -53,6 +53,9 @@ spec:
               valueFrom: {fieldRef: {fieldPath: metadata.name}}
             - name: KEYJOURNAL_HTTP_ADVERTISED_HOST
               value: $(POD_NAME).{{ $name }}-nodes.{{ $.Release.Namespace }}.svc
+            # Not in the file, which pods of 0.1.0 read too during an upgrade.
+            - name: KEYJOURNAL_HTTP_PEERS
+              value: "*.{{ $name }}-nodes.{{ $.Release.Namespace }}.svc:8711"
             {{- with $.Values.pods.env }}{{ toYaml . | nindent 12 }}{{ end }}
           {{- with $.Values.pods.envFrom }}
           envFrom: {{- toYaml . | nindent 12 }}

@@ -41,7 +41,9 @@ public enum Route {
   /** One index node's question to another about the partitions that it holds. */
   SHARD("POST /internal/v1/index", ADMIN, Role.INDEX, ""),
   /** A sink's request for a page of the index's keys. */
-  LISTING("POST /internal/v1/keys", ADMIN, Role.INDEX, "");
+  LISTING("POST /internal/v1/keys", ADMIN, Role.INDEX, ""),
+  /** Shows another node that this is one, before that sends it any token. */
+  PROOF("POST /internal/v1/proof", NONE, null, "");
 
   /** Marks a call from another node, and names its pool, since an address can change hands. */
   public static final String POOL_HEADER = "Keyjournal-Pool";

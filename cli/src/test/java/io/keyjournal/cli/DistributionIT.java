@@ -271,6 +271,6 @@ class DistributionIT {
         .noneMatch(
             line ->
                 line.matches(
-                    ".* (org.apache.kafka|io.javalin|software.amazon|org.sqlite)\\S* source.*"));
+                    ".* (org.apache.kafka|org.eclipse.jetty|software.amazon|org.sqlite)\\S* source.*"));
   }
 }

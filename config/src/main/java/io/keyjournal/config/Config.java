@@ -224,14 +224,17 @@ public record Config(
    * Where a service listens.
    *
    * @param advertisedHost the name by which other nodes reach this one
+   * @param peers the HOST:PORT of nodes that are trusted although they are too old to prove it
    * @param tls HTTPS is on when this has a certificate
    */
-  public record Http(String host, int port, Optional<String> advertisedHost, TlsFiles tls) {
+  public record Http(
+      String host, int port, Optional<String> advertisedHost, List<Glob> peers, TlsFiles tls) {
     static Http read(SettingParser values) {
       return new Http(
           values.text(Setting.HTTP_HOST),
           values.integer(Setting.HTTP_PORT, 1, 65_535),
           values.optional(Setting.HTTP_ADVERTISED_HOST),
+          values.globs(Setting.HTTP_PEERS),
           TlsFiles.read(values, Setting.HTTP_CERT, Setting.HTTP_KEY, Setting.HTTP_CA));
     }
 

@@ -23,6 +23,7 @@ enum Setting {
   HTTP_HOST("http.host", Shape.TEXT, "127.0.0.1"),
   HTTP_PORT("http.port", Shape.TEXT, "8711"),
   HTTP_ADVERTISED_HOST("http.advertised-host", Shape.TEXT, ""),
+  HTTP_PEERS("http.peers", Shape.LIST, ""),
   HTTP_CERT("http.tls.cert-file", Shape.TEXT, ""),
   HTTP_KEY("http.tls.key-file", Shape.TEXT, ""),
   HTTP_CA("http.tls.ca-file", Shape.TEXT, ""),

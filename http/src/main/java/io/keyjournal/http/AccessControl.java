@@ -3,7 +3,6 @@ package io.keyjournal.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.javalin.http.Context;
 import io.keyjournal.api.Caller;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.Route.Permission;
@@ -18,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.eclipse.jetty.http.HttpFields;
 
 /** Decides who is calling, and whether they may. */
 final class AccessControl {
@@ -57,8 +57,8 @@ final class AccessControl {
   }
 
   /** A name that an outsider points at loopback would make their page look like our own. */
-  void checkHost(Context context) {
-    String host = requireNonNullElse(context.header("Host"), "").replaceFirst(":\\d*$", "");
+  void checkHost(HttpFields headers) {
+    String host = requireNonNullElse(headers.get("Host"), "").replaceFirst(":\\d*$", "");
     if (onLoopback
         && !LOOPBACK_NAME.matcher(host).matches()
         && !host.equalsIgnoreCase(http.host())
@@ -68,19 +68,19 @@ final class AccessControl {
     }
   }
 
-  Caller admit(Context context, Permission needed) {
+  Caller admit(HttpFields headers, Permission needed) {
     if (needed == Permission.NONE) {
       return anonymous;
     }
-    checkOrigin(context);
-    String pool = context.header(Route.POOL_HEADER);
+    checkOrigin(headers);
+    String pool = headers.get(Route.POOL_HEADER);
     if (pool != null && !pool.equals(anonymous.pool())) {
       throw new UnavailableException("this address now belongs to a node of another pool");
     }
     if (grants.isEmpty()) {
       return anonymous;
     }
-    Grant grant = authenticate(requireNonNullElse(context.header("Authorization"), ""));
+    Grant grant = authenticate(requireNonNullElse(headers.get("Authorization"), ""));
     if (!grant.role.grants(needed)) {
       throw new ProblemException(
           403, "this needs a token of the role %s, and yours is %s".formatted(needed, grant.role));
@@ -88,15 +88,15 @@ final class AccessControl {
     return grant.caller;
   }
 
-  private static void checkOrigin(Context context) {
-    String site = context.header("Sec-Fetch-Site");
-    String origin = context.header("Origin");
+  private static void checkOrigin(HttpFields headers) {
+    String site = headers.get("Sec-Fetch-Site");
+    String origin = headers.get("Origin");
     // The browser's own verdict holds behind a proxy that rewrites Host, too.
     boolean ours =
         site != null
             ? site.equals("same-origin") || site.equals("none")
             : origin == null
-                || origin.replaceFirst("^https?://", "").equalsIgnoreCase(context.header("Host"));
+                || origin.replaceFirst("^https?://", "").equalsIgnoreCase(headers.get("Host"));
     if (!ours) {
       throw new ProblemException(403, "a page from another origin may not call this service");
     }

@@ -2,9 +2,11 @@ package io.keyjournal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keyjournal.api.Route;
 import io.keyjournal.api.client.ApiResponse;
 import io.keyjournal.core.Pool;
-import io.micrometer.core.instrument.MeterRegistry;
+import io.keyjournal.core.thread.BackgroundTask;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
@@ -14,6 +16,7 @@ import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** A process's metrics, each with the label {@code pool}. */
@@ -32,8 +35,12 @@ final class Metrics {
     registry.getPrometheusRegistry().register((MultiCollector) this::collect);
   }
 
-  MeterRegistry meters() {
-    return registry;
+  void answered(Route route, int status, long startNanos) {
+    Tags tags =
+        Tags.of("method", route.method(), "route", route.path(), "status", String.valueOf(status));
+    registry
+        .timer("keyjournal.http.requests", tags)
+        .record(System.nanoTime() - startNanos, TimeUnit.NANOSECONDS);
   }
 
   void add(Consumer<Samples> source) {
@@ -47,6 +54,8 @@ final class Metrics {
 
   private MetricSnapshots collect() {
     Samples samples = new Samples().with("pool", pool.name());
+    samples.counter(
+        "task_failures", "Steps of background tasks that failed", BackgroundTask.failures());
     sources.forEach(source -> source.accept(samples));
     return samples.snapshots();
   }

@@ -1,6 +1,5 @@
 package io.keyjournal.http;
 
-import io.javalin.http.HttpStatus;
 import io.keyjournal.api.ApiJson;
 import io.keyjournal.api.Problem;
 import io.keyjournal.api.client.ApiResponse;
@@ -9,6 +8,7 @@ import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.UnavailableException;
+import org.eclipse.jetty.http.HttpStatus;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +37,7 @@ public final class ProblemException extends KeyJournalException {
   }
 
   /** Gives any failure its status. One that is not ours is logged, and not shown. */
-  public static ProblemException of(Exception failure) {
+  public static ProblemException of(Throwable failure) {
     if (failure instanceof ProblemException problem) {
       return problem;
     }
@@ -54,9 +54,13 @@ public final class ProblemException extends KeyJournalException {
   public ApiResponse response() {
     String detail = Causes.describe(this);
     String brief = detail.length() > MAX_DETAIL ? detail.substring(0, MAX_DETAIL) + "…" : detail;
-    // The title of about:blank is the status phrase of RFC 9110, which Javalin shortens for 500.
+    // The title of about:blank is the status phrase of RFC 9110, from which Jetty's differ twice.
     String title =
-        status == 500 ? "Internal Server Error" : HttpStatus.forStatus(status).getMessage();
+        switch (status) {
+          case 413 -> "Content Too Large";
+          case 500 -> "Internal Server Error";
+          default -> HttpStatus.getMessage(status);
+        };
     Problem problem = new Problem("about:blank", title, status, brief, parameter);
     return new ApiResponse(status, ApiResponse.PROBLEM, ApiJson.bytes(problem));
   }

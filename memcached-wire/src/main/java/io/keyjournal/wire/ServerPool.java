@@ -63,6 +63,7 @@ public final class ServerPool implements AutoCloseable {
     if (pool.probed.isEmpty()) {
       throw noneLeft(pool.unreachable());
     }
+    DuplicateServers.refuse(pool.probed, settings);
     return pool;
   }
 

@@ -16,6 +16,7 @@ import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** What the roles of one process share. */
@@ -37,8 +38,12 @@ record NodeContext(
         config, url, journal, registry, peers, web, probes, resources.add(new Resources()), fatal);
   }
 
-  /** Joins a role's group, runs its jobs when picked, and asks for its scheduled ones. */
-  void work(Role role, JobRunner.Worker worker, List<Schedule> schedules) {
+  /**
+   * Joins a role's group, runs its jobs when picked, and asks for its scheduled ones.
+   *
+   * @return whether this node is the one picked
+   */
+  BooleanSupplier work(Role role, JobRunner.Worker worker, List<Schedule> schedules) {
     Membership member =
         resources.add(new Membership(journal.config(), registry.topic(), role, url, fatal));
     probes.require(member::hasJoined, "the node is joining the " + role + " nodes");
@@ -46,5 +51,6 @@ record NodeContext(
         new JobRunner(registry, role, member::isPicked, worker, url, config.keepJobsFor()));
     Scheduler scheduler = new Scheduler(registry, schedules, Clock.systemUTC());
     resources.add(BackgroundTask.start(role + "-schedules", SCHEDULE_TICK, scheduler::submitDue));
+    return member::isPicked;
   }
 }

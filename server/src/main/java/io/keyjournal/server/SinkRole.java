@@ -23,6 +23,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Wires up a sink: the store with its jobs and schedules, and the guard's vault. */
@@ -52,15 +53,20 @@ final class SinkRole {
     } else {
       GuardRoutes.addNoneTo(node.web());
     }
-    node.work(
-        Role.SINK,
-        new SinkJobs(config, backups, index, watch::refresh),
-        Schedule.of(config.schedules()));
+    BooleanSupplier picked =
+        node.work(
+            Role.SINK,
+            new SinkJobs(config, backups, index, watch::refresh),
+            Schedule.of(config.schedules()));
     if (config.schedules().refillOnRestart()) {
-      node.resources()
-          .add(
-              BackgroundTask.start(
-                  "refill", RESTART_WATCH, new RestartRefill(node.registry(), config)::look));
+      RestartRefill refill = new RestartRefill(node.registry(), store, config, Clock.systemUTC());
+      BackgroundTask.Step look =
+          () -> {
+            if (picked.getAsBoolean()) {
+              refill.look();
+            }
+          };
+      node.resources().add(BackgroundTask.start("refill", RESTART_WATCH, look));
     }
   }
 

@@ -8,6 +8,8 @@ import io.keyjournal.api.Paged.KeyPage;
 import io.keyjournal.api.Role;
 import io.keyjournal.api.Route;
 import io.keyjournal.config.Config;
+import io.keyjournal.core.PrivateFiles;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.thread.BackgroundTask;
 import io.keyjournal.core.thread.Threads;
@@ -15,7 +17,10 @@ import io.keyjournal.http.IncomingRequest;
 import io.keyjournal.http.ListenSocket;
 import io.keyjournal.http.WebServer;
 import io.keyjournal.journal.Journal;
+import io.keyjournal.journal.JournalConfig;
+import io.keyjournal.journal.Publisher;
 import io.keyjournal.server.cluster.NodeDirectory;
+import io.keyjournal.server.cluster.NodeProof;
 import io.keyjournal.server.cluster.PeerClient;
 import io.keyjournal.server.http.OpenApi;
 import io.keyjournal.server.jobs.AllowedServers;
@@ -24,6 +29,7 @@ import io.keyjournal.server.routes.JobRoutes;
 import io.keyjournal.server.routes.KeyListing;
 import io.keyjournal.server.routes.PoolRoutes;
 import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.wire.DuplicateServers;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -34,6 +40,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -62,12 +69,15 @@ final class Startup {
       Probes probes,
       Consumer<KeyJournalException> fatal) {
     config.directory();
+    refuseDuplicateServers(config, resources);
     ListenSocket socket = resources.add(new ListenSocket(config));
     URI url = socket.url();
     Optional<SnapshotStore> store =
         roles.contains(Role.SINK)
             ? Optional.of(resources.add(SinkRole.openStore(config)))
             : Optional.empty();
+    DataDisk disk = new DataDisk(PrivateFiles.directory(config.data()));
+    disk.requireRoom();
     Map<Role, Path> directories = new EnumMap<>(Role.class);
     for (Role role : roles) {
       directories.put(role, resources.add(new DataDirectory(config.data(), role)).path());
@@ -86,13 +96,40 @@ final class Startup {
       web = Threads.result(starting);
     }
     NodeDirectory nodes = new NodeDirectory(journal);
-    PeerClient peers = new PeerClient(config, socket, nodes);
+    NodeProof proof = new NodeProof(config);
+    proof.addTo(web, url);
+    PeerClient peers = new PeerClient(config, socket, nodes, proof);
+    web.measure(
+        samples ->
+            samples.gauge("data_free_bytes", "Room on the disk of the data", disk.freeBytes()));
     NodeContext node =
         new NodeContext(config, url, journal, registry, peers, web, probes, resources, fatal);
     watchKafka(node);
     startRoles(node, directories, store);
     addSharedRoutes(node, roles, nodes);
     return node;
+  }
+
+  /**
+   * A slow server does not hold the start up. Names that come to mean one server later are only
+   * logged, since they may do so for a moment while addresses change hands.
+   */
+  private static void refuseDuplicateServers(Config config, Resources resources) {
+    CompletableFuture<Boolean> first = new CompletableFuture<>();
+    BackgroundTask.Step check =
+        () -> {
+          try {
+            DuplicateServers.refuse(config.servers(), config.memcached());
+            first.complete(true);
+          } catch (BadInputException e) {
+            if (!first.completeExceptionally(e)) {
+              throw e;
+            }
+          }
+        };
+    resources.<AutoCloseable>add(
+        BackgroundTask.start("servers", Duration.ofMinutes(1), check)::stop);
+    Threads.result(first.completeOnTimeout(false, 2, TimeUnit.SECONDS));
   }
 
   /** It is up before Kafka is, so that probes answer while the rest starts. */
@@ -151,7 +188,10 @@ final class Startup {
     Stream.of(Role.values())
         .filter(role -> !roles.contains(role))
         .forEach(role -> node.peers().forward(role, node.web()));
-    new PoolRoutes(node.config(), node.journal()).addTo(node.web());
+    JournalConfig kafka = node.journal().config();
+    Publisher logins =
+        node.resources().add(new Publisher(kafka, Duration.ZERO, kafka.timeout().plusSeconds(5)));
+    new PoolRoutes(node.config(), node.journal(), logins).addTo(node.web());
     AllowedServers allowed = new AllowedServers(node.config());
     Consumer<JobRequest> check =
         request -> {

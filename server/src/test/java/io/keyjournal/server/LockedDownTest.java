@@ -8,18 +8,32 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.keyjournal.api.Role;
 import io.keyjournal.config.Config;
+import io.keyjournal.core.Deadline;
+import io.keyjournal.core.Key;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.EmbeddedKafka;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.embedded.Program;
+import io.keyjournal.journal.Journal;
+import io.keyjournal.schemas.Command;
 import java.net.http.HttpClient;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import nl.altindag.ssl.SSLFactory;
 import nl.altindag.ssl.pem.util.PemUtils;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -69,14 +83,68 @@ class LockedDownTest {
             "sasl.mechanism.inter.broker.protocol",
             "PLAIN",
             "listener.name.client.plain.sasl.jaas.config",
-            LOGIN.formatted("username=\"kj\" password=\"right\" user_kj=\"right\""));
+            LOGIN.formatted(
+                "username=kj password=right user_kj=right user_node=right user_app=right"),
+            "authorizer.class.name",
+            "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+            "super.users",
+            "User:kj;User:ANONYMOUS");
     kafka =
         BROKER.add(EmbeddedKafka.start(directory.resolve("kafka"), Ports.free(), sasl)).address();
     server = OPEN.add(LocalMemcached.start("-X"));
+    grantTheDocumentedRights();
     index = serve(Role.INDEX);
     assertThat(index.as(TOKENS.get("admin")).post("/v1/jobs", "{'type':'snapshot'}").problem(503))
         .contains("no sink node");
     sink = serve(Role.SINK);
+  }
+
+  private static void grantTheDocumentedRights() {
+    String prefix = "keyjournal.default.";
+    List<AclBinding> rights =
+        Stream.of(
+                allow(
+                    "node",
+                    ResourceType.TOPIC,
+                    prefix,
+                    "CREATE READ WRITE DESCRIBE_CONFIGS ALTER_CONFIGS"),
+                allow("node", ResourceType.GROUP, prefix, "READ"),
+                allow("app", ResourceType.TOPIC, prefix + "events", "WRITE"))
+            .flatMap(List::stream)
+            .toList();
+    try (Journal owner = journalOf("kj")) {
+      Threads.result(owner.admin().createAcls(rights).all());
+      eventually()
+          .until(
+              () ->
+                  owner.admin().describeAcls(AclBindingFilter.ANY).values().get().size()
+                      == rights.size());
+    }
+  }
+
+  private static List<AclBinding> allow(
+      String user, ResourceType type, String name, String operations) {
+    ResourcePattern resource =
+        new ResourcePattern(
+            type, name, name.endsWith(".") ? PatternType.PREFIXED : PatternType.LITERAL);
+    return Stream.of(operations.split(" ", 0))
+        .map(AclOperation::valueOf)
+        .map(
+            operation ->
+                new AclBinding(
+                    resource,
+                    new AccessControlEntry(
+                        "User:" + user, "*", operation, AclPermissionType.ALLOW)))
+        .toList();
+  }
+
+  private static Journal journalOf(String user) {
+    Settings settings =
+        settings(user, "")
+            .set(
+                "kafka.client.sasl.jaas.config",
+                LOGIN.formatted("username=" + user + " password=right"));
+    return new Journal(settings.config().journal().orElseThrow());
   }
 
   @AfterAll
@@ -93,7 +161,7 @@ class LockedDownTest {
         .set("kafka.client.sasl.mechanism", "PLAIN")
         .set(
             "kafka.client.sasl.jaas.config",
-            LOGIN.formatted("username=\"kj\" password=\"" + password + "\""))
+            LOGIN.formatted("username=\"node\" password=\"" + password + "\""))
         .set("tokens.admin", "ann:" + TOKENS.get("admin"))
         .set("tokens.app", TOKENS.get("app"))
         .set("tokens.read", TOKENS.get("read"))
@@ -177,6 +245,18 @@ class LockedDownTest {
 
     assertThat(job.at("/result/items").asInt()).isEqualTo(10_050);
     assertThat(job.get("requestedBy").asText()).isEqualTo("ann at 127.0.0.1");
+  }
+
+  @Test
+  void anAppNeedsOnlyToWriteTheJournal() {
+    try (Journal app = journalOf("app")) {
+      long now = System.currentTimeMillis();
+      app.publisher()
+          .publish(Command.set(Key.of("by-app"), server.address(), Deadline.NEVER, 1, now, "app"));
+      index.as(TOKENS.get("admin")).awaitCount("match=by-app", 1);
+      app.publisher().publish(Command.delete(Key.of("by-app"), server.address(), now, "app"));
+      index.as(TOKENS.get("admin")).awaitCount("match=by-app", 0);
+    }
   }
 
   @Test

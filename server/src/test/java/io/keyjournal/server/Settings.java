@@ -46,13 +46,14 @@ final class Settings {
   }
 
   /** Starts {@code up}, {@code index} or {@code sink} in a process of its own. */
-  ChildProcess spawn(String mode) {
+  ChildProcess spawn(String mode, String... jvmOptions) {
     List<String> arguments = new ArrayList<>(List.of(mode));
     values.forEach((path, value) -> arguments.addAll(List.of(path, value)));
     ProcessBuilder command = Jvm.command(NodeMain.class, arguments.toArray(String[]::new));
     command
         .command()
         .add(command.command().indexOf("-cp"), "-Dorg.slf4j.simpleLogger.log.io.keyjournal=info");
+    command.command().addAll(command.command().indexOf("-cp"), List.of(jvmOptions));
     return ChildProcess.start(mode, command);
   }
 }

@@ -8,9 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
+import io.keyjournal.journal.Journal;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TextClient;
@@ -21,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -60,6 +63,25 @@ class UpTest {
         api.awaitReady();
         assertThat(api.awaitJob(job, "done").get("attempts").asInt()).isGreaterThan(1);
         api.awaitCount("match=secret:*", 54);
+        try (Journal journal =
+            new Journal(
+                settings
+                    .config()
+                    .kafka()
+                    .journal(
+                        "127.0.0.1:" + settings.config().kafka().embeddedPort(),
+                        settings.config().pool()))) {
+          Set<String> topics = Threads.result(journal.admin().listTopics().names());
+          assertThat(topics).anyMatch(topic -> topic.endsWith("-changelog"));
+          for (String topic : topics) {
+            String everyBatchOrNever =
+                topic.endsWith("-changelog") ? Long.toString(Long.MAX_VALUE) : "1";
+            eventually()
+                .until(
+                    () -> journal.topics().setting(topic, "flush.messages"),
+                    everyBatchOrNever::equals);
+          }
+        }
 
         second.signal("TERM");
         assertThat(second.process().onExit().join().exitValue()).isEqualTo(143);
@@ -71,6 +93,14 @@ class UpTest {
     assertThat(data.resolve("kafka/.kafka_cleanshutdown")).exists();
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(data)))
         .isEqualTo("rwx------");
+  }
+
+  @Test
+  void refusesOneServerUnderTwoNames() {
+    int port = Ports.free();
+    Settings settings = new Settings(directory, "localhost:" + port + ",127.0.0.1:" + port);
+    assertThatThrownBy(() -> ServiceNode.up(settings.config()))
+        .hasMessageStartingWith("localhost:%d and 127.0.0.1:%d are one server", port, port);
   }
 
   @Test

@@ -23,7 +23,8 @@ import java.util.Optional;
  * @param damaged those whose manifests cannot be read, and whose pools are therefore unknown
  */
 public record Listing(List<Manifest> snapshots, List<Damaged> damaged) {
-  private static final Duration RESTART_MEMORY = Duration.ofDays(1);
+  /** How long after a snapshot first shows a restart the one before it is still used. */
+  public static final Duration RESTART_MEMORY = Duration.ofDays(1);
 
   public Listing {
     snapshots =

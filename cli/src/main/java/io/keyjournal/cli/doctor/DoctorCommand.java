@@ -9,10 +9,12 @@ import io.keyjournal.cli.terminal.Humanize;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.Pool;
+import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.sink.Backups;
 import io.keyjournal.sink.store.SnapshotStore;
+import io.keyjournal.wire.DuplicateServers;
 import io.keyjournal.wire.ServerDiagnosis;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +43,12 @@ public final class DoctorCommand extends Action {
   protected Exit run(Terminal terminal) {
     Config settings = config.load(terminal);
     List<Finding> findings = new ArrayList<>();
+    try {
+      DuplicateServers.refuse(settings.requireServers(), settings.memcached());
+    } catch (BadInputException e) {
+      findings.add(
+          Finding.of("servers", "names", ServerDiagnosis.Level.PROBLEM, Causes.describe(e)));
+    }
     ServerDiagnosis.run(settings.requireServers(), settings.memcached())
         .forEach(found -> findings.add(Finding.of(found)));
     settings.journal().ifPresent(journal -> findings.addAll(KafkaCheckup.run(journal)));

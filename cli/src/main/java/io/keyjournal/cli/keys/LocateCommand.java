@@ -15,6 +15,7 @@ import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.Key;
 import io.keyjournal.sink.lookup.Locate;
+import io.keyjournal.wire.DuplicateServers;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -43,7 +44,8 @@ public final class LocateCommand extends Action {
   }
 
   private static Location locate(Key key, Config settings) {
-    return Locate.run(key, settings.requireServers(), settings.memcached());
+    DuplicateServers.refuse(settings.requireServers(), settings.memcached());
+    return Locate.run(key, settings.servers(), settings.memcached());
   }
 
   private static void print(Terminal terminal, Location location) {

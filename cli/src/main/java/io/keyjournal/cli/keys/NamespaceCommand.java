@@ -13,6 +13,7 @@ import io.keyjournal.cli.command.SharedOptions;
 import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.index.purge.NamespaceBump;
+import io.keyjournal.wire.DuplicateServers;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -87,6 +88,7 @@ public final class NamespaceCommand {
     }
 
     private BumpResult here(Config settings) {
+      DuplicateServers.refuse(settings.requireServers(), settings.memcached());
       return ConfigOptions.withJournal(
           settings,
           journal ->

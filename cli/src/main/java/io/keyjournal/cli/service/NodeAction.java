@@ -10,6 +10,7 @@ import io.keyjournal.cli.terminal.Terminal;
 import io.keyjournal.config.Config;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.proxy.ProxyServer;
+import io.keyjournal.server.DataDisk;
 import io.keyjournal.server.ServiceNode;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,6 +69,7 @@ abstract class NodeAction extends Action {
   Exit serve(Terminal terminal, Function<Config, ServiceNode> starter) {
 
     Config settings = config.load(terminal);
+    System.setErr(new FullDiskLog(System.err, new DataDisk(settings.data())));
     // A signal may come before there is a service to close.
     CompletableFuture<ServiceNode> started = new CompletableFuture<>();
     // The proxy stops first, since its last events and repairs need the service.

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
@@ -23,8 +24,14 @@ import org.jspecify.annotations.Nullable;
 public final class Parallel {
   private static final int MAX_THREADS = 64;
 
-  /** A bulk task's buffers take up to 20 MiB, and key tables take a quarter of the heap. */
-  private static final long HEAP_PER_BULK_TASK = 30L << 20;
+  /** Every operation may run so many bulk tasks, so that none waits for another to end. */
+  private static final int OWN_BULK_TASKS = 2;
+
+  /** Further ones share a sixth of the heap, at up to 20 MiB of buffers each. */
+  private static final int SHARED_BULK_TASKS =
+      (int) Math.min(MAX_THREADS - OWN_BULK_TASKS, Runtime.getRuntime().maxMemory() / (120 << 20));
+
+  private static final Semaphore SHARED_ROOM = new Semaphore(SHARED_BULK_TASKS);
 
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final ExecutorService threads;
@@ -59,15 +66,32 @@ public final class Parallel {
    */
   public static <S> void forEach(
       Collection<S> inputs, Progress progress, BiConsumer<S, Progress> task) {
-    long fitting = Runtime.getRuntime().maxMemory() / HEAP_PER_BULK_TASK;
-    Parallel parallel = new Parallel((int) Math.max(2, Math.min(MAX_THREADS, fitting)), false);
+    Semaphore own = new Semaphore(OWN_BULK_TASKS);
+    Parallel parallel = new Parallel(OWN_BULK_TASKS + SHARED_BULK_TASKS, false);
     Progress shared = progress.stoppingWhen(() -> parallel.failure.get() != null);
     parallel.run(
         inputs,
         input -> {
-          shared.stopIfCancelled();
-          task.accept(input, shared);
+          Semaphore room = awaitRoom(own, shared);
+          try {
+            task.accept(input, shared);
+          } finally {
+            room.release();
+          }
         });
+  }
+
+  private static Semaphore awaitRoom(Semaphore own, Progress progress) {
+    while (true) {
+      progress.stopIfCancelled();
+      if (own.tryAcquire()) {
+        return own;
+      }
+      if (SHARED_ROOM.tryAcquire()) {
+        return SHARED_ROOM;
+      }
+      Threads.sleep(10);
+    }
   }
 
   private <S> void run(Collection<S> inputs, Consumer<S> task) {

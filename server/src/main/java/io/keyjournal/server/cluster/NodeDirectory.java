@@ -7,6 +7,7 @@ import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.KafkaFailures;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -57,6 +59,15 @@ public final class NodeDirectory {
                 Collections.min(List.of(old.until, Instant.now().plusMillis(500)))));
   }
 
+  /** Empty for a member that is no node, such as a console consumer in the wrong group. */
+  private static Optional<URI> address(String clientId) {
+    try {
+      return Optional.of(new URI(clientId.split("#", 2)[0])).filter(url -> url.getHost() != null);
+    } catch (URISyntaxException e) {
+      return Optional.empty();
+    }
+  }
+
   private List<URI> ask(Role role) {
     String group = Membership.group(journal.config().pool(), role);
     try {
@@ -67,7 +78,7 @@ public final class NodeDirectory {
                       journal.admin().describeConsumerGroups(List.of(group)).all())
                   .get(group));
       List<URI> nodes = new ArrayList<>();
-      description.members().forEach(m -> nodes.add(URI.create(m.clientId().split("#", 2)[0])));
+      description.members().forEach(member -> address(member.clientId()).ifPresent(nodes::add));
       Collections.shuffle(nodes);
       return List.copyOf(nodes);
     } catch (UnavailableException e) {

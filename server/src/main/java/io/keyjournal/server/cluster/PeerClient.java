@@ -9,6 +9,7 @@ import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.api.client.ApiResponse;
 import io.keyjournal.api.client.NoAnswerException;
 import io.keyjournal.config.Config;
+import io.keyjournal.config.Secret;
 import io.keyjournal.core.Pool;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Threads;
@@ -21,22 +22,30 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Calls the pool's other nodes. */
 public final class PeerClient {
   private static final Duration PATIENCE = Duration.ofSeconds(4);
 
+  /** Gives the header for a node that has proved to have an admin token. */
+  private interface Credentials {
+    @Nullable String given(Secret shared);
+  }
+
   private final Pool pool;
   private final NodeDirectory nodes;
   private final ApiClient client;
-  private final Optional<String> ownCredentials;
+  private final NodeProof proof;
+  private final String scheme;
 
-  public PeerClient(Config config, ListenSocket listener, NodeDirectory nodes) {
+  public PeerClient(Config config, ListenSocket listener, NodeDirectory nodes, NodeProof proof) {
+    this.proof = proof;
+    scheme = listener.url().getScheme();
     this.nodes = nodes;
     pool = config.pool();
     // The token is not the client's own, or a forwarded request without one would borrow it.
-    ownCredentials =
-        config.tokens().admin().stream().findFirst().map(t -> "Bearer " + t.secret().reveal());
+
     client =
         new ApiClient(
             listener.url().toString(),
@@ -63,24 +72,24 @@ public final class PeerClient {
     }
     return sendToAny(
         call.query().addTo(new ApiRequest(call.route())).withBody(call.body()),
-        Optional.ofNullable(call.header("Authorization")));
+        shared -> call.header("Authorization"));
   }
 
   /** Asks any node that has the route's role, in this one's name. */
   public ApiResponse askAny(ApiRequest request) {
-    return successful("a node", sendToAny(request, ownCredentials));
+    return successful("a node", sendToAny(request, PeerClient::bearer));
   }
 
   /** Asks one node, in this one's name. */
   public ApiResponse ask(URI node, ApiRequest request) {
-    return successful("the node " + node, send(node, request, ownCredentials));
+    return successful("the node " + node, send(node, request, PeerClient::bearer));
   }
 
   /**
    * The routes that belong to a role only read, or may be repeated, so trying a second node is
    * safe.
    */
-  private ApiResponse sendToAny(ApiRequest request, Optional<String> credentials) {
+  private ApiResponse sendToAny(ApiRequest request, Credentials credentials) {
     Role role = request.route().role().orElseThrow();
     ApiResponse answer = null;
     for (URI node : nodes.require(role)) {
@@ -97,6 +106,10 @@ public final class PeerClient {
     return requireNonNull(answer);
   }
 
+  private static String bearer(Secret token) {
+    return "Bearer " + token.reveal();
+  }
+
   private static ApiResponse successful(String sender, ApiResponse answer) {
     if (!answer.isSuccess()) {
       throw new UnavailableException(
@@ -105,12 +118,38 @@ public final class PeerClient {
     return answer;
   }
 
-  /** A scan can take minutes, so a frozen node is told from a busy one by its probe. */
-  private ApiResponse send(URI node, ApiRequest request, Optional<String> credentials) {
+  /** Whoever joins a group chooses its address, so that must be a bare one, and prove itself. */
+  private ApiResponse send(URI node, ApiRequest request, Credentials credentials) {
+    if (node.getHost() == null
+        || !node.toString().equals(scheme + "://" + node.getHost() + ":" + node.getPort())
+        || node.getPort() > 65_535) {
+      throw new UnavailableException(
+          "a member of the pool's Kafka groups has no " + scheme + " address of a node");
+    }
     ApiClient peer = client.at(node);
     ApiRequest marked = request.withHeader(Route.POOL_HEADER, pool.name());
-    Future<ApiResponse> answer =
-        peer.sendAsync(credentials.map(c -> marked.withHeader("Authorization", c)).orElse(marked));
+    try {
+      ApiResponse answer =
+          await(
+              peer,
+              proof
+                  .require(node, peer)
+                  .map(credentials::given)
+                  .map(header -> marked.withHeader("Authorization", header))
+                  .orElse(marked));
+      if (answer.status() == 401) {
+        proof.forget(node);
+      }
+      return answer;
+    } catch (NoAnswerException e) {
+      proof.forget(node);
+      throw new UnavailableException("the node " + node + " does not answer: " + e.reason(), e);
+    }
+  }
+
+  /** A scan can take minutes, so a frozen node is told from a busy one by its probe. */
+  private static ApiResponse await(ApiClient peer, ApiRequest request) {
+    Future<ApiResponse> answer = peer.sendAsync(request);
     AtomicLong heardAt = new AtomicLong(System.nanoTime());
     try {
       return Threads.result(
@@ -121,8 +160,6 @@ public final class PeerClient {
               heardAt.set(System.nanoTime());
             }
           });
-    } catch (NoAnswerException e) {
-      throw new UnavailableException("the node " + node + " does not answer: " + e.reason(), e);
     } finally {
       answer.cancel(true);
     }

@@ -47,12 +47,12 @@ public final class OpenApi {
   private static final Properties PUBLISHED_NAMES = publishedNames();
 
   /** Made once, at the first request, since anyone may ask for it. */
-  private static final ObjectNode DESCRIPTION = describe();
+  private static final ApiResponse DESCRIPTION = ApiResponse.json(describe());
 
   private OpenApi() {}
 
   public static ApiResponse reply() {
-    return ApiResponse.json(DESCRIPTION);
+    return DESCRIPTION;
   }
 
   private static Properties publishedNames() {

@@ -22,6 +22,7 @@ public final class JobRunner implements AutoCloseable {
   static final int KEPT_OF_A_TYPE = 500;
   static final int KEPT_OF_A_SCHEDULE = 20;
 
+  private static final long HEAP_PER_PURGE = 32 << 20;
   private static final Duration TICK = Duration.ofMillis(100);
   private static final Duration REPORT_EVERY = Duration.ofMillis(400);
   private static final Duration RETRY_AFTER = Duration.ofSeconds(2);
@@ -114,7 +115,7 @@ public final class JobRunner implements AutoCloseable {
   private static int mostAtOnce(JobType type) {
     return switch (type) {
       // A slow purge must not hold up an urgent one.
-      case PURGE -> Integer.MAX_VALUE;
+      case PURGE -> (int) Math.max(8, Runtime.getRuntime().maxMemory() / HEAP_PER_PURGE);
       case RESTORE -> 4;
       case RECONCILE, SNAPSHOT, VERIFY -> 1;
     };
@@ -163,7 +164,9 @@ public final class JobRunner implements AutoCloseable {
       }
       String schedule = job.submitted().schedule();
       int rank = newer.merge(job.type() + " " + schedule, 1, Integer::sum);
-      if (ended.at().isBefore(endedBefore)
+      // A server's last refill is the only record that its run needs no other.
+      boolean isLastRefill = rank == 1 && job.id().startsWith("refill-");
+      if ((ended.at().isBefore(endedBefore) && !isLastRefill)
           || rank > (schedule == null ? KEPT_OF_A_TYPE : KEPT_OF_A_SCHEDULE)) {
         old.add(job);
       }

@@ -26,6 +26,7 @@ import io.keyjournal.sink.lookup.Locate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The routes that need no role: they go straight to the journal or to the servers. */
@@ -35,18 +36,33 @@ public final class PoolRoutes {
 
   private final Journal journal;
   private final Config config;
+  private final Publisher logins;
 
-  public PoolRoutes(Config config, Journal journal) {
+  /** Posts that name a guarded key go through {@code logins}, so that they wait behind no batch. */
+  public PoolRoutes(Config config, Journal journal, Publisher logins) {
+    this.logins = logins;
     this.journal = journal;
     this.config = config;
   }
 
   public void addTo(WebServer web) {
     web.json(Route.EVENTS, this::publish);
+    if (config.guard().isOn()) {
+      web.countAsLogins(this::namesGuardedKey);
+    }
     web.json(Route.NAMESPACE_BUMP, this::bump);
     web.json(
         Route.LOCATE,
         call -> Locate.run(call.query().key(), config.requireServers(), config.memcached()));
+  }
+
+  private boolean namesGuardedKey(IncomingRequest call) {
+    try {
+      return Stream.of(call.body(AppEvent[].class))
+          .anyMatch(event -> event != null && config.guard().keys().matches(event.toKey()));
+    } catch (BadInputException explainedLater) {
+      return false;
+    }
   }
 
   private BumpResult bump(IncomingRequest call) {
@@ -77,7 +93,10 @@ public final class PoolRoutes {
         throw new BadInputException("event [" + commands.size() + "]: " + e.getMessage(), e);
       }
     }
-    Publisher.Batch batch = journal.publisher().batch();
+    boolean isLogin =
+        call.isSmall()
+            && commands.stream().anyMatch(each -> config.guard().keys().matches(each.key()));
+    Publisher.Batch batch = (isLogin ? logins : journal.publisher()).batch();
     commands.forEach(batch::add);
     batch.await();
     return new Accepted(commands.size());
