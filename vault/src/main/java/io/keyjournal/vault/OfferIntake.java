@@ -48,14 +48,14 @@ final class OfferIntake {
         committing.unlock();
       }
     } finally {
-      waiting.removeIf(other -> other.stored.equals(request.stored));
+      waiting.remove(request);
     }
     Threads.result(request.stored);
   }
 
   private void commitWaiting() {
     List<Request> batch = new ArrayList<>();
-    for (Request next; (next = waiting.poll()) != null; ) {
+    for (Request next = waiting.poll(); next != null; next = waiting.poll()) {
       batch.add(next);
     }
     List<Offer> offers = batch.stream().flatMap(request -> request.offers.stream()).toList();

@@ -124,9 +124,10 @@ final class VaultLookup {
 
   private Fence journalEnd() throws InterruptedException {
     // Connecting and migrating are left to the writer, for whom nobody waits.
-    Optional<Checkpoint> before;
-    while ((before = writer.reached).isEmpty()) {
+    Optional<Checkpoint> before = writer.reached;
+    while (before.isEmpty()) {
       awaitCommitAfter(writer.commits());
+      before = writer.reached;
     }
     Fence end = askKafka();
     // New events would come at offsets that the rows seem to stand for.

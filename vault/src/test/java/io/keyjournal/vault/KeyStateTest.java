@@ -11,7 +11,9 @@ import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.wire.Item;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -36,7 +38,10 @@ class KeyStateTest {
     final Random random;
     final List<List<Runnable>> calls = new ArrayList<>();
     final List<KeyEvent> journal = new ArrayList<>();
-    final KeyState state = new KeyState(KEY, List.of(), List.of(), (key, id) -> Optional.empty());
+    final Map<String, Offer> offered = new HashMap<>();
+    final KeyState.Offers offers = (key, id) -> Optional.ofNullable(offered.get(id));
+    KeyState state = new KeyState(KEY, List.of(), List.of(), offers);
+    boolean writersOffer;
     int applied;
     int issued;
     String written;
@@ -50,6 +55,10 @@ class KeyStateTest {
     /** A null value is a delete. */
     void begin(String value, Fate fate) {
       String id = "i-" + ++issued;
+      if (writersOffer && value != null) {
+        offered.put(
+            id, new Offer(id, Item.of(KEY, 0, Deadline.NEVER, value.getBytes(UTF_8)), false));
+      }
 
       Runnable announce = () -> journal.add(new Intent.Announced(id, KEY, "a", 0, "app"));
       Runnable lands = () -> cached = written = value;
@@ -84,14 +93,29 @@ class KeyStateTest {
       for (; applied < end; applied++) {
         state.apply(journal.get(applied), "a", 0);
       }
-      if (!state.needsReading()) {
-        return;
+      if (state.needsReading()) {
+        read();
       }
+      reload();
+    }
+
+    void read() {
       if (cached == null) {
         state.missed();
+        state.fallBack().ifPresent(item -> stored = new String(item.value(), UTF_8));
       } else if (state.found(Item.of(KEY, 0, Deadline.NEVER, cached.getBytes(UTF_8)), RUN)) {
         stored = cached;
       }
+    }
+
+    /** Keeps only what a row does. */
+    void reload() {
+      KeyState loaded = new KeyState(KEY, state.intents.all(), state.copies.all(), offers);
+      loaded.state = state.state;
+      loaded.server = state.server;
+      loaded.deadline = state.deadline;
+      loaded.digest = state.digest;
+      state = loaded;
     }
 
     Optional<String> answer() {
@@ -123,6 +147,34 @@ class KeyStateTest {
             world.advance(random.nextInt(world.calls.size()));
           }
         }
+      }
+    }
+  }
+
+  @Property(seed = "7", tries = 3000)
+  void offersNeverUndoALogoutAndKeepEverySetThatOverlapsNoOtherCall(@ForAll long seed) {
+    World world = new World(seed);
+    world.writersOffer = true;
+    Random random = world.random;
+    for (int round = 0; round < 8; round++) {
+      int overlapping = 1 + random.nextInt(3);
+      Fate fate = Fate.ANSWERED;
+      for (int call = 0; call < overlapping; call++) {
+        boolean deletes = random.nextInt(3) == 0;
+        // A delete is acknowledged only once its outcome is journaled.
+        fate = Fate.values()[random.nextInt(deletes ? 3 : 4)];
+        world.begin(deletes ? null : "v" + round + call, fate);
+      }
+      while (!world.calls.isEmpty()) {
+        world.advance(random.nextInt(world.calls.size()));
+        world.cached = random.nextInt(3) == 0 ? null : world.cached;
+        world.applyUpTo(random.nextInt(world.journal.size() + 1));
+      }
+      world.answer();
+      world.state.age(OpenIntents.LIFETIME_MILLIS);
+      world.answer();
+      if (world.written == null || (overlapping == 1 && fate != Fate.REFUSED)) {
+        assertThat(world.answer()).isEqualTo(Optional.ofNullable(world.written));
       }
     }
   }
