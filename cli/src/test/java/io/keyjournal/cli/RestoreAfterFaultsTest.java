@@ -263,6 +263,26 @@ class RestoreAfterFaultsTest {
   }
 
   @Test
+  void aPurgeThatIsCancelledWhileItWaitsLeavesTheAbsentServersKeysToRestores() {
+    store(named("wait:", 10));
+    storeUnjournaled(far, named("wait:far", 10), "x");
+    String snapshot = snapshot("wait:*");
+    network.cut();
+    try {
+      keyjournal("purge", "wait:*", "--yes");
+      keyjournal("jobs", lastPurge().get("id").asText(), "--cancel");
+      await().until(() -> lastPurge().get("state").asText().equals("cancelled"));
+      cache.restart();
+      far.restart();
+    } finally {
+      network.heal();
+    }
+
+    assertThat(restore(snapshot).exits(0).number("restored")).isEqualTo(10);
+    assertThat(held(cache, named("wait:", 10))).isEmpty();
+  }
+
+  @Test
   void theMaxHoldsForAServerThatReturnsWithMoreMatches() {
     store(named("max:", 10));
     network.cut();
@@ -279,6 +299,7 @@ class RestoreAfterFaultsTest {
 
     assertThat(job.get("state").asText()).isEqualTo("failed");
     assertThat(job.get("error").asText()).contains("after deleting 10 keys", "max of 111");
+    assertThat(job.get("attempts").asInt()).isEqualTo(2);
     assertThat(job.at("/result/deleted").asInt()).isEqualTo(10);
     assertThat(held(far, named("max:far", 3000))).hasSize(3000);
   }
