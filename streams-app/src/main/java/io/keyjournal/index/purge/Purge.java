@@ -130,7 +130,7 @@ public final class Purge {
               deleted.increment();
             }
           },
-          progress::isCancelled);
+          Progress.NONE.stoppingWhen(progress::isCancelled));
     }
     return deleted.sum();
   }
