@@ -66,10 +66,14 @@ public record Config(
 
   private static Config read(SettingParser values) {
     ProxySettings proxy = ProxySettings.read(values);
+    List<Server> servers =
+        values.parsed(Setting.SERVERS, ServerList::parse).orElse(proxy.namedServers());
+    Map<Server, Server> aliases = proxy.aliasesOf(servers);
+    aliases.putAll(values.serverMap(Setting.ALIASES));
     return new Config(
         values.parsed(Setting.POOL, Pool::new).orElseThrow(),
-        values.parsed(Setting.SERVERS, ServerList::parse).orElse(proxy.namedServers()),
-        values.serverMap(Setting.ALIASES),
+        servers,
+        aliases,
         journaledWriters(values),
         values.path(Setting.DATA).orElseThrow(),
         Store.read(values),

@@ -6,7 +6,9 @@ import io.keyjournal.wire.placement.Locator;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -84,6 +86,18 @@ public record ProxySettings(
         values.integer(Setting.PROXY_MAX_CONNECTIONS, 1, 1_000_000),
         PosixFilePermissions.fromString(values.text(Setting.PROXY_SOCKET_MODE)),
         tls);
+  }
+
+  /** A library that goes through the proxy knows a server by the address that stands for it. */
+  Map<Server, Server> aliasesOf(List<Server> servers) {
+    Map<Server, Server> aliases = new LinkedHashMap<>();
+    for (Listener listener : listeners) {
+      listener
+          .server
+          .filter(servers::contains)
+          .ifPresent(own -> aliases.put(listener.address, own));
+    }
+    return aliases;
   }
 
   /** Those that an address stands for. They are the pool, unless that is given. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.Causes;
+import io.keyjournal.recorder.Mutation.Kind;
 import io.keyjournal.recorder.Recorder;
 import io.keyjournal.wire.Login;
 import io.netty.buffer.ByteBuf;
@@ -14,6 +15,7 @@ import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.codec.DecoderException;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +33,8 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
   /** Longer than the pauses between the calls of one page. */
   private static final long IDLE_MILLIS = 250;
 
+  private static final int MAX_LEASED_KEYS = 256;
+
   private final ProxyWorker worker;
   private final ListenerRouting routing;
   private final Channel channel;
@@ -38,6 +42,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
   private final InputBuffer input = new InputBuffer();
   private final ReplyQueue replies;
   private final Set<Key> guardedKeys = new HashSet<>();
+  private final Set<Key> leasedKeys = new LinkedHashSet<>();
 
   private @Nullable RequestParser parser;
 
@@ -225,7 +230,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
   private void startOnKey(ProxyRequest request) {
     if (!request.isGuarded()) {
       worker.link(request.route, request.isBinary()).send(request, this);
-    } else if (request.handlesLease()) {
+    } else if (isGuardedByClient(request)) {
       worker.link(routing.ownerOf(request.key), request.isBinary()).send(request, this);
     } else {
       Key key = Key.wrap(request.key);
@@ -240,6 +245,22 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
             guardedWrites -= writes;
           });
     }
+  }
+
+  /**
+   * A client that leases a key is the library. If it then creates that key, it has asked the vault
+   * and announced the write, and its own intent would leave a second repair in doubt.
+   */
+  private boolean isGuardedByClient(ProxyRequest request) {
+    Key key = Key.wrap(request.key);
+    if (request.handlesLease()) {
+      if (leasedKeys.add(key) && leasedKeys.size() > MAX_LEASED_KEYS) {
+        leasedKeys.remove(leasedKeys.iterator().next());
+      }
+      return true;
+    }
+    return (request.kind == Kind.ADD || request.kind == Kind.UPDATE_OR_CREATE)
+        && leasedKeys.contains(key);
   }
 
   private ServerLink anyLink(ProxyRequest request) {
@@ -334,6 +355,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
         input.bytes().capacity()
             + (parser == null ? 0 : parser.heldBytes())
             + (next == null ? 0 : next.frame.length)
+            + (long) leasedKeys.size() * Key.MAX_LENGTH
             + replies.heldBytes();
     long change = held - accounted;
     accounted = held;
@@ -354,6 +376,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
     parser = null;
     next = null;
     input.clear();
+    leasedKeys.clear();
     replies.discard();
     worker.remove(this);
     Sockets.close(channel);
@@ -366,6 +389,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
     parsingEnded = true;
     parser = null;
     input.clear();
+    leasedKeys.clear();
     replies.hangUp();
     if (!finished && !channel.isOpen()) {
       finished = true;

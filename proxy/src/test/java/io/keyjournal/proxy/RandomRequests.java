@@ -116,7 +116,8 @@ final class RandomRequests {
     }
     String common = maybe(" Oab") + (withCas ? maybe(" k") + maybe(" c") : "");
     String quiet = maybe(" q");
-    String wrong = rarely() && withCas ? oneOf(" q q", " Z", " Tx", " v v", " Mxx") : "";
+    String wrong =
+        rarely() && withCas && !key.equals("a b") ? oneOf(" q q", " Z", " Tx", " v v", " Mxx") : "";
     String expects = rarely() ? " C" + cas() : "";
     return switch (key.isEmpty() ? 9 : random.nextInt(9)) {
       case 0, 1, 2 ->

@@ -14,6 +14,7 @@ import io.keyjournal.embedded.Ports;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.JournalReader;
+import io.keyjournal.producer.KeyJournal;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.testkit.Jvm;
@@ -30,6 +31,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.XMemcachedClientBuilder;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -77,7 +80,7 @@ class ProxyCommandTest {
   }
 
   @Test
-  void phpSessionsOutliveEvictionAndARestartAndLogoutsStay(@TempDir Path data) throws IOException {
+  void phpSessionsOutliveEvictionAndARestartAndLogoutsStay(@TempDir Path data) throws Exception {
     String up = "up --proxy %s=%s --guard memc.sess.key.* --data %s --port %d";
     try (ChildProcess service =
             keyjournal(up.formatted(address.port(), memcached.address(), data, httpPort));
@@ -108,6 +111,30 @@ class ProxyCommandTest {
       await().atMost(PATIENCE).until(() -> requests() > before);
       memcached.restart();
       assertThat(during.join()).as(service.output()).isEqualTo("3-".repeat(USERS / 2));
+
+      theLibraryIsGuardedThroughTheProxyToo();
+    }
+  }
+
+  private void theLibraryIsGuardedThroughTheProxyToo() throws Exception {
+    try (KeyJournal journal =
+        KeyJournal.builder()
+            .kafka(TestKafka.address())
+            .pool(pool.name())
+            .guard("memc.sess.key.*", URI.create("http://127.0.0.1:" + httpPort))
+            .guardTimeout(PATIENCE)
+            .build()) {
+      XMemcachedClientBuilder builder = new XMemcachedClientBuilder(address.name());
+      builder.setOpTimeout(PATIENCE.toMillis());
+      MemcachedClient cache = journal.attach(builder);
+      assertThat(cache.set("memc.sess.key.java", 600, "cart")).isTrue();
+      assertThat(cache.delete("memc.sess.key.user0")).isTrue();
+
+      memcached.restart();
+
+      assertThat(cache.<String>get("memc.sess.key.java")).isEqualTo("cart");
+      assertThat(cache.<String>get("memc.sess.key.user0")).isNull();
+      assertThat(cache.add("memc.sess.key.user0", 600, "new")).isTrue();
     }
   }
 
