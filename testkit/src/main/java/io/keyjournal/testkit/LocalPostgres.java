@@ -21,7 +21,8 @@ public final class LocalPostgres implements AutoCloseable {
   private final Path home = Scratch.directory("postgres");
   private final Program initdb = program("initdb");
   private final Path root;
-  private final ChildProcess child;
+  private final ProcessBuilder postgres;
+  private ChildProcess child;
 
   private LocalPostgres(String user, String password, List<String> settings) throws IOException {
     root = reachableRoot();
@@ -50,8 +51,13 @@ public final class LocalPostgres implements AutoCloseable {
                 settings.stream())
             .flatMap(setting -> Stream.of("-c", setting))
             .toList();
-    child = ChildProcess.start("postgres", command("postgres", options));
-    child.await(() -> child.output().contains("ready to accept connections"));
+    postgres = command("postgres", options);
+    child = launch(postgres);
+  }
+
+  private static ChildProcess launch(ProcessBuilder postgres) {
+    ChildProcess child = ChildProcess.start("postgres", postgres);
+    return child.await(() -> child.output().contains("ready to accept connections"));
   }
 
   /** One of PostgreSQL's programs, such as {@code psql}. */
@@ -102,6 +108,18 @@ public final class LocalPostgres implements AutoCloseable {
 
   public Server server() {
     return server;
+  }
+
+  /** Ends every process at once, with nothing written, so that the next start has to recover. */
+  public void crash() {
+    child.signal("QUIT");
+    child.process().onExit().join();
+    child.close();
+  }
+
+  /** Starts it again after a crash, on the same data and port. */
+  public void restart() {
+    child = launch(postgres);
   }
 
   @Override

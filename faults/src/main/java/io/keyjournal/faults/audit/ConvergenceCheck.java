@@ -47,31 +47,35 @@ public final class ConvergenceCheck {
   }
 
   private static List<Read> read(CacheServer cache, Source source, String server) {
+    return read(cache, source, KeyFamily.keysOn(server));
+  }
+
+  private static List<Read> read(CacheServer cache, Source source, List<String> keys) {
     try (PlainClient client = new PlainClient(cache)) {
-      return KeyFamily.keysOn(server).stream().map(key -> client.read(source, key)).toList();
+      return keys.stream().map(key -> client.read(source, key)).toList();
     }
   }
 
   private Stream<String> indexDifferences() {
-    Map<String, KeyEntry> listed = new HashMap<>();
+    List<KeyEntry> entries = service.keys("*", 300);
+    List<KeyEntry> strays = new ArrayList<>(entries);
+    strays.removeIf(entry -> IdleKeys.has(entry.toKey().toString()));
     List<String> differences = new ArrayList<>();
-    for (KeyEntry entry : service.keys("*", 300)) {
-      String key = entry.toKey().toString();
-      if (!IdleKeys.has(key)
-          && (key.startsWith(KeyFamily.FILLER)
-              || listed.put(key, entry) != null
-              || !entry.server().equals(deployment.cache(KeyFamily.serverOf(key)).name()))) {
-        differences.add("the index has a stray " + entry);
-      }
-    }
     for (String server : KeyFamily.SERVERS) {
-      for (Read held : read(deployment.cache(server), Source.SERVER, server)) {
+      CacheServer cache = deployment.cache(server);
+      Map<String, KeyEntry> listed = new HashMap<>();
+      entries.stream()
+          .filter(entry -> entry.server().equals(cache.name()))
+          .forEach(entry -> listed.put(entry.toKey().toString(), entry));
+      for (Read held : read(cache, Source.SERVER, KeyFamily.keysSeenOn(server))) {
         KeyEntry entry = listed.get(held.key());
+        strays.remove(entry);
         if (!describes(entry, held)) {
-          differences.add("the index has " + entry + " for " + held);
+          differences.add("the index has %s for %s on %s".formatted(entry, held, server));
         }
       }
     }
+    strays.forEach(entry -> differences.add("the index has a stray " + entry));
     return differences.stream();
   }
 

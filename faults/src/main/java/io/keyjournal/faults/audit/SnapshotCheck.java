@@ -71,7 +71,7 @@ public final class SnapshotCheck {
         store,
         item -> {
           String key = item.copyKey().toString();
-          if (key.startsWith(KeyFamily.FILLER)) {
+          if (key.startsWith(KeyFamily.FILLER) || !KeyFamily.serverOf(key).equals(server)) {
             return;
           }
           absent.remove(key);

@@ -1,6 +1,7 @@
 package io.keyjournal.faults.deployment;
 
 import io.keyjournal.core.operation.Causes;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.faults.model.HistoryEntry.FaultKind;
 import io.keyjournal.faults.model.KeyFamily;
@@ -8,6 +9,7 @@ import io.keyjournal.faults.model.Promise;
 import io.keyjournal.faults.model.Promise.BrokenPromiseException;
 import io.keyjournal.testkit.TextClient;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -22,6 +24,7 @@ public final class CacheServer implements FaultTarget, AutoCloseable {
   private final NetworkLink fromApps;
   private final NetworkLink fromNodes;
   private final AtomicLong evictions = new AtomicLong();
+  private volatile long startedAt = System.currentTimeMillis();
 
   CacheServer(String... options) {
     memcached = LocalMemcached.start(options);
@@ -31,11 +34,23 @@ public final class CacheServer implements FaultTarget, AutoCloseable {
 
   /**
    * Room for some 800 items of any size: twice a server's keys, so that only a flood evicts. Few of
-   * them can shelter from one as hot or warm.
+   * them can shelter from one as hot or warm. With a memory file, each size class takes a page at
+   * the start.
    */
-  static CacheServer small() {
+  static CacheServer small(Path memory) {
     return new CacheServer(
-        "-t", "2", "-m", "8", "-n", "10000", "-o", "hot_lru_pct=5,warm_lru_pct=5");
+        "-t",
+        "2",
+        "-m",
+        "10",
+        "-f",
+        "8",
+        "-n",
+        "10000",
+        "-o",
+        "hot_lru_pct=5,warm_lru_pct=5",
+        "-e",
+        memory.toString());
   }
 
   NetworkLink fromApps() {
@@ -104,10 +119,18 @@ public final class CacheServer implements FaultTarget, AutoCloseable {
         outage.run();
         memcached.resume();
       }
+      case WARM_RESTART -> {
+        memcached.stopWarm();
+        outage.run();
+        memcached.restart();
+      }
       default -> {
         memcached.kill();
         outage.run();
+        // With a memory file, only the second of its start tells one run from the next.
+        Threads.sleep(Math.max(0, startedAt + 1100 - System.currentTimeMillis()));
         memcached.restart();
+        startedAt = System.currentTimeMillis();
       }
     }
   }

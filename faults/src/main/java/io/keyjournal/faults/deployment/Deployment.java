@@ -7,13 +7,14 @@ import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.cli.Main;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.faults.model.HistoryEntry.Fault;
 import io.keyjournal.faults.model.KeyFamily;
 import io.keyjournal.faults.model.Promise;
-import io.keyjournal.faults.model.Promise.BrokenPromiseException;
-import io.keyjournal.testkit.Jvm;
-import io.keyjournal.testkit.TestPostgres;
+import io.keyjournal.faults.model.Promise.Violation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,14 +23,54 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.common.Uuid;
 
 /** A whole installation: memcached, Kafka, index and sink nodes, a mirror, and two apps. */
 public final class Deployment implements AutoCloseable {
+  /** How many there are of each part. */
+  public enum Size {
+    /** As with {@code up}: the vault is in SQLite. */
+    SMALL(1, 1),
+    /** The vault is in PostgreSQL. */
+    FULL(3, 2);
+
+    private final int brokers;
+    private final int nodesPerRole;
+
+    Size(int brokers, int nodesPerRole) {
+      this.brokers = brokers;
+      this.nodesPerRole = nodesPerRole;
+    }
+
+    public List<String> brokers() {
+      return IntStream.rangeClosed(1, brokers).mapToObj(id -> Fault.KAFKA + id).toList();
+    }
+
+    /** Each is a role and a digit. */
+    public List<String> nodes() {
+      return IntStream.rangeClosed(1, nodesPerRole)
+          .boxed()
+          .flatMap(number -> Stream.of("index" + number, "sink" + number))
+          .toList();
+    }
+  }
+
+  /** What restores and refills leave out. */
+  public static final List<String> NEVER_RESTORED =
+      Stream.concat(
+              KeyFamily.ALL.stream().filter(family -> !family.isRestored()).map(KeyFamily::glob),
+              Stream.of(KeyFamily.FILLER + "*"))
+          .toList();
+
   /** The server that has a standby. */
   public static final String MIRRORED = "a";
 
@@ -37,43 +78,46 @@ public final class Deployment implements AutoCloseable {
   public static final List<String> APPS = List.of("app1", "app2");
 
   private final Path directory;
+  private final JvmLauncher jvms;
   private final Map<String, CacheServer> caches = new LinkedHashMap<>();
   private final CacheServer steady = new CacheServer("-t", "2");
   private final CacheServer standby = new CacheServer("-t", "2");
-  private final KafkaBroker broker;
+  private final List<KafkaBroker> brokers = new ArrayList<>();
+  private final Optional<VaultDatabase> database;
+  private final Consumer<Violation> violations;
   private final Map<String, String> settings = new HashMap<>();
   private final List<JavaProcess> nodes = new ArrayList<>();
   private final List<String> urls = new ArrayList<>();
   private final List<JavaProcess> apps = new ArrayList<>();
   private final JavaProcess mirror;
-  private final Map<String, FaultTarget> targets = new HashMap<>();
+  private final Map<String, FaultTarget> parts = new TreeMap<>();
+  private final Map<String, FaultTarget> links = new HashMap<>();
   private final AtomicInteger appsStarted = new AtomicInteger();
 
   /** Starts only memcached, and PostgreSQL if there are several sinks. */
-  public Deployment(Path directory, int nodesPerRole) {
+  public Deployment(Path directory, Size size, Consumer<Violation> violations) {
     this.directory = directory;
-    broker = new KafkaBroker(directory);
-    addTargets(Fault.KAFKA, broker.node, broker.fromApps, broker.fromNodes);
+    this.violations = violations;
+    jvms = new JvmLauncher(directory);
+    addBrokers(size.brokers);
     for (String server : KeyFamily.SERVERS) {
-      CacheServer cache = CacheServer.small();
+      CacheServer cache = CacheServer.small(directory.resolve(server + ".memory"));
       caches.put(server, cache);
-      addTargets(server, cache, cache.fromApps(), cache.fromNodes());
+      parts.put(server, cache);
+      links.put(Fault.appsTo(server), cache.fromApps());
+      links.put(nodesTo(server), cache.fromNodes());
     }
-    configure(nodesPerRole > 1);
-    nodeNames(nodesPerRole).forEach(this::addNode);
+    database = size == Size.FULL ? Optional.of(new VaultDatabase()) : Optional.empty();
+    database.ifPresent(this::addDatabase);
+    configure();
+    size.nodes().forEach(this::addNode);
     String pair = cache(MIRRORED).name() + "=" + standby.name();
     mirror =
         new JavaProcess(
             MIRROR, directory, () -> keyjournal("mirror", "--map", pair), Optional.empty());
-    targets.put(MIRROR, mirror);
-  }
-
-  /** Each is a role and a digit. */
-  public static List<String> nodeNames(int nodesPerRole) {
-    return IntStream.rangeClosed(1, nodesPerRole)
-        .boxed()
-        .flatMap(number -> Stream.of("index" + number, "sink" + number))
-        .toList();
+    // A mirror stops when its source restarts, and its operator then begins with an empty standby.
+    mirror.onDeath(output -> standby.flush());
+    parts.put(MIRROR, mirror);
   }
 
   /** The name of the nodes' link to a server. */
@@ -81,12 +125,27 @@ public final class Deployment implements AutoCloseable {
     return "nodes>" + server;
   }
 
-  private void addTargets(
-      String name, FaultTarget server, NetworkLink fromApps, NetworkLink fromNodes) {
-    targets.putAll(Map.of(name, server, Fault.appsTo(name), fromApps, nodesTo(name), fromNodes));
+  private void addBrokers(int count) {
+    List<Server> controllers = Stream.generate(Deployment::freeAddress).limit(count).toList();
+    Uuid cluster = Uuid.randomUuid();
+    IntStream.rangeClosed(1, count)
+        .forEach(id -> brokers.add(new KafkaBroker(directory, jvms, id, controllers, cluster)));
+    brokers.forEach(broker -> parts.put(broker.node.name(), broker.node));
+    links.put(
+        Fault.appsTo(Fault.KAFKA),
+        NetworkLink.all(brokers.stream().map(broker -> broker.fromApps).toList()));
+    links.put(
+        nodesTo(Fault.KAFKA),
+        NetworkLink.all(brokers.stream().map(broker -> broker.fromNodes).toList()));
   }
 
-  private void configure(boolean sharedVault) {
+  private void addDatabase(VaultDatabase postgres) {
+    parts.put(Fault.POSTGRES, postgres);
+    links.put(nodesTo(Fault.POSTGRES), postgres.fromNodes);
+    settings.put("KEYJOURNAL_GUARD_VAULT", postgres.url());
+  }
+
+  private void configure() {
     settings.put("KEYJOURNAL_KAFKA_BROKERS", kafka());
     settings.put(
         "KEYJOURNAL_SERVERS",
@@ -97,9 +156,8 @@ public final class Deployment implements AutoCloseable {
     settings.put("KEYJOURNAL_STORE", store().toString());
     settings.put("KEYJOURNAL_RECONCILE_EVERY", "15s");
     settings.put("KEYJOURNAL_GUARD_MATCH", joined(KeyFamily.GUARDED.stream(), KeyFamily::glob));
-    if (sharedVault) {
-      settings.put("KEYJOURNAL_GUARD_VAULT", TestPostgres.newUrl());
-    }
+    settings.put("KEYJOURNAL_REFILL_ON_RESTART", "true");
+    settings.put("KEYJOURNAL_SCHEDULES_EXCLUDE", String.join(",", NEVER_RESTORED));
   }
 
   private static <T> String joined(Stream<T> items, Function<T, String> text) {
@@ -118,11 +176,19 @@ public final class Deployment implements AutoCloseable {
         new JavaProcess(name, directory, () -> keyjournal(arguments), Optional.of(address));
     nodes.add(node);
     urls.add("http://" + address);
-    targets.put(name, node);
+    parts.put(name, node);
+    // A node gives up at its start if Kafka does not answer, but never once it is ready.
+    node.onDeath(
+        output -> {
+          if (output.contains("keyjournal is ready")) {
+            violations.accept(
+                Promise.THINGS_SETTLE.brokenBy(name + " died by " + System.currentTimeMillis()));
+          }
+        });
   }
 
   private ProcessBuilder keyjournal(String... arguments) {
-    ProcessBuilder command = Jvm.command(Main.class, arguments);
+    ProcessBuilder command = jvms.command(Main.class, List.of(arguments));
     command.environment().keySet().removeIf(name -> name.startsWith("KEYJOURNAL_"));
     command.environment().putAll(settings);
     return command;
@@ -132,26 +198,26 @@ public final class Deployment implements AutoCloseable {
     return new Server(Ports.LOOPBACK, Ports.free());
   }
 
-  /** Starts Kafka, the nodes and the mirror, and returns what keeps them running. */
-  public Workers start() {
-    broker.node.launch();
-    broker.node.awaitListening();
-    nodes.forEach(JavaProcess::launch);
-    Workers supervisor = new Workers();
-    for (JavaProcess node : nodes) {
-      supervisor.repeat(() -> 500, () -> node.reviveIfDead(output -> judgeDeath(node, output)));
+  /** Starts Kafka, the nodes and the mirror, and has the supervisor keep them running. */
+  public void start(Workers supervisor) {
+    List<JavaProcess> kafka = brokers.stream().map(broker -> broker.node).toList();
+    launch(kafka, supervisor);
+    kafka.forEach(JavaProcess::awaitListening);
+    // Topics get as many copies as there are brokers at that moment.
+    try (Admin admin = Admin.create(Map.of(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, kafka()))) {
+      Wait.until(
+          "every broker has joined",
+          () -> Threads.result(admin.describeCluster().nodes()).size() == kafka.size());
     }
+    launch(nodes, supervisor);
     awaitReady();
-    mirror.launch();
-    // A mirror stops when its source restarts, and its operator then begins with an empty standby.
-    supervisor.repeat(() -> 500, () -> mirror.reviveIfDead(output -> standby.flush()));
-    return supervisor;
+    launch(List.of(mirror), supervisor);
   }
 
-  /** A node gives up at its start if Kafka does not answer, but never once it is ready. */
-  private static void judgeDeath(JavaProcess node, String output) {
-    if (output.contains("keyjournal is ready")) {
-      throw new BrokenPromiseException(Promise.THINGS_SETTLE.brokenBy(node.name() + " died"));
+  private static void launch(List<JavaProcess> processes, Workers supervisor) {
+    for (JavaProcess process : processes) {
+      process.launch();
+      supervisor.repeat(() -> 500, process::reviveIfDead);
     }
   }
 
@@ -167,7 +233,12 @@ public final class Deployment implements AutoCloseable {
     for (String name : APPS) {
       JavaProcess app = new JavaProcess(name, directory, () -> app(name, seed), Optional.empty());
       apps.add(app);
-      targets.put(name, app);
+      parts.put(name, app);
+      app.onDeath(
+          output ->
+              violations.accept(
+                  Promise.APP_COMES_FIRST.brokenBy(
+                      name + " died by " + System.currentTimeMillis())));
       app.launch();
     }
   }
@@ -181,18 +252,33 @@ public final class Deployment implements AutoCloseable {
             seed,
             name.equals(APPS.get(0)),
             directory.toString(),
-            broker.fromApps.address(),
+            joined(brokers.stream(), broker -> broker.fromApps.address()),
             urls.get(life % urls.size()),
             caches.values().stream().map(cache -> cache.fromApps().address()).toList());
-    return Jvm.command(AppProcess.class, ApiJson.text(app));
+    return jvms.command(AppProcess.class, List.of(ApiJson.text(app)));
+  }
+
+  /** Takes some seconds, and makes every later start of a process quicker. */
+  public void shareClasses() {
+    try {
+      jvms.shareClasses();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public void stopApps() {
+    apps.forEach(JavaProcess::reviveIfDead);
     apps.forEach(JavaProcess::stop);
   }
 
   public FaultTarget target(String name) {
-    return Objects.requireNonNull(targets.get(name), name);
+    return Objects.requireNonNull(parts.getOrDefault(name, links.get(name)), name);
+  }
+
+  /** The processes that a reboot ends. The steady server and the standby are on other hosts. */
+  public List<String> parts() {
+    return List.copyOf(parts.keySet());
   }
 
   public CacheServer cache(String server) {
@@ -217,7 +303,7 @@ public final class Deployment implements AutoCloseable {
   }
 
   public String kafka() {
-    return broker.fromNodes.address();
+    return joined(brokers.stream(), broker -> broker.fromNodes.address());
   }
 
   /** Where the product keeps its files. */
@@ -235,9 +321,12 @@ public final class Deployment implements AutoCloseable {
     apps.forEach(JavaProcess::close);
     mirror.close();
     nodes.forEach(JavaProcess::close);
-    broker.node.close();
-    broker.fromApps.close();
-    broker.fromNodes.close();
+    for (KafkaBroker broker : brokers) {
+      broker.node.close();
+      broker.fromApps.close();
+      broker.fromNodes.close();
+    }
+    database.ifPresent(VaultDatabase::close);
     caches.values().forEach(CacheServer::close);
     steady.close();
     standby.close();

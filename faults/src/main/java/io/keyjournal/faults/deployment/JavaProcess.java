@@ -4,7 +4,9 @@ import io.keyjournal.core.Server;
 import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.faults.model.HistoryEntry.FaultKind;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -16,10 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A Java process that is started again and again. Its lives share one log. Thread-safe. */
 public final class JavaProcess implements FaultTarget, AutoCloseable {
+
   private final String name;
   private final Path log;
   private final Supplier<ProcessBuilder> command;
   private final Optional<Server> address;
+  private Consumer<String> onDeath = output -> {};
   private @Nullable ChildProcess child;
 
   /** With an address, the node has started once it listens there. */
@@ -39,8 +43,19 @@ public final class JavaProcess implements FaultTarget, AutoCloseable {
     child = ChildProcess.start(name, command.get());
   }
 
+  /** A process that ends instead is for the supervisor to judge. */
   synchronized void awaitListening() {
-    address.ifPresent(server -> running().awaitListening(server.resolve()));
+    Process process = running().process();
+    address.ifPresent(
+        server -> Wait.until(name + " listens", () -> !process.isAlive() || listens(server)));
+  }
+
+  private static boolean listens(Server server) {
+    try (SocketChannel channel = SocketChannel.open(server.resolve())) {
+      return channel.isConnected();
+    } catch (IOException notYet) {
+      return false;
+    }
   }
 
   private synchronized ChildProcess running() {
@@ -51,8 +66,13 @@ public final class JavaProcess implements FaultTarget, AutoCloseable {
     return running().process().pid();
   }
 
-  /** If the process has ended by itself, hands its output over, and starts it anew. */
-  synchronized void reviveIfDead(Consumer<String> onDeath) {
+  /** Has the output of each life that ends by itself handed over. */
+  synchronized void onDeath(Consumer<String> judge) {
+    onDeath = judge;
+  }
+
+  /** Starts the process anew if it has ended by itself. */
+  synchronized void reviveIfDead() {
     if (child != null && !child.process().isAlive()) {
       String output = child.output();
       close();
@@ -63,8 +83,10 @@ public final class JavaProcess implements FaultTarget, AutoCloseable {
 
   @Override
   public synchronized void inject(FaultKind kind, Runnable outage) {
-    if (!running().process().isAlive()) {
-      // Its death is for the supervisor to judge, and must not be taken for this fault's doing.
+    // A death of its own must not be taken for this fault's doing.
+    reviveIfDead();
+    if (kind == FaultKind.CLOCK_STEP) {
+      sendLine();
       return;
     }
     if (kind == FaultKind.PAUSE) {
@@ -80,6 +102,17 @@ public final class JavaProcess implements FaultTarget, AutoCloseable {
     outage.run();
     launch();
     awaitListening();
+  }
+
+  /** An app steps its clock for each line of its input. */
+  private void sendLine() {
+    try {
+      OutputStream input = running().process().getOutputStream();
+      input.write('\n');
+      input.flush();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Sends SIGTERM, and waits for the process to end. */

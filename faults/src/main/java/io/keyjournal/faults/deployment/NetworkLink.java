@@ -3,6 +3,7 @@ package io.keyjournal.faults.deployment;
 import io.keyjournal.core.Server;
 import io.keyjournal.faults.model.HistoryEntry.FaultKind;
 import io.keyjournal.testkit.TcpProxy;
+import java.util.List;
 
 /** The network between one kind of client and one server. */
 public final class NetworkLink implements FaultTarget, AutoCloseable {
@@ -15,6 +16,17 @@ public final class NetworkLink implements FaultTarget, AutoCloseable {
   /** The address that those clients use. */
   public String address() {
     return proxy.server().name();
+  }
+
+  /** Several links that fail together. */
+  static FaultTarget all(List<NetworkLink> links) {
+    return (kind, outage) -> {
+      if (links.isEmpty()) {
+        outage.run();
+      } else {
+        links.get(0).inject(kind, () -> all(links.subList(1, links.size())).inject(kind, outage));
+      }
+    };
   }
 
   @Override

@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 
 /** Waiting, with one generous limit. */
 public final class Wait {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration PATIENCE = Duration.ofMinutes(4);
 
   private Wait() {}
 

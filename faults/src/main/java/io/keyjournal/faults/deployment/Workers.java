@@ -32,6 +32,11 @@ public final class Workers implements AutoCloseable {
     }
   }
 
+  /** Throws what a step has thrown, if one has. */
+  public void requireRunning() {
+    threads.stream().filter(CompletableFuture::isDone).forEach(CompletableFuture::join);
+  }
+
   @Override
   public void close() {
     stop.countDown();

@@ -7,9 +7,11 @@ import io.keyjournal.faults.deployment.Workers;
 import io.keyjournal.faults.model.HistoryEntry.Write;
 import io.keyjournal.faults.model.HistoryLog;
 import io.keyjournal.faults.model.KeyFamily;
+import io.keyjournal.faults.model.Promise.Violation;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Writes without the library, and watches the servers, the vault and the index. */
@@ -20,7 +22,12 @@ public final class DirectLoad implements AutoCloseable {
   private final List<PlainClient> clients = new ArrayList<>();
 
   public DirectLoad(
-      Deployment deployment, PoolApi service, IdleKeys idle, HistoryLog notes, long seed) {
+      Deployment deployment,
+      PoolApi service,
+      IdleKeys idle,
+      HistoryLog notes,
+      long seed,
+      Consumer<Violation> violations) {
     for (String server : KeyFamily.SERVERS) {
       CallGenerator writes = new CallGenerator(Write.PLAIN, 0, clients.size(), seed, UNJOURNALED);
       PlainClient writer = connect(deployment.cache(server));
@@ -28,16 +35,22 @@ public final class DirectLoad implements AutoCloseable {
 
       CallGenerator lookups =
           new CallGenerator(Write.PLAIN, 0, clients.size(), seed, KeyFamily.GUARDED);
-      workers.repeat(() -> 200, () -> service.guarded(lookups.key(server)).ifPresent(notes::add));
+      workers.repeat(() -> 500, () -> service.guarded(lookups.key(server)).ifPresent(notes::add));
 
       // The guard owes a repair only for a value that the vault was seen to have.
       Iterator<String> guarded =
           Stream.generate(() -> KeyFamily.guardedKeysOn(server)).flatMap(List::stream).iterator();
-      workers.repeat(() -> 25, () -> service.guarded(guarded.next()).ifPresent(notes::add));
+      workers.repeat(() -> 100, () -> service.guarded(guarded.next()).ifPresent(notes::add));
       PlainClient reader = connect(deployment.cache(server));
-      workers.repeat(() -> 1000, () -> reader.sweep(KeyFamily.keysOn(server), notes));
+      workers.repeat(() -> 1500, () -> reader.sweep(KeyFamily.keysOn(server), notes));
     }
-    workers.repeat(() -> 300, idle::requireWholeListing);
+    workers.repeat(
+        () -> 1000, () -> Operator.attempt(() -> idle.checkListing().forEach(violations)));
+  }
+
+  /** Throws what has stopped a part of the load, if anything has. */
+  public void requireRunning() {
+    workers.requireRunning();
   }
 
   private PlainClient connect(CacheServer cache) {

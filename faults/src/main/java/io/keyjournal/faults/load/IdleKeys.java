@@ -3,7 +3,6 @@ package io.keyjournal.faults.load;
 import io.keyjournal.faults.deployment.CacheServer;
 import io.keyjournal.faults.deployment.Wait;
 import io.keyjournal.faults.model.Promise;
-import io.keyjournal.faults.model.Promise.BrokenPromiseException;
 import io.keyjournal.faults.model.Promise.Violation;
 import io.keyjournal.faults.model.Version;
 import io.keyjournal.testkit.TextClient;
@@ -40,16 +39,13 @@ public final class IdleKeys {
   }
 
   /** The index may refuse to answer, but what it answers is the whole list. */
-  public void requireWholeListing() {
-    Operator.attempt(
-        () -> {
-          List<String> listed = listed();
-          if (!listed.equals(KEYS)) {
-            throw new BrokenPromiseException(
-                Promise.WHOLE_OR_ABSENT.brokenBy(
-                    "at %d the index listed %s".formatted(System.currentTimeMillis(), listed)));
-          }
-        });
+  List<Violation> checkListing() {
+    List<String> listed = listed();
+    return listed.equals(KEYS)
+        ? List.of()
+        : List.of(
+            Promise.WHOLE_OR_ABSENT.brokenBy(
+                "at %d the index listed %s".formatted(System.currentTimeMillis(), listed)));
   }
 
   /** memcached marks an item when a read moves it in the LRU. */

@@ -10,7 +10,8 @@ import io.keyjournal.api.Route;
 import io.keyjournal.api.SnapshotList;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
-import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.api.client.ApiResponse;
+import io.keyjournal.api.client.NoAnswerException;
 import io.keyjournal.faults.deployment.Wait;
 import io.keyjournal.faults.model.HistoryEntry.Read;
 import io.keyjournal.faults.model.HistoryEntry.Source;
@@ -50,15 +51,20 @@ public final class PoolApi {
     return keys;
   }
 
-  /** What the vault serves for a key; empty for a miss, or in doubt. */
+  /** What the vault has or lacks for a key; empty if it cannot say. */
   public Optional<Read> guarded(String key) {
     long start = System.currentTimeMillis();
-    GuardedValue value;
+    ApiResponse answer;
     try {
-      value = next().call(new ApiRequest(Route.GUARDED).with("key", key), GuardedValue.class);
-    } catch (KeyJournalException none) {
+      answer = next().send(new ApiRequest(Route.GUARDED).with("key", key));
+    } catch (NoAnswerException down) {
       return Optional.empty();
     }
+    if (!answer.isSuccess()) {
+      return Optional.of(new Read(Source.VAULT, key, start, System.currentTimeMillis(), null, null))
+          .filter(miss -> answer.status() == 404);
+    }
+    GuardedValue value = answer.read(GuardedValue.class);
     Version version =
         Version.of(key, Base64.getDecoder().decode(value.valueBase64()), (int) value.flags());
     long end = System.currentTimeMillis();
@@ -76,15 +82,35 @@ public final class PoolApi {
 
   /** Runs a job to its end, through any outage. */
   public Job run(JobRequest request) {
-    ApiClient asked = next();
-    AtomicReference<Job> job =
-        new AtomicReference<>(
-            asked.call(new ApiRequest(Route.SUBMIT_JOB).withJson(request), Job.class));
-    ApiRequest poll =
-        ApiRequest.ofJob(Route.JOB, Objects.requireNonNull(job.get()).id()).with("wait", 5);
+    return await(submit(request));
+  }
+
+  Job submit(JobRequest request) {
+    return next().call(new ApiRequest(Route.SUBMIT_JOB).withJson(request), Job.class);
+  }
+
+  /** The job may have ended already, or the node may be out: how it ends shows which. */
+  void cancel(Job job) {
+    Operator.attempt(() -> next().send(ApiRequest.ofJob(Route.CANCEL_JOB, job.id())));
+  }
+
+  Job await(Job submitted) {
+    AtomicReference<Job> job = new AtomicReference<>(submitted);
+    ApiRequest poll = ApiRequest.ofJob(Route.JOB, submitted.id()).with("wait", 5);
     Wait.until(
-        poll.path() + " ends",
-        () -> job.updateAndGet(before -> asked.call(poll, Job.class)).state().isFinished());
+        "the %s %s ends".formatted(submitted.type(), submitted.id()),
+        () -> job.updateAndGet(before -> poll(poll).orElse(before)).state().isFinished());
     return Objects.requireNonNull(job.get());
+  }
+
+  /** A node that has just started may not have read of the job yet. */
+  private Optional<Job> poll(ApiRequest request) {
+    try {
+      return Optional.of(next().send(request))
+          .filter(ApiResponse::isSuccess)
+          .map(answer -> answer.read(Job.class));
+    } catch (NoAnswerException down) {
+      return Optional.empty();
+    }
   }
 }

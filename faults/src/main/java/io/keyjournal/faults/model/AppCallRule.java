@@ -1,6 +1,7 @@
 package io.keyjournal.faults.model;
 
 import io.keyjournal.faults.model.HistoryEntry.Fault;
+import io.keyjournal.faults.model.HistoryEntry.FaultKind;
 import io.keyjournal.faults.model.HistoryEntry.Outcome;
 import io.keyjournal.faults.model.HistoryEntry.Write;
 import io.keyjournal.faults.model.Promise.Violation;
@@ -29,7 +30,7 @@ public final class AppCallRule {
   static List<Violation> check(RunHistory history) {
     return history.writes().stream()
         .filter(call -> call.usesLibrary() && !call.hasGlob() && call.end() != HistoryEntry.NEVER)
-        .filter(call -> !KeyFamily.of(call.key()).isGuarded())
+        .filter(call -> !KeyFamily.of(call.key()).isGuarded() && !call.mayFailOver())
         .filter(call -> failed(call) || waitedForKafka(call, history))
         .filter(call -> hadItsServer(call, history))
         .limit(1)
@@ -43,8 +44,7 @@ public final class AppCallRule {
 
   private static boolean waitedForKafka(Write call, RunHistory history) {
     return call.end() - call.start() >= TIMEOUT_MILLIS
-        && history.faults().stream()
-            .anyMatch(f -> f.keepsAppsFrom(Fault.KAFKA) && f.overlaps(call.start(), call.end()))
+        && history.faults(call.start(), call.end()).anyMatch(f -> f.keepsAppsFrom(Fault.KAFKA))
         && history
                 .answered(Write.PLAIN, KeyFamily.serverOf(call.key()))
                 .subMap(call.start(), call.end())
@@ -57,7 +57,7 @@ public final class AppCallRule {
     String server = KeyFamily.serverOf(call.key());
     Optional<Write> worked =
         history
-            .answered(call.client(), server)
+            .answered(call.app(), server)
             .headMap(call.start(), false)
             .descendingMap()
             .values()
@@ -65,9 +65,10 @@ public final class AppCallRule {
             .filter(earlier -> earlier.end() < call.start())
             .findFirst();
     return worked.isPresent()
-        && history.faults().stream()
-            .filter(f -> f.keepsAppsFrom(server) || call.client().startsWith(f.target() + "."))
-            .noneMatch(fault -> fault.overlaps(worked.get().start(), call.end()));
+        && history
+            .faults(worked.get().start(), call.end())
+            .filter(fault -> fault.kind() != FaultKind.CLOCK_STEP)
+            .noneMatch(fault -> fault.keepsAppsFrom(server) || fault.target().equals(call.app()));
   }
 
   /**

@@ -5,6 +5,7 @@ import io.keyjournal.faults.model.HistoryEntry.Read;
 import io.keyjournal.faults.model.HistoryEntry.Source;
 import io.keyjournal.faults.model.KeyTimeline.Change;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Which deadlines a value can have when it is read. */
 final class DeadlineRule {
@@ -17,35 +18,33 @@ final class DeadlineRule {
     this.timeline = timeline;
     this.read = read;
     List<Change> givers =
-        timeline.changes().stream()
-            .filter(
-                change ->
-                    change.equals(origin)
-                        || (change.is(Op.TOUCH)
-                            && (change.mayBeBetween(origin.start(), read.end())
-                                || racedASnapshot(change, origin))))
+        Stream.of(
+                Stream.of(origin),
+                timeline.changes(origin.start(), read.end()).filter(change -> change.is(Op.TOUCH)),
+                touchesThatRacedASnapshot(origin))
+            .flatMap(some -> some)
             .toList();
     possible =
         givers.stream()
             .filter(
                 giver ->
                     cameBack || givers.stream().noneMatch(touch -> overrules(touch, giver, origin)))
-            .map(timeline::deadlineOf)
+            .map(giver -> timeline.deadlineOf(giver, read.end()))
             .toList();
   }
 
   /** A restore cannot tell whether such a touch came before or after the snapshot's read. */
-  private boolean racedASnapshot(Change touch, Change origin) {
-    return touch.write().usesLibrary()
-        && touch.landedBy() < origin.start()
-        && timeline.reads(Source.SNAPSHOT).stream()
-            .anyMatch(
-                held ->
-                    held.end() < read.end()
-                        && held.version() != null
-                        && held.version().write() == origin.write().id()
-                        && touch.knownAt() > held.start()
-                        && touch.landedBy() >= held.start() - Span.DEADLINE_SLACK);
+  private Stream<Change> touchesThatRacedASnapshot(Change origin) {
+    return timeline.snapshotsOf(origin).stream()
+        .filter(held -> held.end() < read.end())
+        .flatMap(
+            held ->
+                timeline
+                    .changes(held.start() - Span.DEADLINE_SLACK, origin.start())
+                    .filter(change -> change.is(Op.TOUCH) && change.write().usesLibrary())
+                    .filter(
+                        touch ->
+                            touch.landedBy() < origin.start() && touch.knownAt() > held.start()));
   }
 
   /** Once the server has lost the item, only the journal can tell of a touch, and in its order. */
@@ -57,7 +56,7 @@ final class DeadlineRule {
     long heldUntil =
         Math.min(
             timeline.nextLoss(touch.start()),
-            timeline.deadlineOf(touch).from() - Span.DEADLINE_SLACK);
+            timeline.deadlineOf(touch, read.end()).from() - Span.DEADLINE_SLACK);
     boolean fromServer = read.source() != Source.STANDBY && read.source() != Source.VAULT;
     return (fromServer && read.end() < heldUntil)
         || (touch.knownAt() < Math.min(heldUntil, read.start())

@@ -1,13 +1,14 @@
 package io.keyjournal.faults.model;
 
-import io.keyjournal.faults.model.HistoryEntry.Fault;
 import io.keyjournal.faults.model.HistoryEntry.Op;
 import io.keyjournal.faults.model.HistoryEntry.Read;
 import io.keyjournal.faults.model.HistoryEntry.Restore;
 import io.keyjournal.faults.model.HistoryEntry.Source;
 import io.keyjournal.faults.model.KeyTimeline.Change;
+import io.keyjournal.schemas.Notice;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Whether a value was read after its end, and whether the promise's limits allow for that. */
@@ -19,6 +20,9 @@ final class GhostRule {
    * An eviction is journaled once the key is still missing 2 s later, or on a busy machine more.
    */
   private static final long EVICTION_REPORT_MILLIS = 5000;
+
+  /** The 8 s after which a writer counts as killed, and the time that a job takes to end. */
+  private static final long SILENCE_MILLIS = Notice.Heartbeat.SILENT_AFTER.toMillis() + 1000;
 
   private final KeyTimeline timeline;
   private final Read read;
@@ -32,7 +36,8 @@ final class GhostRule {
     this.version = version;
     this.origin = origin;
     later =
-        timeline.changes().stream()
+        timeline
+            .changes(origin.landedBy(), read.start())
             .filter(change -> change.isBetween(origin.landedBy(), read.start()))
             .filter(change -> !change.is(Op.TOUCH))
             // A standby hears only of what the journal does.
@@ -50,38 +55,67 @@ final class GhostRule {
    */
   List<Change> unexcused() {
     List<Change> standing = new ArrayList<>(later);
-    for (Restore restore : timeline.restores()) {
+    for (Restore restore : timeline.restores(origin.start(), read.end()).toList()) {
       List<Change> before = standing.stream().filter(c -> c.start() <= restore.end()).toList();
-      if (mayHaveAdded(restore, before) && mayHaveLeft(restore, before)) {
+      Optional<Change> undone = undoneBy(restore);
+      // An undo also passes over the purges after its own, which found the key gone.
+      List<Change> binding =
+          before.stream()
+              .filter(
+                  c ->
+                      !c.isPurge()
+                          || undone.filter(purge -> c.landedBy() >= purge.start()).isEmpty())
+              .toList();
+      if (isAccountedFor(restore, undone)
+          && mayHaveAdded(restore, binding)
+          && mayHaveLeft(restore, binding)) {
         standing.removeAll(before);
       }
     }
     return end(standing, change -> true) ? standing : List.of();
   }
 
-  private boolean mayHaveAdded(Restore restore, List<Change> before) {
-    // Only a loss lets a restore put back what a client without the library wrote.
-    boolean accounted =
-        KeyFamily.of(read.key()) != KeyFamily.PLAIN
-            || timeline.mayBeEmptied(origin.start(), restore.end())
-            || timeline
-                .floods(origin.start() - EVICTION_REPORT_MILLIS, restore.end())
-                .anyMatch(this::mayHaveEvicted);
-    return accounted
-        && restore.start() <= read.end()
-        && !end(before, change -> change.knownAt() < restore.start());
+  private Optional<Change> undoneBy(Restore restore) {
+    return Optional.ofNullable(restore.undoes())
+        .flatMap(
+            id ->
+                timeline
+                    .changes(origin.start(), restore.end())
+                    .filter(c -> c.write().id() == id)
+                    .findAny());
   }
 
-  /** A key that had been deleted cannot be evicted, so a flood does not account for its loss. */
-  private boolean mayHaveEvicted(Fault flood) {
-    long deleted =
-        timeline.changes().stream()
-            .filter(
-                change -> change.is(Op.DELETE) && change.isBetween(Long.MIN_VALUE, flood.start()))
-            .mapToLong(Change::start)
-            .reduce(Long.MIN_VALUE, Math::max);
-    return timeline.changes().stream()
-        .anyMatch(change -> change.mayStore() && change.mayBeBetween(deleted, flood.end()));
+  /** Only a loss lets a restore put back what a client without the library wrote. */
+  private boolean isAccountedFor(Restore restore, Optional<Change> undone) {
+    return timeline.family() != KeyFamily.PLAIN
+        || timeline.mayBeEmptied(origin.start(), restore.end())
+        || undone.filter(purge -> mayBeHeld(purge.start(), purge.landedBy())).isPresent()
+        || timeline
+            .floods(origin.start() - EVICTION_REPORT_MILLIS, restore.end())
+            .anyMatch(flood -> mayBeHeld(flood.start(), flood.end()));
+  }
+
+  /** A key that had been deleted can be neither evicted nor purged. */
+  private boolean mayBeHeld(long from, long to) {
+    long deleted = timeline.last(Op.DELETE, from).map(Change::start).orElse(Long.MIN_VALUE);
+    return timeline.changes(deleted, to).anyMatch(Change::mayStore)
+        || timeline.restores(deleted, to).anyMatch(job -> job.undoes() != null);
+  }
+
+  private boolean mayHaveAdded(Restore restore, List<Change> before) {
+    return !end(
+        before, change -> change.knownAt() < restore.start() || isOwedAWarning(change, restore));
+  }
+
+  /** The journal may lack a killed app's last writes, and a restore that may undo them says so. */
+  private boolean isOwedAWarning(Change change, Restore restore) {
+    RunHistory history = timeline.history();
+    String client = change.write().client();
+    return change.knownAt() == HistoryEntry.NEVER
+        && history.hasReachedKafka(client)
+        && history.killedBy(change.write()) + SILENCE_MILLIS < restore.end()
+        && restore.ranThrough()
+        && !restore.warnsOf(client);
   }
 
   /**
@@ -94,7 +128,7 @@ final class GhostRule {
             .mapToLong(Change::start)
             .reduce(restore.start(), Math::max);
     return read.start() <= restore.end()
-        || !restore.whole()
+        || !restore.ranThrough()
         || wasBuiltOn(restore)
         || !end(
             before,
@@ -106,8 +140,7 @@ final class GhostRule {
    */
   private boolean wasBuiltOn(Restore restore) {
     return version.updates() > 0
-        && timeline.changes().stream()
-            .anyMatch(c -> c.is(Op.UPDATE) && c.mayBeBetween(restore.start(), restore.end()));
+        && timeline.changes(restore.start(), restore.end()).anyMatch(c -> c.is(Op.UPDATE));
   }
 
   /** Whether the chosen changes end the value. Updates do if there are more than it shows. */

@@ -1,6 +1,7 @@
 package io.keyjournal.faults.model;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One line of a run's history. */
@@ -55,6 +56,15 @@ public sealed interface HistoryEntry {
     boolean usesLibrary() {
       return !client.equals(PLAIN) && !client.equals(PURGE);
     }
+
+    /** The lives of {@code app1} are the clients {@code app1.1}, {@code app1.4} and so on. */
+    String app() {
+      return client.split("\\.", 2)[0];
+    }
+
+    boolean mayFailOver() {
+      return !hasGlob() && KeyFamily.of(key).failsOver();
+    }
   }
 
   /** Where a value was seen. */
@@ -93,7 +103,14 @@ public sealed interface HistoryEntry {
    */
   record Delivery(String client, long upTo, long at) implements HistoryEntry {}
 
-  /** What can be done to a process or a link. */
+  /** An app missed a guarded key, and the vault did or did not answer its question. */
+  record VaultAnswer(String client, long start, long end, boolean answered)
+      implements HistoryEntry {}
+
+  /** Another server than the key's own answered a call. */
+  record Failover(String client, String key, long at) implements HistoryEntry {}
+
+  /** What can be done to a process, a link or the host. */
   enum FaultKind {
     KILL,
     PAUSE,
@@ -106,37 +123,82 @@ public sealed interface HistoryEntry {
     /** Drops the connections, and refuses new ones. */
     CUT,
     /** Holds all bytes back. */
-    STALL
+    STALL,
+    /** SIGUSR1, and a new start on the same memory file. */
+    WARM_RESTART,
+    /** Sets an app's clock to another wrong time, or to the right one. */
+    CLOCK_STEP,
+    /** Kills everything at once, and starts it in any order. The history has each part's kill. */
+    REBOOT,
+    /** A reboot that also drops whatever was not synced to the disk. */
+    POWER_CUT
   }
 
-  /** FaultKind to a server, a node or a link such as {@code apps>a}. */
+  /** Harm to a server, a node or a link such as {@code apps>a}. */
   record Fault(FaultKind kind, String target, long start, long end) implements HistoryEntry {
     public static final String KAFKA = "kafka";
+    public static final String POSTGRES = "postgres";
 
     /** The name of the apps' link to a server. */
     public static String appsTo(String server) {
       return "apps>" + server;
     }
 
-    boolean empties(String server) {
-      return target.equals(server) && kind != FaultKind.PAUSE && kind != FaultKind.FLOOD;
+    boolean empties() {
+      return kind == FaultKind.KILL || kind == FaultKind.FLUSH;
     }
 
+    /** The name {@link #KAFKA} stands for each of the brokers. */
     boolean keepsAppsFrom(String server) {
-      return kind != FaultKind.FLOOD && (target.equals(server) || target.equals(appsTo(server)));
+      return kind != FaultKind.FLOOD
+          && (target.replaceAll("\\d", "").equals(server) || target.equals(appsTo(server)));
     }
 
-    boolean overlaps(long from, long to) {
-      return start <= to && end >= from;
+    /** Any node may be the one that passes an app's request on to a sink. */
+    boolean hitsService() {
+      return target.startsWith("sink") || target.startsWith("index") || target.endsWith(POSTGRES);
     }
   }
 
   /**
    * A restore job.
    *
-   * @param whole it ended neither failed nor partial
+   * @param servers those that it was for
+   * @param attempts more than one if its node stopped under it
+   * @param notes what its result tells the operator
+   * @param undoes the id of the purge's write, if it was asked to undo one
+   * @param refill the service started it, for a restart
    */
-  record Restore(String job, long start, long end, boolean whole) implements HistoryEntry {}
+  record Restore(
+      String job,
+      long start,
+      long end,
+      List<String> servers,
+      Ending ending,
+      int attempts,
+      List<String> notes,
+      @Nullable Long undoes,
+      boolean refill)
+      implements HistoryEntry {
+    /** How far a restore got. */
+    public enum Ending {
+      WHOLE,
+      /** It went to its end on every server, and has something to warn of. */
+      PARTIAL,
+      /** It failed, or lost a server. */
+      BROKEN_OFF
+    }
+
+    /** If not, it may have added items that it never got to take back or to report. */
+    boolean ranThrough() {
+      return ending != Ending.BROKEN_OFF && attempts <= 1;
+    }
+
+    boolean warnsOf(String client) {
+      return ending == Ending.PARTIAL
+          && notes.stream().anyMatch(note -> note.contains(" " + client + " "));
+    }
+  }
 
   /** Kafka took a gap or a flush by hand, after which the vault keeps only what memcached has. */
   record VaultRecheck(long at) implements HistoryEntry {}

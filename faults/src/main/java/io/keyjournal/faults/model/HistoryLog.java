@@ -38,10 +38,13 @@ public final class HistoryLog implements AutoCloseable {
     List<HistoryEntry> notes = new ArrayList<>();
     try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*.jsonl")) {
       for (Path path : files) {
-        String text = Files.readString(path);
+        byte[] text = Files.readAllBytes(path);
+        int whole = text.length;
+        while (whole > 0 && text[whole - 1] != '\n') {
+          whole--;
+        }
         try (MappingIterator<HistoryEntry> lines =
-            JSON.readerFor(HistoryEntry.class)
-                .readValues(text.substring(0, text.lastIndexOf('\n') + 1))) {
+            JSON.readerFor(HistoryEntry.class).readValues(text, 0, whole)) {
           lines.readAll(notes);
         }
       }

@@ -21,16 +21,20 @@ public enum KeyFamily {
   /** A counter that is guarded and left out of restores. */
   QUOTA,
   /** Both guarded and restored. */
-  CART;
+  CART,
+  /** Unguarded, and goes to the other server while its own is out. Only its own copy is judged. */
+  FEED,
+  /** A session that goes to the other server while its own is out. */
+  LOGIN;
 
   public static final List<String> SERVERS = List.of("a", "b");
-  public static final int KEYS_PER_SERVER = 60;
+  public static final int KEYS_PER_SERVER = 40;
 
   /** What the keys of a flood start with. The model knows nothing of them. */
   public static final String FILLER = "filler:";
 
   public static final List<KeyFamily> ALL = List.of(values());
-  public static final List<KeyFamily> GUARDED = List.of(SESSION, QUOTA, CART);
+  public static final List<KeyFamily> GUARDED = List.of(SESSION, QUOTA, CART, LOGIN);
 
   /** Finds any of the keys in a text. */
   public static final Pattern ANY_KEY =
@@ -48,6 +52,14 @@ public enum KeyFamily {
   public static List<String> keysOn(String server) {
     return ALL.stream()
         .flatMap(family -> IntStream.range(0, KEYS_PER_SERVER).mapToObj(n -> family.key(server, n)))
+        .toList();
+  }
+
+  /** A server's own keys, and the other's that may have failed over to it. */
+  public static List<String> keysSeenOn(String server) {
+    return SERVERS.stream()
+        .flatMap(home -> keysOn(home).stream())
+        .filter(key -> serverOf(key).equals(server) || of(key).failsOver())
         .toList();
   }
 
@@ -77,7 +89,11 @@ public enum KeyFamily {
   }
 
   public boolean isRestored() {
-    return this != SESSION && this != QUOTA;
+    return this != SESSION && this != QUOTA && this != LOGIN;
+  }
+
+  public boolean failsOver() {
+    return this == FEED || this == LOGIN;
   }
 
   public boolean isCounter() {

@@ -14,6 +14,12 @@ public enum Promise {
   CLOSED_BY_DEFAULT,
   /** A guarded value that the vault has is there for the app, whatever memcached loses. */
   GUARD_REPAIRS,
+  /** A guarded write that returned while the sink ran is there for the app from then on. */
+  SESSIONS_LAST,
+  /** An undo brings back what its purge deleted. */
+  UNDO_WORKS,
+  /** A refill follows every loss of a server's memory, and nothing else. */
+  REFILLS_FOLLOW_LOSSES,
   /** Once the faults end, the nodes recover, and the index and the standbys equal the servers. */
   THINGS_SETTLE;
 

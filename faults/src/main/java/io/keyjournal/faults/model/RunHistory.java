@@ -5,40 +5,51 @@ import static java.util.Comparator.comparingLong;
 import io.keyjournal.core.Glob;
 import io.keyjournal.core.Key;
 import io.keyjournal.faults.model.HistoryEntry.Delivery;
+import io.keyjournal.faults.model.HistoryEntry.Failover;
 import io.keyjournal.faults.model.HistoryEntry.Fault;
+import io.keyjournal.faults.model.HistoryEntry.FaultKind;
 import io.keyjournal.faults.model.HistoryEntry.Op;
 import io.keyjournal.faults.model.HistoryEntry.Outcome;
 import io.keyjournal.faults.model.HistoryEntry.Read;
 import io.keyjournal.faults.model.HistoryEntry.Restore;
-import io.keyjournal.faults.model.HistoryEntry.Source;
+import io.keyjournal.faults.model.HistoryEntry.VaultAnswer;
 import io.keyjournal.faults.model.HistoryEntry.VaultRecheck;
 import io.keyjournal.faults.model.HistoryEntry.Write;
 import io.keyjournal.faults.model.KeyTimeline.Change;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A run's notes, put in order. */
 public final class RunHistory {
   /** How long after a newer connection's reply a server may still be reading an older one. */
   private static final long STRAGGLER_MILLIS = 5000;
 
-  private record Connection(String client, String server) {}
+  private record Link(String app, String server) {}
 
   private final List<Write> writes;
-  private final List<Read> reads = new ArrayList<>();
+  private final Map<String, List<Write>> writesByKey;
+  private final List<Change> globbed;
+  private final Map<String, List<Read>> reads = new TreeMap<>();
   private final List<Fault> faults = new ArrayList<>();
+  private final Intervals<Fault> faultsByTime;
   private final List<Restore> restores = new ArrayList<>();
   private final NavigableSet<Long> rechecks = new TreeSet<>();
   private final Map<String, NavigableMap<Long, Delivery>> deliveries = new HashMap<>();
-  private final Map<Connection, NavigableMap<Long, Write>> answered = new HashMap<>();
+  private final Map<String, NavigableMap<Long, VaultAnswer>> vaultAnswers = new HashMap<>();
+  private final Map<Link, NavigableMap<Long, Write>> answered = new HashMap<>();
   private final Map<Long, Long> firstSeen = new HashMap<>();
+  private long failovers;
 
   /** Of two notes on one write, the later counts. */
   public RunHistory(List<HistoryEntry> notes) {
@@ -52,6 +63,12 @@ public final class RunHistory {
         deliveries
             .computeIfAbsent(delivery.client(), client -> new TreeMap<>())
             .put(delivery.upTo(), delivery);
+      } else if (note instanceof VaultAnswer answer) {
+        vaultAnswers
+            .computeIfAbsent(answer.client(), client -> new TreeMap<>())
+            .put(answer.end(), answer);
+      } else if (note instanceof Failover) {
+        failovers++;
       } else if (note instanceof Fault fault) {
         faults.add(fault);
       } else if (note instanceof VaultRecheck recheck) {
@@ -61,69 +78,98 @@ public final class RunHistory {
       }
     }
     writes = byId.values().stream().sorted(comparingLong(Write::start)).toList();
-    reads.sort(comparingLong(Read::start));
-    restores.sort(comparingLong(Restore::start));
+    writesByKey = writes.stream().collect(Collectors.groupingBy(Write::key));
+    reads.values().forEach(its -> its.sort(comparingLong(Read::start)));
+    faultsByTime = Intervals.of(faults.stream());
     for (Write write : writes) {
-      if (write.outcome() == Outcome.APPLIED && !write.client().equals(Write.PURGE)) {
+      if (write.outcome() == Outcome.APPLIED
+          && !write.client().equals(Write.PURGE)
+          && !write.mayFailOver()) {
         answered
-            .computeIfAbsent(connectionOf(write), unused -> new TreeMap<>())
+            .computeIfAbsent(
+                new Link(write.app(), KeyFamily.serverOf(write.key())), link -> new TreeMap<>())
             .put(write.start(), write);
       }
     }
+    globbed = writes.stream().filter(Write::hasGlob).map(this::changeOf).toList();
   }
 
   private void add(Read read) {
-    reads.add(read);
+    reads.computeIfAbsent(read.key(), key -> new ArrayList<>()).add(read);
     Version version = read.version();
     if (version != null) {
       firstSeen.merge(version.write(), read.end(), Math::min);
     }
   }
 
-  private static Connection connectionOf(Write write) {
-    return new Connection(write.client(), KeyFamily.serverOf(write.key()));
-  }
-
   public List<Write> writes() {
     return writes;
   }
 
-  public List<Read> reads() {
-    return reads;
+  public long readCount() {
+    return reads.values().stream().mapToLong(List::size).sum();
   }
 
-  List<Read> readsOf(String key, Source source) {
-    return reads.stream()
-        .filter(read -> read.source() == source && read.key().equals(key))
-        .toList();
+  /** How many calls were answered by another server than their key's own. */
+  public long failovers() {
+    return failovers;
+  }
+
+  List<String> keysRead() {
+    return List.copyOf(reads.keySet());
+  }
+
+  List<Read> readsOf(String key) {
+    return reads.getOrDefault(key, List.of());
   }
 
   boolean hasVaultRecheck(long from, long to) {
     return !rechecks.subSet(from, true, to, true).isEmpty();
   }
 
+  /** What the vault said to a client, by when it did. */
+  NavigableMap<Long, VaultAnswer> vaultAnswers(String client) {
+    return vaultAnswers.getOrDefault(client, Collections.emptyNavigableMap());
+  }
+
   public List<Fault> faults() {
     return faults;
+  }
+
+  Stream<Fault> faults(long from, long to) {
+    return faultsByTime.overlapping(from, to);
   }
 
   public List<Restore> restores() {
     return restores;
   }
 
-  /** A client's applied writes to one server, by their start. */
-  NavigableMap<Long, Write> answered(String client, String server) {
-    return answered.getOrDefault(new Connection(client, server), new TreeMap<>());
+  /** An app's applied writes to one server, over all its lives and by their start. */
+  NavigableMap<Long, Write> answered(String app, String server) {
+    return answered.getOrDefault(new Link(app, server), Collections.emptyNavigableMap());
   }
 
-  /** The writes to a key, by their start. */
+  /** The writes to a key. */
   List<Change> changesOf(String key) {
-    return writes.stream()
-        .filter(
-            write ->
-                write.key().equals(key)
-                    || (write.hasGlob() && Glob.parse(write.key()).matches(Key.of(key))))
-        .map(write -> new Change(write, landedBy(write), knownAt(write), settledAt(write)))
-        .toList();
+    List<Change> changes = new ArrayList<>();
+    writesByKey.getOrDefault(key, List.of()).forEach(write -> changes.add(changeOf(write)));
+    Map<String, Boolean> matches = new HashMap<>();
+    for (Change change : globbed) {
+      if (KeyFamily.of(key) == KeyFamily.LOGIN && !change.isPurge()) {
+        // A flush ends the key if that server is where it was last written.
+        changes.add(change.inDoubt());
+      } else if (matches.computeIfAbsent(
+          change.write().key(), glob -> Glob.parse(glob).matches(Key.of(key)))) {
+        changes.add(change);
+      }
+    }
+    return changes;
+  }
+
+  private Change changeOf(Write write) {
+    long landedBy = landedBy(write);
+    long journaledBy = write.usesLibrary() ? journaledBy(write) : landedBy;
+    return new Change(write, landedBy, knownAt(write), Math.max(landedBy, journaledBy));
   }
 
   private long landedBy(Write write) {
@@ -131,18 +177,47 @@ public final class RunHistory {
       return write.end();
     }
     // A call that timed out can sit in a stalled link or a frozen server for any length of time.
-    long overtaken =
-        Optional.ofNullable(
-                answered(write.client(), KeyFamily.serverOf(write.key())).higherEntry(write.end()))
-            .map(next -> next.getValue().end() + STRAGGLER_MILLIS)
-            .orElse(HistoryEntry.NEVER);
+    if (write.mayFailOver()) {
+      return KeyFamily.SERVERS.stream()
+          .mapToLong(server -> overtakenAt(write, server))
+          .max()
+          .orElseThrow();
+    }
+    long overtaken = overtakenAt(write, KeyFamily.serverOf(write.key()));
     return write.op() == Op.SET
         ? Math.min(overtaken, firstSeen.getOrDefault(write.id(), HistoryEntry.NEVER))
         : overtaken;
   }
 
-  private long settledAt(Write write) {
-    return write.usesLibrary() ? Math.max(landedBy(write), deliveredAt(write)) : landedBy(write);
+  /** A later call has gone the same way: its own client's, or one from the app's next life. */
+  private long overtakenAt(Write write, String server) {
+    NavigableMap<Long, Write> later = answered(write.app(), server);
+    return Optional.ofNullable(later.higherEntry(Math.min(write.end(), killedBy(write))))
+        .map(next -> next.getValue().end() + STRAGGLER_MILLIS)
+        .orElse(HistoryEntry.NEVER);
+  }
+
+  /** The life that made a write was over by then. */
+  long killedBy(Write write) {
+    return faults(write.start(), HistoryEntry.NEVER)
+        .filter(fault -> fault.kind() == FaultKind.KILL && fault.target().equals(write.app()))
+        .findFirst()
+        .map(Fault::end)
+        .orElse(HistoryEntry.NEVER);
+  }
+
+  /** Kafka has a write's event by then or never: what a killed app sent may still be on its way. */
+  private long journaledBy(Write write) {
+    long delivered = deliveredAt(write);
+    if (delivered != HistoryEntry.NEVER) {
+      return delivered;
+    }
+    long killed = killedBy(write);
+    return deliveries.values().stream()
+        .map(its -> its.higherEntry(killed))
+        .filter(Objects::nonNull)
+        .mapToLong(next -> next.getValue().at() + STRAGGLER_MILLIS)
+        .reduce(HistoryEntry.NEVER, Math::min);
   }
 
   private long knownAt(Write write) {
@@ -155,6 +230,11 @@ public final class RunHistory {
       return HistoryEntry.NEVER;
     }
     return announced ? write.end() : deliveredAt(write);
+  }
+
+  /** Whether Kafka ever heard from a client, as it must have to notice its silence. */
+  boolean hasReachedKafka(String client) {
+    return deliveries.containsKey(client);
   }
 
   /** When Kafka was known to have a write's event, or a gap in its place. */

@@ -6,16 +6,21 @@ import static io.keyjournal.faults.model.Promise.DEADLINES_HOLD;
 import static io.keyjournal.faults.model.Promise.GUARD_REPAIRS;
 import static io.keyjournal.faults.model.Promise.LIVE_DATA_WINS;
 import static io.keyjournal.faults.model.Promise.NO_GHOSTS;
+import static io.keyjournal.faults.model.Promise.REFILLS_FOLLOW_LOSSES;
+import static io.keyjournal.faults.model.Promise.SESSIONS_LAST;
+import static io.keyjournal.faults.model.Promise.UNDO_WORKS;
 import static io.keyjournal.faults.model.Promise.WHOLE_OR_ABSENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyjournal.faults.model.HistoryEntry.Delivery;
 import io.keyjournal.faults.model.HistoryEntry.Fault;
 import io.keyjournal.faults.model.HistoryEntry.FaultKind;
 import io.keyjournal.faults.model.HistoryEntry.Op;
 import io.keyjournal.faults.model.HistoryEntry.Outcome;
 import io.keyjournal.faults.model.HistoryEntry.Read;
-import io.keyjournal.faults.model.HistoryEntry.Restore;
+import io.keyjournal.faults.model.HistoryEntry.Restore.Ending;
 import io.keyjournal.faults.model.HistoryEntry.Source;
+import io.keyjournal.faults.model.HistoryEntry.VaultAnswer;
 import io.keyjournal.faults.model.HistoryEntry.VaultRecheck;
 import io.keyjournal.faults.model.HistoryEntry.Write;
 import java.util.List;
@@ -70,7 +75,8 @@ class CheckerTest {
   void aDeleteThatRacesARestoreIsUndoneOnlyUntilThatEnds() {
     assertKept(page().restore(5, 9).delete(6).sees(7, 1));
     assertBreaks(NO_GHOSTS, page().restore(5, 9).delete(6).sees(10, 1));
-    assertKept(page().with(new Restore("failed", 5000, 9000, false)).delete(6).sees(10, 1));
+    assertKept(page().restore(5, 9, Ending.BROKEN_OFF).delete(6).sees(10, 1));
+    assertBreaks(NO_GHOSTS, page().restore(5, 9, Ending.PARTIAL).delete(6).sees(10, 1));
   }
 
   @Test
@@ -174,6 +180,122 @@ class CheckerTest {
   }
 
   @Test
+  void anAcknowledgedGuardedWriteOutlastsItsServer() {
+    Supplier<HistoryBuilder> written =
+        () -> new HistoryBuilder(SESSION).withSinkUp(Op.SET, 2).kill(3);
+    assertBreaks(SESSIONS_LAST, written.get().misses(9, Source.LIBRARY));
+    assertBreaks(SESSIONS_LAST, written.get().misses(9, Source.VAULT));
+    assertKept(written.get().misses(9, Source.SERVER));
+    assertKept(written.get().misses(9, Source.LIBRARY_IN_DOUBT));
+    assertKept(written.get().delete(5).misses(9, Source.LIBRARY));
+    assertKept(written.get().with(new VaultRecheck(5000)).misses(9, Source.LIBRARY));
+    assertThat(Checker.check(written.get().appGets(9, 2).history()).sessionsOwed()).isOne();
+  }
+
+  @Test
+  void theSinkNeedRunOnlyDuringEachWrite() {
+    Supplier<HistoryBuilder> lost =
+        () -> new HistoryBuilder(SESSION).withSinkUp(Op.SET, 2).kill(6).misses(9, Source.LIBRARY);
+    assertBreaks(SESSIONS_LAST, lost.get().fault(FaultKind.KILL, "sink1", 3, 4));
+    assertBreaks(SESSIONS_LAST, lost.get().fault(FaultKind.KILL, "kafka2", 1, 4));
+    assertBreaks(SESSIONS_LAST, lost.get().withSinkUp(Op.UPDATE, 4));
+    assertKept(lost.get().fault(FaultKind.CUT, "nodes>postgres", 1, 4));
+    assertKept(lost.get().with(new VaultAnswer("app2", 2100, 2200, false)));
+    assertKept(lost.get().call(Op.UPDATE, 4, 0, 4));
+  }
+
+  @Test
+  void aGuardedSetThatThrewLeavesTheOldValueOrTheNew() {
+    Write threw = new Write(3, "app2", Op.SET, SESSION, 0, 3000, 3010, Outcome.UNKNOWN);
+    Supplier<HistoryBuilder> history =
+        () -> new HistoryBuilder(SESSION).withSinkUp(Op.SET, 2).with(threw);
+    assertKept(history.get().appGets(5, 2));
+    assertKept(history.get().appGets(5, 3));
+    assertBreaks(LIVE_DATA_WINS, history.get().misses(5));
+    assertBreaks(SESSIONS_LAST, history.get().kill(4).misses(5, Source.LIBRARY));
+  }
+
+  @Test
+  void afterAFailoverOnlyAServerMayHoldAnEndedSession() {
+    Supplier<HistoryBuilder> login = () -> new HistoryBuilder("login:a:1").withSinkUp(Op.SET, 1);
+    assertKept(login.get().delete(2).sees(4, 1));
+    assertKept(login.get().misses(4));
+    assertBreaks(NO_GHOSTS, login.get().delete(2).appGets(4, 1));
+    assertBreaks(NO_GHOSTS, login.get().set(2, 0).appGets(4, 1));
+    assertBreaks(SESSIONS_LAST, login.get().misses(4, Source.LIBRARY));
+  }
+
+  @Test
+  void aKilledAppsDeleteIsUndoneOnlyByARestoreThatNamesIt() {
+    Supplier<HistoryBuilder> unheard =
+        () ->
+            page()
+                .with(new Write(2, "app1.7", Op.DELETE, PAGE, 0, 2000, 2001, Outcome.APPLIED))
+                .fault(FaultKind.KILL, "app1", 2, 3)
+                .sees(30, 1);
+    Supplier<HistoryBuilder> killed = () -> unheard.get().with(new Delivery("app1.7", 1000, 1001));
+    assertBreaks(NO_GHOSTS, killed.get().restore(20, 22));
+    assertBreaks(
+        NO_GHOSTS, killed.get().restore(20, 22, Ending.PARTIAL, "the writer app1.70 stopped"));
+    assertKept(killed.get().restore(20, 22, Ending.PARTIAL, "the writer app1.7 stopped"));
+    assertKept(killed.get().restore(5, 10));
+    assertKept(unheard.get().restore(20, 22));
+  }
+
+  @Test
+  void aWarmRestartLosesNothing() {
+    assertBreaks(LIVE_DATA_WINS, page().fault(FaultKind.WARM_RESTART, "a", 2, 3).misses(4));
+    assertBreaks(
+        NO_GHOSTS,
+        new HistoryBuilder("plain:a:1")
+            .plain(Op.SET, 1)
+            .plain(Op.DELETE, 2)
+            .fault(FaultKind.WARM_RESTART, "a", 3, 4)
+            .restore(5, 9)
+            .sees(10, 1));
+  }
+
+  @Test
+  void onlyALossStartsARefill() {
+    Supplier<HistoryBuilder> warm =
+        () -> page().kill(2).fault(FaultKind.WARM_RESTART, "a", 5, 6).refill(7, "a", Ending.WHOLE);
+    assertKept(warm.get());
+    assertKept(warm.get().refill(3, "a", Ending.BROKEN_OFF));
+    assertBreaks(REFILLS_FOLLOW_LOSSES, warm.get().refill(3, "a", Ending.WHOLE));
+    assertBreaks(REFILLS_FOLLOW_LOSSES, warm.get().refill(3, "b", Ending.WHOLE));
+  }
+
+  @Test
+  void aRefillFollowsALoss() {
+    Function<HistoryBuilder, List<Promise.Violation>> missing =
+        told -> RefillRule.missing(told.history().faults(), told.history().restores());
+    assertThat(missing.apply(page().kill(2).refill(3, "a", Ending.PARTIAL))).isEmpty();
+    assertThat(missing.apply(page().kill(2).restore(3, 4))).hasSize(1);
+    assertThat(missing.apply(page().kill(2).refill(3, "a", Ending.BROKEN_OFF))).hasSize(1);
+    assertThat(missing.apply(page().kill(2).refill(3, "a", Ending.WHOLE).kill(5))).hasSize(1);
+  }
+
+  @Test
+  void anUndoBringsBackOnlyWhatItsPurgeDeleted() {
+    Supplier<HistoryBuilder> twice =
+        () -> page().purge(3, Outcome.APPLIED).purge(4, Outcome.APPLIED);
+    assertKept(twice.get().undo(5, 3).sees(6, 1));
+    assertKept(twice.get().undo(5, 3).kill(6).restore(7, 8).sees(9, 1));
+    assertBreaks(NO_GHOSTS, twice.get().undo(5, 4).sees(6, 1));
+    assertBreaks(NO_GHOSTS, twice.get().delete(2).undo(5, 3).sees(6, 1));
+    assertBreaks(NO_GHOSTS, twice.get().undo(5, 3).purge(6, Outcome.APPLIED).sees(7, 1));
+  }
+
+  @Test
+  void anUndoBringsBackWhatASnapshotHadEvenIfThePurgeWasCancelled() {
+    for (Outcome purge : List.of(Outcome.APPLIED, Outcome.UNKNOWN)) {
+      assertBreaks(UNDO_WORKS, page().snapshotHas(2, 1).purge(3, purge).undo(5, 3).misses(6));
+      assertKept(page().snapshotHas(2, 1).purge(3, purge).undo(5, 3).misses(4));
+      assertKept(page().purge(3, purge).undo(5, 3).misses(6));
+    }
+  }
+
+  @Test
   void aWholeSnapshotHasEveryKeyThatStoodThroughout() {
     Read absent = new Read(Source.SNAPSHOT, PAGE, 2000, 5000, null, null);
     assertBreaks(WHOLE_OR_ABSENT, page().with(absent));
@@ -220,7 +342,7 @@ class CheckerTest {
   void onlyItsServerMayFailAnUnguardedCall() {
     Write failed = new Write(5, "app1", Op.SET, PAGE, 0, 5000, 5010, Outcome.UNKNOWN);
     assertBreaks(
-        APP_COMES_FIRST, page().with(new Fault(FaultKind.KILL, "kafka", 4000, 9000)).with(failed));
+        APP_COMES_FIRST, page().with(new Fault(FaultKind.KILL, "kafka1", 4000, 9000)).with(failed));
     assertKept(page().with(new Fault(FaultKind.CUT, "apps>a", 2000, 3000)).with(failed));
     assertBreaks(APP_COMES_FIRST, page().flood(4, 6).with(failed));
   }

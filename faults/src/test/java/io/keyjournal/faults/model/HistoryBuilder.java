@@ -8,6 +8,7 @@ import io.keyjournal.faults.model.HistoryEntry.Outcome;
 import io.keyjournal.faults.model.HistoryEntry.Read;
 import io.keyjournal.faults.model.HistoryEntry.Restore;
 import io.keyjournal.faults.model.HistoryEntry.Source;
+import io.keyjournal.faults.model.HistoryEntry.VaultAnswer;
 import io.keyjournal.faults.model.HistoryEntry.Write;
 import io.keyjournal.faults.model.Promise.Violation;
 import java.util.ArrayList;
@@ -61,7 +62,76 @@ final class HistoryBuilder {
   }
 
   HistoryBuilder restore(int from, int to) {
-    return with(new Restore("job", from * 1000L, to * 1000L, true));
+    return restore(from, to, Restore.Ending.WHOLE);
+  }
+
+  HistoryBuilder restore(int from, int to, Restore.Ending ending, String... notes) {
+    return with(
+        new Restore(
+            "job",
+            from * 1000L,
+            to * 1000L,
+            KeyFamily.SERVERS,
+            ending,
+            1,
+            List.of(notes),
+            null,
+            false));
+  }
+
+  HistoryBuilder refill(int at, String server, Restore.Ending ending) {
+    return with(
+        new Restore(
+            "job",
+            at * 1000L,
+            at * 1000L + 500,
+            List.of(server),
+            ending,
+            1,
+            List.of(),
+            null,
+            true));
+  }
+
+  /** A purge of every key, which takes half a second. */
+  HistoryBuilder purge(int at, Outcome outcome) {
+    return with(
+        new Write(-at, Write.PURGE, Op.DELETE, "*", 0, at * 1000L, at * 1000L + 500, outcome));
+  }
+
+  HistoryBuilder undo(int at, int purge) {
+    return with(
+        new Restore(
+            "job",
+            at * 1000L,
+            at * 1000L + 500,
+            KeyFamily.SERVERS,
+            Restore.Ending.WHOLE,
+            1,
+            List.of(),
+            (long) -purge,
+            false));
+  }
+
+  HistoryBuilder snapshotHas(int at, int version) {
+    return with(
+        new Read(
+            Source.SNAPSHOT, key, at * 1000L, at * 1000L + 1, new Version(version, 0), Span.NEVER));
+  }
+
+  HistoryBuilder fault(FaultKind kind, String target, int from, int to) {
+    return with(new Fault(kind, target, from * 1000L, to * 1000L));
+  }
+
+  /** A call whose app had the vault's answer just before. */
+  HistoryBuilder withSinkUp(Op op, int at) {
+    return with(new VaultAnswer("app" + at, at * 1000L - 20, at * 1000L - 10, true))
+        .call(op, at, 0, at);
+  }
+
+  HistoryBuilder appGets(int at, int version) {
+    return with(
+        new Read(Source.LIBRARY, key, at * 1000L, at * 1000L + 1, new Version(version, 0), null));
   }
 
   HistoryBuilder sees(int at, int version) {
