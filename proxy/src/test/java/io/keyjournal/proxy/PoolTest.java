@@ -78,7 +78,7 @@ class PoolTest {
     RawClient text = site.own(proxy.connect());
     RawClient binary = site.own(proxy.connect()).send(packet(0x10, 1, 0, "", "", ""));
     Map<String, String> stats = new HashMap<>();
-    for (RawClient.Packet stat; !(stat = binary.packet()).key().isEmpty(); ) {
+    for (RawClient.Packet stat = binary.packet(); !stat.key().isEmpty(); stat = binary.packet()) {
       stats.put(stat.key(), stat.value());
     }
 
