@@ -133,14 +133,16 @@ final class ProxyWriter implements TestWriter {
     Map<String, Item> items = new HashMap<>();
     if (protocol == Protocol.BINARY) {
       client.send(all + packet(0x0a, 0, "", "", ""));
-      for (Packet hit; (hit = checked(client.packet())).opcode() != 0x0a; ) {
+      for (Packet hit = checked(client.packet());
+          hit.opcode() != 0x0a;
+          hit = checked(client.packet())) {
         items.put(
             keys.get(hit.opaque()), item(hit.value(), buffer(hit.extras()).getInt(), hit.cas()));
       }
       return items;
     }
     client.send(protocol == Protocol.TEXT ? "gets" + all + "\r\n" : all + "mn\r\n");
-    for (String line; (line = checked(client.line())).startsWith("VA"); client.line()) {
+    for (String line = checked(client.line()); line.startsWith("VA"); line = lineAfterValue()) {
       String[] words = line.split(" ", 0);
       if (protocol == Protocol.TEXT) {
         String value = client.read(Integer.parseInt(words[3]));
@@ -156,6 +158,11 @@ final class ProxyWriter implements TestWriter {
       }
     }
     return items;
+  }
+
+  private String lineAfterValue() {
+    client.line();
+    return checked(client.line());
   }
 
   private static Item item(String value, int flags, long cas) {
