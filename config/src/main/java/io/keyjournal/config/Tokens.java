@@ -19,15 +19,17 @@ public record Tokens(List<Token> admin, List<Token> app, List<Token> read) {
 
   static Tokens read(SettingParser values) {
     Set<Secret> seen = new HashSet<>();
-    Tokens tokens =
-        new Tokens(
-            role(values, Setting.TOKENS_ADMIN, seen),
-            role(values, Setting.TOKENS_APP, seen),
-            role(values, Setting.TOKENS_READ, seen));
-    if (tokens.admin.isEmpty() && !seen.isEmpty()) {
+    return new Tokens(
+        role(values, Setting.TOKENS_ADMIN, seen),
+        role(values, Setting.TOKENS_APP, seen),
+        role(values, Setting.TOKENS_READ, seen));
+  }
+
+  /** Nodes call each other as admins. What serves only its metrics can do with a read token. */
+  public void checkForNode() {
+    if (admin.isEmpty() && !isEmpty()) {
       throw new BadInputException("tokens.admin is needed once there is any token");
     }
-    return tokens;
   }
 
   private static List<Token> role(SettingParser values, Setting setting, Set<Secret> seen) {
@@ -54,6 +56,6 @@ public record Tokens(List<Token> admin, List<Token> app, List<Token> read) {
   }
 
   public boolean isEmpty() {
-    return admin.isEmpty();
+    return admin.isEmpty() && app.isEmpty() && read.isEmpty();
   }
 }

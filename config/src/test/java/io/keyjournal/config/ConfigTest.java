@@ -121,7 +121,6 @@ class ConfigTest {
           schedules: {zone: Mars/Olympus}    | schedules.zone .*Mars/Olympus
           tokens: {admin: short}             | 16 to 512
           tokens: {admin: ''}                | it is empty
-          tokens: {read: 0123456789abcdef}   | tokens.admin is needed
           tokens: {admin-file: missing}      | cannot read missing: no such file
           http: {tls: {cert-file: a.pem}}    | are given together
           `- a`                              | must hold settings

@@ -39,7 +39,7 @@ final class AccessControl {
     Tokens tokens = config.tokens();
     if (!onLoopback && tokens.isEmpty()) {
       throw new BadInputException(
-          "listening on %s, beyond loopback, needs tokens: set tokens.admin or KEYJOURNAL_TOKENS_ADMIN"
+          "listening on %s, beyond loopback, needs tokens: set tokens.admin, or for metrics alone tokens.read"
               .formatted(http.host()));
     }
     String pool = config.pool().name();

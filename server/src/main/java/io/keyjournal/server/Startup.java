@@ -69,6 +69,7 @@ final class Startup {
       Probes probes,
       Consumer<KeyJournalException> fatal) {
     config.directory();
+    config.tokens().checkForNode();
     refuseDuplicateServers(config, resources);
     ListenSocket socket = resources.add(new ListenSocket(config));
     URI url = socket.url();

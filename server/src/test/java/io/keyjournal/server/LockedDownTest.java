@@ -267,6 +267,12 @@ class LockedDownTest {
             .config();
     assertThatThrownBy(() -> ServiceNode.up(open))
         .hasMessageContaining("beyond loopback, needs tokens");
+    Config withoutAdmin =
+        new Settings(directory.resolve("open"), server.address())
+            .set("tokens.read", TOKENS.get("read"))
+            .config();
+    assertThatThrownBy(() -> ServiceNode.up(withoutAdmin))
+        .hasMessageContaining("tokens.admin is needed");
 
     assertThatThrownBy(() -> ServiceNode.serve(settings("other", "hunter2").config(), Role.SINK))
         .hasMessageContaining("Authentication failed")
