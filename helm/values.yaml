@@ -83,11 +83,29 @@ sink:
   volume: {size: 20Gi, storageClass: ""}
   maxUnavailable: 1
 
-# For the pods of both roles.
+# Journals and guards the calls of any client. It needs secrets.readTokens and, with a guard,
+# secrets.appTokens. Its other settings go under config.proxy.
+proxy:
+  enabled: false
+  replicas: 2
+  # How port 11211 spreads keys. It is fixed, so that all replicas agree.
+  locator: ketama
+  # Lets guarded calls go on while Kafka or the vault is down, and risks logouts.
+  failOpen: false
+  # In place of secrets.kafkaClient, since a proxy needs fewer rights than a node.
+  kafkaClient: {}
+  # For KEYJOURNAL_JAVA_OPTS. The heap is 512 MB.
+  env: []
+  resources:
+    requests: {cpu: 500m, memory: 1Gi}
+    limits: {memory: 1Gi}
+  maxUnavailable: 1
+
+# For the pods of both roles, and the proxy's.
 pods:
   annotations: {}
   labels: {}
-  # For S3's credentials, or KEYJOURNAL_JAVA_OPTS.
+  # For S3's credentials, or KEYJOURNAL_JAVA_OPTS. The proxy gets neither of these two.
   env: []
   envFrom: []
   volumes: []

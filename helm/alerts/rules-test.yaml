@@ -137,3 +137,16 @@ tests:
         eval_time: 10m
         exp_samples:
           - {labels: '{alertname="KeyjournalRoleMissing", pool="p", role="sink"}', value: 1}
+
+  - name: a proxy that goes on failing, and not one that failed once
+    interval: 1m
+    input_series:
+      - series: 'keyjournal_proxy_failures_total{pool="a"}'
+        values: 0+5x9
+      - series: 'keyjournal_proxy_failures_total{pool="b"}'
+        values: 0 0 0 0 0 0 0 5 5 5
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{alertname="KeyjournalProxyFailing", pool="a"}', value: 1}

@@ -28,7 +28,7 @@ groups:
         expr: max by (pool) (increase(keyjournal_journal_gaps_total[30m])) > 0
         labels: {severity: warning}
         annotations:
-          summary: "The journal of {{ $labels.pool }} lacks events. Reconcile, and take a snapshot: it cannot vouch for older ones."
+          summary: "The journal of {{ $labels.pool }} lacks events. A restore doubts their keys until a reconcile has closed the gap."
 
       - alert: KeyjournalIndexLag
         expr: max by (pool) (keyjournal_index_lag_events) > 100000
@@ -83,3 +83,10 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No {{ $labels.role }} node of {{ $labels.pool }} reports any more."
+
+      - alert: KeyjournalProxyFailing
+        expr: sum by (pool) (increase(keyjournal_proxy_failures_total[2m])) > 0
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: "A proxy of {{ $labels.pool }} fails requests, because a server, Kafka or the vault does not answer it."

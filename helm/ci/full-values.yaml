@@ -27,6 +27,9 @@ index:
   volume: {storageClass: fast}
 sink:
   replicas: 2
+proxy:
+  enabled: true
+  kafkaClient: {name: keyjournal-kafka, key: proxy.properties}
 pods:
   labels: {team: shop}
   annotations: {owner: shop}

@@ -1,12 +1,7 @@
 {{/* The service's configuration file. It names the files of secrets, and holds none. */}}
 {{- define "keyjournal.config" -}}
-{{- include "keyjournal.check" . -}}
 {{- $config := dict
-  "pool" .Values.pool
-  "servers" .Values.servers
   "data" "/var/lib/keyjournal"
-  "http" (dict "host" "0.0.0.0" "port" 8711)
-  "kafka" (dict "brokers" .Values.kafka.brokers)
   "index" (dict "standbys" .Values.index.standbys "memory" .Values.index.memory)
   "schedules" (dict)
   "retention" (dict) -}}
@@ -17,7 +12,52 @@
   {{- $_ := set $config.retention (kebabcase $name) $value }}
 {{- end }}
 {{- with .Values.store }}{{ $_ := set $config "store" . }}{{ end }}
-{{- if .Values.guard.match }}{{ $_ := set $config "guard" (deepCopy .Values.guard) }}{{ end }}
+{{- if (.Values.proxy).enabled }}
+  {{- /* A Java app with the library knows a server by the proxy's address for it. */}}
+  {{- $_ := set $config "aliases" (dict) }}
+  {{- range $port, $server := include "keyjournal.proxy.ports" . | fromYaml }}
+    {{- $_ := set $config.aliases (print (include "keyjournal.proxy.host" $) ":" $port) $server }}
+  {{- end }}
+{{- end }}
+{{- include "keyjournal.settings" (dict "root" . "own" $config "secrets" .Values.secrets) }}
+{{- end }}
+
+{{/* The proxy's configuration file. */}}
+{{- define "keyjournal.proxy.config" -}}
+{{- $listen := list "0.0.0.0:11211" }}
+{{- range $port, $server := include "keyjournal.proxy.ports" . | fromYaml }}
+  {{- $listen = append $listen (printf "0.0.0.0:%s=%s" $port $server) }}
+{{- end }}
+{{- $config := dict "proxy" (dict "listen" $listen "locator" .Values.proxy.locator "fail-open" .Values.proxy.failOpen) }}
+{{- $secrets := omit (include "keyjournal.proxy.secrets" . | fromYaml) "appTokens" }}
+{{- include "keyjournal.settings" (dict "root" . "own" $config "secrets" $secrets) }}
+{{- end }}
+
+{{/* The port of the proxy that stands for each server. */}}
+{{- define "keyjournal.proxy.ports" -}}
+{{- range $number, $server := .Values.servers }}
+"{{ add 11212 $number }}": {{ quote $server }}
+{{- end }}
+{{- end }}
+
+{{/* A proxy faces every app, so it gets no admin token, and no database. */}}
+{{- define "keyjournal.proxy.secrets" -}}
+{{- $secrets := pick .Values.secrets "readTokens" "kafkaClient" "schemaRegistry" "memcachedLogin" }}
+{{- if .Values.guard.match }}{{ $_ := set $secrets "appTokens" .Values.secrets.appTokens }}{{ end }}
+{{- with .Values.proxy.kafkaClient }}{{ $_ := set $secrets "kafkaClient" . }}{{ end }}
+{{- toYaml $secrets }}
+{{- end }}
+
+{{/* A part's own settings, with those that all parts share and the files of its secrets. */}}
+{{- define "keyjournal.settings" -}}
+{{- include "keyjournal.check" .root -}}
+{{- $values := .root.Values }}
+{{- $config := dict
+  "pool" $values.pool
+  "servers" $values.servers
+  "http" (dict "host" "0.0.0.0" "port" 8711)
+  "kafka" (dict "brokers" $values.kafka.brokers) -}}
+{{- if $values.guard.match }}{{ $_ := set $config "guard" (deepCopy $values.guard) }}{{ end }}
 {{- $settings := dict
   "adminTokens" "tokens.admin-file"
   "appTokens" "tokens.app-file"
@@ -27,15 +67,15 @@
   "kafkaClient" "kafka.client-file"
   "schemaRegistry" "schema-registry-file"
   "memcachedLogin" "memcached.login-file" -}}
-{{- range $name, $secret := .Values.secrets }}
+{{- range $name, $secret := .secrets }}
   {{- if $secret }}{{ $_ := set $config (get $settings $name) (print "/etc/keyjournal/secrets/" $name) }}{{ end }}
 {{- end }}
-{{- if .Values.tls.secretName }}
+{{- if $values.tls.secretName }}
   {{- $tls := dict "cert-file" "/etc/keyjournal/tls/tls.crt" "key-file" "/etc/keyjournal/tls/tls.key" }}
-  {{- with .Values.tls.caKey }}{{ $_ := set $tls "ca-file" (print "/etc/keyjournal/tls/" .) }}{{ end }}
+  {{- with $values.tls.caKey }}{{ $_ := set $tls "ca-file" (print "/etc/keyjournal/tls/" .) }}{{ end }}
   {{- $_ := set $config.http "tls" $tls }}
 {{- end }}
-{{- mergeOverwrite (deepCopy .Values.config) $config | toYaml }}
+{{- mergeOverwrite (deepCopy $values.config) $config .own | toYaml }}
 {{- end }}
 
 {{/* Refuses values that are each valid, and together would lose data or show a secret. */}}
@@ -49,6 +89,19 @@
   {{- end }}
   {{- if and .Values.guard.match (not .Values.secrets.vault) }}
     {{- fail "several sinks with a guard need PostgreSQL: set secrets.vault" }}
+  {{- end }}
+{{- end }}
+{{- if (.Values.proxy).enabled }}
+  {{- if not .Values.secrets.readTokens }}
+    {{- fail "the proxy's metrics need a read token: set secrets.readTokens" }}
+  {{- end }}
+  {{- if and .Values.guard.match (not .Values.secrets.appTokens) }}
+    {{- fail "a proxy with a guard needs an app token: set secrets.appTokens" }}
+  {{- end }}
+{{- end }}
+{{- range $name := list "listen" "locator" "fail-open" }}
+  {{- if hasKey (default dict $.Values.config.proxy) $name }}
+    {{- fail (printf "config.proxy.%s is the chart's to set: use the values under proxy" $name) }}
   {{- end }}
 {{- end }}
 {{- range $name := list "pool" "servers" "data" "store" "http" "tokens" "guard" "retention" }}

@@ -31,3 +31,13 @@ helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version | replace "+" "_" }}
 {{- define "keyjournal.url" -}}
 {{ include "keyjournal.scheme" . }}://{{ include "keyjournal.host" . }}:{{ .Values.service.port }}
 {{- end }}
+
+{{/* Not the nodes' name, which would put a proxy behind their Services. */}}
+{{- define "keyjournal.proxy.selector" -}}
+app.kubernetes.io/name: {{ .Chart.Name }}-proxy
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "keyjournal.proxy.host" -}}
+{{ include "keyjournal.name" . }}-proxy.{{ .Release.Namespace }}.svc
+{{- end }}

@@ -13,9 +13,9 @@ metadata:
 spec:
   jobLabel: app.kubernetes.io/name
   selector:
-    matchLabels:
-      {{- include "keyjournal.selector" . | nindent 6 }}
-      app.kubernetes.io/component: nodes
+    matchLabels: {{- include "keyjournal.selector" . | nindent 6 }}
+    matchExpressions:
+      - {key: app.kubernetes.io/component, operator: In, values: [nodes, proxy]}
   endpoints:
     - port: http
       path: /metrics

@@ -1,7 +1,7 @@
 {{- $name := include "keyjournal.name" . }}
-{{- $scheme := include "keyjournal.scheme" . | upper }}
 {{- range $role := list "index" "sink" }}
 {{- $own := get $.Values $role }}
+{{- $selector := printf "%s\napp.kubernetes.io/component: %s" (include "keyjournal.selector" $) $role }}
 ---
 apiVersion: apps/v1
 kind: StatefulSet
@@ -16,9 +16,7 @@ spec:
   # An index node may need the others before it is ready, so none waits for another to start.
   podManagementPolicy: Parallel
   selector:
-    matchLabels:
-      {{- include "keyjournal.selector" $ | nindent 6 }}
-      app.kubernetes.io/component: {{ $role }}
+    matchLabels: {{- $selector | nindent 6 }}
   template:
     metadata:
       labels:
@@ -31,20 +29,7 @@ spec:
     spec:
       {{- include "keyjournal.pod" $ | nindent 6 }}
       terminationGracePeriodSeconds: 60
-      affinity:
-        {{- with $.Values.pods.affinity }}
-        {{- toYaml . | nindent 8 }}
-        {{- else }}
-        podAntiAffinity:
-          preferredDuringSchedulingIgnoredDuringExecution:
-            - weight: 100
-              podAffinityTerm:
-                topologyKey: kubernetes.io/hostname
-                labelSelector:
-                  matchLabels:
-                    {{- include "keyjournal.selector" $ | nindent 20 }}
-                    app.kubernetes.io/component: {{ $role }}
-        {{- end }}
+      affinity: {{- include "keyjournal.affinity" (dict "root" $ "selector" $selector) | nindent 8 }}
       containers:
         - {{- include "keyjournal.container" $ | nindent 10 }}
           args: [serve, --role={{ $role }}, --config=/etc/keyjournal/config/keyjournal.yaml]
@@ -62,48 +47,12 @@ spec:
           {{- end }}
           ports:
             - {name: http, containerPort: 8711}
-          startupProbe:
-            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
-            periodSeconds: 2
-            timeoutSeconds: 2
-            failureThreshold: 90
-          livenessProbe:
-            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
-            periodSeconds: 10
-            timeoutSeconds: 5
-            failureThreshold: 6
-          readinessProbe:
-            httpGet: {path: /readyz, port: http, scheme: {{ $scheme }}}
-            periodSeconds: 5
-            timeoutSeconds: 5
+          {{- include "keyjournal.probes" $ | nindent 10 }}
           resources: {{- toYaml $own.resources | nindent 12 }}
           volumeMounts:
             - {name: data, mountPath: /var/lib/keyjournal}
-            - {name: tmp, mountPath: /tmp}
-            - {name: config, mountPath: /etc/keyjournal/config, readOnly: true}
-            - {name: secrets, mountPath: /etc/keyjournal/secrets, readOnly: true}
-            {{- if $.Values.tls.secretName }}
-            - {name: tls, mountPath: /etc/keyjournal/tls, readOnly: true}
-            {{- end }}
-            {{- with $.Values.pods.volumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}
-      volumes:
-        - {name: tmp, emptyDir: {}}
-        - {name: config, configMap: {name: {{ $name }}}}
-        - name: secrets
-          projected:
-            defaultMode: 288 # 0440
-            sources:
-              {{- range $file, $secret := $.Values.secrets }}
-              {{- if $secret }}
-              - secret:
-                  name: {{ quote $secret.name }}
-                  items: [{key: {{ quote $secret.key }}, path: {{ $file }}}]
-              {{- end }}
-              {{- end }}
-        {{- with $.Values.tls.secretName }}
-        - {name: tls, secret: {secretName: {{ quote . }}, defaultMode: 288}}
-        {{- end }}
-        {{- with $.Values.pods.volumes }}{{ toYaml . | nindent 8 }}{{ end }}
+            {{- include "keyjournal.mounts" $ | nindent 12 }}
+      volumes: {{- include "keyjournal.volumes" (dict "root" $ "configMap" $name "secrets" $.Values.secrets) | nindent 8 }}
   volumeClaimTemplates:
     - metadata:
         name: data

@@ -71,6 +71,31 @@ class ChartTest {
     assertThat(config.store().retention()).isPresent();
   }
 
+  @Test
+  void theProxyListensWhereItsServiceSendsAndHasNoAdminSecret() throws IOException {
+    Chart chart = Chart.render("full");
+    JsonNode proxy = settings(chart, "keyjournal-proxy");
+    assertThat(proxy.at("/proxy/listen"))
+        .map(JsonNode::asText)
+        .containsExactly(
+            "0.0.0.0:11211",
+            "0.0.0.0:11212=memcached-0.memcached",
+            "0.0.0.0:11213=memcached-1.memcached");
+    assertThat(chart.get("Service", "keyjournal-proxy").at("/spec/ports").findValuesAsText("port"))
+        .containsExactly("11211", "11212", "11213", "8711");
+    assertThat(
+            settings(chart, "keyjournal").at("/aliases/keyjournal-proxy.shop.svc:11213").asText())
+        .isEqualTo("memcached-1.memcached");
+    JsonNode volumes =
+        chart.get("Deployment", "keyjournal-proxy").at("/spec/template/spec/volumes");
+    assertThat(volumes.findValuesAsText("key"))
+        .containsExactlyInAnyOrder("app", "read", "proxy.properties");
+  }
+
+  private static JsonNode settings(Chart chart, String name) throws IOException {
+    return Chart.YAML.readTree(chart.get("ConfigMap", name).at("/data/keyjournal.yaml").asText());
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -78,6 +103,7 @@ class ChartTest {
           """
           index.replica=3                          | not allowed
           config.index.memory=1GiB                 | use index.memory
+          proxy.enabled=true                       | set secrets.readTokens
           sink.replicas=2                          | several sinks need a store that they share
           config.kafka.client.ssl\\.key\\.password=x | config has a password
           """)

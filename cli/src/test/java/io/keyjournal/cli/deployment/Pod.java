@@ -49,8 +49,9 @@ final class Pod {
     }
   }
 
+  /** keyjournal's, which in an app's pod is a sidecar. */
   JsonNode container() {
-    return spec.at("/containers/0");
+    return spec.at(spec.has("initContainers") ? "/initContainers/0" : "/containers/0");
   }
 
   Map<String, String> variables() {

@@ -3,12 +3,14 @@ package io.keyjournal.cli.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.keyjournal.api.Job;
 import io.keyjournal.api.JobRequest;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.SnapshotRequest;
 import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
+import io.keyjournal.core.Server;
 import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.embedded.Ports;
@@ -18,6 +20,7 @@ import io.keyjournal.testkit.TestPostgres;
 import io.keyjournal.testkit.TextClient;
 import io.keyjournal.wire.Pem;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -44,11 +47,13 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs an index node, a sink and the restore Job as the chart renders them with everything on. */
+/** Runs an index node, a sink, a proxy and the restore Job as the chart renders them all. */
 @Tag("helm")
 class ReleaseTest {
   private static final String POD_LABELS = "/spec/template/metadata/labels";
   private static final String ADMIN = "admin-0123456789abcdef";
+  private static final String POOL = TestKafka.newPool().name();
+  private static final String SINK_URL = "--url=https://keyjournal-sink.shop.svc:8711";
 
   private record Node(Pod pod, int port, ChildProcess process) {}
 
@@ -57,6 +62,8 @@ class ReleaseTest {
   private static LocalMemcached memcached;
   private static Chart chart;
   private static HttpClient http;
+  private static Server proxy;
+  private static String sinkUrl = SINK_URL;
 
   @BeforeAll
   static void install() throws IOException {
@@ -65,7 +72,7 @@ class ReleaseTest {
     chart =
         Chart.render(
             "full",
-            "--set=pool=" + TestKafka.newPool().name(),
+            "--set=pool=" + POOL,
             "--set=servers={" + memcached.address() + "}",
             "--set=kafka.brokers={" + TestKafka.address() + "}",
             // A scheduled snapshot that fell due in mid-test would be the one restored.
@@ -76,8 +83,14 @@ class ReleaseTest {
             .build();
     http = HttpClient.newBuilder().sslContext(tls.getSslContext()).build();
     for (JsonNode workload : chart.all("StatefulSet")) {
-      nodes.add(start(workload));
+      nodes.add(start(workload, Map.of()));
     }
+    sinkUrl = "--url=https://127.0.0.1:" + nodes.get(1).port();
+    proxy = Server.parse("127.0.0.1:" + Ports.free());
+    nodes.add(
+        start(
+            chart.get("Deployment", "keyjournal-proxy"),
+            Map.of("KEYJOURNAL_PROXY_LISTEN", proxy.name())));
     for (Node node : nodes) {
       node.process().await(() -> passes(node, "readinessProbe"));
     }
@@ -95,8 +108,9 @@ class ReleaseTest {
     Files.writeString(secret("keyjournal-tokens", "read"), "read-0123456789abcdef");
     Files.writeString(secret("keyjournal-databases", "store"), TestPostgres.newUrl());
     Files.writeString(secret("keyjournal-databases", "vault"), TestPostgres.newUrl());
-    Files.writeString(
-        secret("keyjournal-kafka", "client.properties"), "security.protocol=PLAINTEXT");
+    for (String file : List.of("client.properties", "proxy.properties")) {
+      Files.writeString(secret("keyjournal-kafka", file), "security.protocol=PLAINTEXT");
+    }
     String request =
         "req -x509 -newkey rsa:2048 -nodes -subj /CN=keyjournal -addext subjectAltName=IP:127.0.0.1"
             + " -keyout tls.key -out tls.crt";
@@ -116,10 +130,12 @@ class ReleaseTest {
     return new Pod(chart, workload, folder, Files.createTempDirectory(folder, "pod"));
   }
 
-  private static Node start(JsonNode workload) throws IOException {
+  private static Node start(JsonNode workload, Map<String, String> variables) throws IOException {
     Pod pod = pod(workload);
     int port = Ports.free();
-    ProcessBuilder command = pod.command(Map.of());
+    ProcessBuilder command =
+        pod.command(Map.of("--metrics-port=8711", "--metrics-port=" + port, SINK_URL, sinkUrl));
+    command.environment().putAll(variables);
     command.environment().put("KEYJOURNAL_HTTP_HOST", "127.0.0.1");
     command.environment().put("KEYJOURNAL_HTTP_ADVERTISED_HOST", "127.0.0.1");
     command.environment().put("KEYJOURNAL_HTTP_PORT", String.valueOf(port));
@@ -150,7 +166,7 @@ class ReleaseTest {
   @Test
   void everyProbePasses() {
     assertThat(nodes)
-        .hasSize(2)
+        .hasSize(3)
         .allMatch(node -> passes(node, "startupProbe") && passes(node, "livenessProbe"));
   }
 
@@ -161,21 +177,30 @@ class ReleaseTest {
         .isEqualTo(pods(chart.get("Service", "keyjournal-nodes").at("/spec/selector")));
     assertThat(pods(chart.get("Service", "keyjournal-sink").at("/spec/selector")))
         .containsExactly("keyjournal-sink");
+    assertThat(pods(chart.get("Service", "keyjournal-proxy").at("/spec/selector")))
+        .containsExactly("keyjournal-proxy");
     assertThat(
-            Stream.of("StatefulSet", "PodDisruptionBudget")
+            Stream.of("StatefulSet", "Deployment", "PodDisruptionBudget")
                 .flatMap(kind -> chart.all(kind).stream()))
-        .hasSize(4)
+        .hasSize(6)
         .allSatisfy(
             object ->
                 assertThat(pods(object.at("/spec/selector/matchLabels")))
                     .containsExactly(object.at("/metadata/name").asText()));
-    JsonNode monitored = chart.get("ServiceMonitor", "keyjournal").at("/spec/selector/matchLabels");
-    assertThat(chart.selected(monitored, "/metadata/labels", "Service"))
-        .containsExactly("keyjournal-nodes");
+    JsonNode monitored = chart.get("ServiceMonitor", "keyjournal").at("/spec/selector");
+    JsonNode among = monitored.at("/matchExpressions/0");
+    assertThat(among.get("values"))
+        .flatMap(
+            value -> {
+              ObjectNode labels = monitored.get("matchLabels").deepCopy();
+              labels.set(among.get("key").asText(), value);
+              return chart.selected(labels, "/metadata/labels", "Service");
+            })
+        .containsExactly("keyjournal-nodes", "keyjournal-proxy");
   }
 
   private static List<String> pods(JsonNode selector) {
-    return chart.selected(selector, POD_LABELS, "StatefulSet", "Job");
+    return chart.selected(selector, POD_LABELS, "StatefulSet", "Deployment", "Job");
   }
 
   @Test
@@ -217,6 +242,42 @@ class ReleaseTest {
         .matcher(text)
         .results()
         .map(MatchResult::group);
+  }
+
+  @Test
+  void aSessionSetThroughTheDeploymentIsRepairedThroughTheSidecar() throws IOException {
+    int port = Ports.free();
+    Pod pod = pod(Chart.YAML.readTree(Chart.HELM.resolve("examples/sidecar.yaml").toFile()));
+    ProcessBuilder command =
+        pod.command(
+            Map.of(
+                "--listen=11211",
+                "--listen=" + port,
+                "--pool=shop",
+                "--pool=" + POOL,
+                "--servers=memcached-0.memcached,memcached-1.memcached",
+                "--servers=" + memcached.address(),
+                "--kafka=kafka:9092",
+                "--kafka=" + TestKafka.address(),
+                SINK_URL,
+                sinkUrl));
+    ProcessBuilder probe =
+        new ProcessBuilder(
+            pod.container()
+                .at("/startupProbe/exec/command")
+                .valueStream()
+                .map(word -> word.asText().replace("11211", String.valueOf(port)))
+                .toList());
+    try (ChildProcess sidecar = ChildProcess.start("sidecar", command);
+        TextClient client = new TextClient(proxy)) {
+      client.set("session:1", 600, "ann");
+      sidecar.awaitListening(new InetSocketAddress("127.0.0.1", port));
+      ChildProcess.run(probe);
+      memcached.restart();
+      try (TextClient app = new TextClient(Server.parse("127.0.0.1:" + port))) {
+        assertThat(app.get("session:1")).map(TextClient.Item::text).contains("ann");
+      }
+    }
   }
 
   @Test
