@@ -142,7 +142,9 @@ final class ProxyWriter implements TestWriter {
       return items;
     }
     client.send(protocol == Protocol.TEXT ? "gets" + all + "\r\n" : all + "mn\r\n");
-    for (String line = checked(client.line()); line.startsWith("VA"); line = lineAfterValue()) {
+    for (String line = checked(client.line());
+        line.startsWith("VA");
+        line = lineAfterValue(client)) {
       String[] words = line.split(" ", 0);
       if (protocol == Protocol.TEXT) {
         String value = client.read(Integer.parseInt(words[3]));
@@ -160,7 +162,7 @@ final class ProxyWriter implements TestWriter {
     return items;
   }
 
-  private String lineAfterValue() {
+  private static String lineAfterValue(RawClient client) throws IOException {
     client.line();
     return checked(client.line());
   }
