@@ -130,7 +130,13 @@ class OverloadTest {
       for (String each : Stream.generate(() -> poll).limit(300).toList()) {
         waiting.add(send(each));
       }
-      eventually().until(() -> api.get("/v1/jobs/" + job + "?wait=1").status() == 503);
+      // The check's own request may have held a thread while the others came, so one more comes.
+      eventually()
+          .until(
+              () -> {
+                waiting.add(send(poll));
+                return api.get("/v1/jobs/" + job + "?wait=1").status() == 503;
+              });
       loginsRepairsAndProbesGoOn();
       api.send("DELETE", "/v1/jobs/" + job, "").ok();
       api.awaitJob(job, "cancelled");
