@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -67,24 +66,27 @@ abstract class NodeAction extends Action {
   @Mixin ConfigOptions config = new ConfigOptions();
 
   Exit serve(Terminal terminal, Function<Config, ServiceNode> starter) {
-
     Config settings = config.load(terminal);
     System.setErr(new FullDiskLog(System.err, new DataDisk(settings.data())));
     // A signal may come before there is a service to close.
     CompletableFuture<ServiceNode> started = new CompletableFuture<>();
     // The proxy stops first, since its last events and repairs need the service.
-    AtomicReference<Optional<ProxyServer>> proxy = new AtomicReference<>(Optional.empty());
+    CompletableFuture<ProxyServer> proxy = new CompletableFuture<>();
     terminal.onStop(
         () -> {
-          proxy.get().ifPresent(ProxyServer::close);
+          if (proxy.isDone()) {
+            proxy.join().close();
+          }
           started.join().close();
         });
     try (ServiceNode service = starter.apply(settings)) {
       started.complete(service);
       service.awaitReady();
       try (ProxyServer running = startProxy(settings, service).orElse(null)) {
-        proxy.set(Optional.ofNullable(running));
-        announce(terminal, settings, service, proxy.get());
+        if (running != null) {
+          proxy.complete(running);
+        }
+        announce(terminal, settings, service, Optional.ofNullable(running));
         service.awaitStop();
       }
     } catch (CancelledException stoppedEarly) {

@@ -20,6 +20,7 @@ import io.keyjournal.testkit.TestPostgres;
 import io.keyjournal.testkit.TextClient;
 import io.keyjournal.wire.Pem;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -271,7 +272,7 @@ class ReleaseTest {
     try (ChildProcess sidecar = ChildProcess.start("sidecar", command);
         TextClient client = new TextClient(proxy)) {
       client.set("session:1", 600, "ann");
-      sidecar.awaitListening(new InetSocketAddress("127.0.0.1", port));
+      sidecar.awaitListening(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
       ChildProcess.run(probe);
       memcached.restart();
       try (TextClient app = new TextClient(Server.parse("127.0.0.1:" + port))) {
