@@ -55,11 +55,25 @@ final class GuardedCall implements WriterPool {
    */
   @SuppressWarnings("FutureReturnValueIgnored") // The result has either ending.
   CompletableFuture<byte[]> start() {
+    FailedReads failedReads = worker.site.failedReads;
+    Key key = Key.wrap(request.key);
+    if (request.kind == Kind.SET && failedReads.includes(source, key)) {
+      return failedFuture(
+          new UnavailableException(
+              "the last read of this guarded key failed: read it again first"));
+    }
     Future<?> timer =
         worker.loop.schedule(this::giveUp, worker.timeoutMillis, TimeUnit.MILLISECONDS);
     result.whenComplete((reply, failure) -> timer.cancel(false));
     attempt(1).thenApply(result::complete).exceptionally(result::completeExceptionally);
-    return result;
+    return result.whenComplete(
+        (reply, failure) -> {
+          if (failure == null) {
+            failedReads.remove(source, key);
+          } else if (request.reads && !worker.site.settings.failOpen()) {
+            failedReads.add(source, key);
+          }
+        });
   }
 
   private void giveUp() {

@@ -181,6 +181,7 @@ public final class ProxyServer implements AutoCloseable {
             patience,
             /* writeThrough= */ proxy.failOpen(),
             /* missInDoubt= */ proxy.failOpen(),
+            /* removesAnyway= */ !proxy.failOpen(),
             service.tls());
     return new Recorder.Options(
         journal,

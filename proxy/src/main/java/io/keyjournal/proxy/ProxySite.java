@@ -33,6 +33,8 @@ final class ProxySite {
   /** A connection counts until the last of its requests has ended. */
   final AtomicInteger connections = new AtomicInteger();
 
+  final FailedReads failedReads = new FailedReads(System::nanoTime);
+
   final LongAdder requests = new LongAdder();
   final LongAdder failed = new LongAdder();
   final LongAdder shed = new LongAdder();

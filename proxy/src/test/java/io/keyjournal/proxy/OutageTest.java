@@ -86,6 +86,14 @@ class OutageTest {
         .startsWith("SERVER_ERROR");
     assertThat(site.stranger().get("session:1")).isEmpty();
 
+    RawClient writer = site.own(proxy.connect());
+    assertThat(writer.ask("set session:1 0 0 0\r\n")).contains("read it again first");
+    assertThat(writer.ask("set session:2 0 0 0\r\n")).isEqualTo("STORED");
+    site.stranger().set("session:1", 0, "cart");
+    assertThat(writer.ask("mg session:1")).isEqualTo("HD");
+    assertThat(writer.ask("set session:1 0 0 0\r\n")).isEqualTo("STORED");
+    assertThat(writer.ask("delete session:1")).isEqualTo("DELETED");
+
     TestProxy open = site.own(new TestProxy(site, away, "proxy.fail-open=true"));
     assertThat(site.own(open.connect()).ask("get session:1")).isEqualTo("END");
   }
@@ -104,14 +112,16 @@ class OutageTest {
                 "kafka.timeout=1s",
                 "proxy.timeout=2s",
                 "proxy.fail-open=true"));
+    site.stranger().set("session:3", 0, "ended");
     RawClient refused = site.own(proxy.connect()).send("set session:1 0 0 1\r\nv\r\n");
-    RawClient quiet = site.own(proxy.connect()).send("delete session:1 noreply\r\n");
+    RawClient quiet = site.own(proxy.connect()).send("delete session:3 noreply\r\n");
     RawClient allowed = site.own(open.connect()).send("set session:2 0 0 1\r\nv\r\n");
 
     assertThat(site.own(proxy.connect()).ask("set page 0 0 1\r\nv")).isEqualTo("STORED");
     assertThat(refused.line()).startsWith("SERVER_ERROR");
     assertThat(quiet.rest()).isEmpty();
     assertThat(site.stranger().get("session:1")).isEmpty();
+    assertThat(site.stranger().get("session:3")).as("a logout is made all the same").isEmpty();
     assertThat(allowed.line()).isEqualTo("STORED");
   }
 

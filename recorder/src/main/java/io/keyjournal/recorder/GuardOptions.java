@@ -16,6 +16,8 @@ import javax.net.ssl.SSLContext;
  * @param writeThrough whether a write goes ahead when Kafka does not answer
  * @param missInDoubt whether a key counts as missing when the vault cannot say. If not, the call
  *     fails with an {@link UnavailableException}, so that a miss always means absent
+ * @param removesAnyway whether a removal that fails for want of Kafka is still made, and journaled
+ *     later. That is for clients that ignore the error, and tell their user of a logout
  */
 public record GuardOptions(
     List<Glob> patterns,
@@ -24,9 +26,10 @@ public record GuardOptions(
     Duration timeout,
     boolean writeThrough,
     boolean missInDoubt,
+    boolean removesAnyway,
     Optional<SSLContext> tls) {
 
-  /** For a sink whose certificate, if it has one, the JVM trusts. */
+  /** For callers who heed errors, and a sink whose certificate, if it has one, the JVM trusts. */
   public GuardOptions(
       List<Glob> patterns,
       URI sink,
@@ -34,7 +37,7 @@ public record GuardOptions(
       Duration timeout,
       boolean writeThrough,
       boolean missInDoubt) {
-    this(patterns, sink, token, timeout, writeThrough, missInDoubt, Optional.empty());
+    this(patterns, sink, token, timeout, writeThrough, missInDoubt, false, Optional.empty());
   }
 
   public GuardOptions {

@@ -130,6 +130,10 @@ final class GuardedWrite {
 
   private CompletableFuture<WriteOutcome> carryOut(
       Mutation first, Optional<Intent> intent, String server) {
+    if (guard.intents.insistsOn(asked) && (intent.isEmpty() || result.isCancelled())) {
+      intent.ifPresent(guard.intents::withdraw);
+      return removeAnyway(server);
+    }
     if (result.isCancelled()) {
       intent.ifPresent(guard.intents::withdraw);
       return completedFuture(NOT_SENT);
@@ -147,6 +151,19 @@ final class GuardedWrite {
                   .thenApply(outcome -> settle(outcome, intent, server))
                   .thenCompose(outcome -> finish(outcome, intent.isPresent(), noCopyIsLeft));
             });
+  }
+
+  /** The call fails all the same, since the removal is undone if this writer is killed now. */
+  private CompletableFuture<WriteOutcome> removeAnyway(String server) {
+    guard.intents.journalLate(asked, server);
+    return guard
+        .staleCopies
+        .deleteEverywhere(pool, asked.key())
+        .thenCompose(
+            deleted ->
+                failedFuture(
+                    new UnavailableException(
+                        "the guarded key is removed, but Kafka has yet to learn of that: try again")));
   }
 
   /**
@@ -183,7 +200,9 @@ final class GuardedWrite {
   }
 
   private CompletableFuture<WriteOutcome> send(Mutation attempt) {
-    return result.isCancelled() ? completedFuture(NOT_SENT) : sender.send(attempt);
+    return result.isCancelled() && !guard.intents.insistsOn(asked)
+        ? completedFuture(NOT_SENT)
+        : sender.send(attempt);
   }
 
   /** Sends, and looks again if a lease may be what the write failed on. */

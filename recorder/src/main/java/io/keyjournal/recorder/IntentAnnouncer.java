@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.keyjournal.core.Key;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.journal.outbox.Outbox;
+import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Intent;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -108,6 +109,24 @@ final class IntentAnnouncer {
     }
     unannounced.increment();
     outbox.declareGap("guarded keys were written while Kafka did not answer", key);
+  }
+
+  /** Whether the mutation is to be made even if its call fails. */
+  boolean insistsOn(Mutation mutation) {
+    return options.removesAnyway() && mutation.isRemoval();
+  }
+
+  /** The delete is uncertain, so that the vault also removes what another writer puts back. */
+  void journalLate(Mutation removal, String server) {
+    refused.increment();
+    outbox.postUnannounced(
+        new Command.Delete(
+            removal.key(),
+            server,
+            false,
+            Command.UNANNOUNCED,
+            outbox.clock().millis(),
+            removal.source()));
   }
 
   /** Says that the call changed nothing. */

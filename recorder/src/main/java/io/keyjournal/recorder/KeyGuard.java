@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>A future fails with an {@link UnavailableException} if Kafka or the vault is needed and does
  * not answer, as far as the {@link GuardOptions} say so; nothing has changed then, but that a
- * removal may have been made without reaching every copy.
+ * removal may have been made without reaching every copy, or Kafka.
  */
 public final class KeyGuard {
 
@@ -77,7 +77,8 @@ public final class KeyGuard {
   }
 
   /**
-   * Carries out a mutation of a covered key. Once the future is cancelled, nothing more is sent.
+   * Carries out a mutation of a covered key. Once the future is cancelled, nothing more is sent,
+   * but for a removal that is {@linkplain GuardOptions#removesAnyway made anyway}.
    *
    * @return the outcome of the last attempt, whose reply is the client's; but {@code NOT_FOUND} and
    *     {@code EXISTS} may be the guard's own answers, which the writer must put into words

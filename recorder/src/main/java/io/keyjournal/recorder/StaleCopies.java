@@ -60,20 +60,30 @@ final class StaleCopies {
     } else if (absent.isEmpty() && System.nanoTime() - othersAgreeAt >= 0) {
       return completedFuture(true);
     }
+    CompletableFuture<Void> deletes = deleteOnAllBut(owner, pool, key);
+    boolean failsOver = !absent.isEmpty() && !owner.isEmpty() && !absent.contains(owner);
+    CompletableFuture<Boolean> bySink =
+        failsOver ? vault.removeFrom(absent, Optional.of(key)) : completedFuture(true);
+    return deletes.thenCompose(deleted -> bySink);
+  }
+
+  /** Deletes the key on its own server too. One that is away gets the delete when it is back. */
+  CompletableFuture<Void> deleteEverywhere(WriterPool pool, Key key) {
+    noteOnAbsentServers(pool, key);
+    return deleteOnAllBut("", pool, key);
+  }
+
+  private CompletableFuture<Void> deleteOnAllBut(String spared, WriterPool pool, Key key) {
     List<CompletableFuture<?>> deletes = new ArrayList<>();
     for (Connection other : pool.connected()) {
-      if (!other.server().equals(owner)) {
+      if (!other.server().equals(spared)) {
         note(other.server(), key);
         deletes.add(
             delete(other, key)
                 .completeOnTimeout(false, OTHER_SERVER_MILLIS, TimeUnit.MILLISECONDS));
       }
     }
-    boolean failsOver = !absent.isEmpty() && !owner.isEmpty() && !absent.contains(owner);
-    CompletableFuture<Boolean> bySink =
-        failsOver ? vault.removeFrom(absent, Optional.of(key)) : completedFuture(true);
-    return CompletableFuture.allOf(deletes.toArray(CompletableFuture<?>[]::new))
-        .thenCompose(deleted -> bySink);
+    return CompletableFuture.allOf(deletes.toArray(CompletableFuture<?>[]::new));
   }
 
   void afterReply(WriterPool pool, Key key, String owner, boolean changed) {

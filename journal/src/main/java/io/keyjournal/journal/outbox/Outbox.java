@@ -100,6 +100,13 @@ public final class Outbox {
     return true;
   }
 
+  /** Posts a delete that no intent has announced. Until Kafka has it, it counts as a marker. */
+  public synchronized void postUnannounced(Command.Delete delete) {
+    post(delete);
+    Lane lane = laneOf(delete.key());
+    lane.acceptedAtLastMarker = lane.accepted;
+  }
+
   private void addFlush(Marker flush) {
     if (guards()) {
       plain.keepBehind(guarded);
@@ -178,7 +185,10 @@ public final class Outbox {
     return false;
   }
 
-  /** Whether readers of the journal have yet to learn of a flush, or of a gap in guarded keys. */
+  /**
+   * Whether readers of the journal have yet to learn of a flush, an unannounced delete, or a gap in
+   * guarded keys.
+   */
   public synchronized boolean owesMarker() {
     return guarded.gap.isOpen()
         || guarded.delivered < guarded.acceptedAtLastMarker
