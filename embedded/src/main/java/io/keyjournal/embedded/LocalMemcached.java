@@ -55,6 +55,12 @@ public final class LocalMemcached implements AutoCloseable {
     child.close();
   }
 
+  /** Asks the server to end, as an init system does, and waits until it has. */
+  public void stop() {
+    child.signal("TERM");
+    child.process().onExit().join();
+  }
+
   /** Kills the server if it runs, and starts it again: empty, unless after {@link #stopWarm}. */
   public void restart() {
     kill();

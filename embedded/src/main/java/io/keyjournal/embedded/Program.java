@@ -1,6 +1,7 @@
 package io.keyjournal.embedded;
 
 import io.keyjournal.core.operation.KeyJournalException;
+import io.keyjournal.core.thread.Threads;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
  */
 public record Program(Path executable, Path root, Map<String, String> environment) {
   private static final List<String> USUAL_DIRECTORIES = List.of("usr/bin", "usr/sbin", "bin");
+  private static final Path SYSTEM = Path.of("/");
 
   /** Finds a program, unpacking the given Debian packages if the machine lacks it. */
   public static Program find(String name, String... packages) {
@@ -29,11 +31,36 @@ public record Program(Path executable, Path root, Map<String, String> environmen
 
   /** The directories are where the packages put the program, as globs relative to the root. */
   public static Program find(String name, List<String> directories, List<String> packages) {
-    Path system = Path.of("/");
-    Optional<Path> installed = onPath(name).or(() -> under(system, directories, name));
-    if (installed.isPresent()) {
-      return new Program(installed.get(), system, Map.of());
+    return installed(name, directories)
+        .findFirst()
+        .orElseGet(() -> unpack(name, directories, packages));
+  }
+
+  /**
+   * Finds an interpreter that runs the given arguments without fault, and so has the modules that
+   * they load. Failing that it unpacks the packages, and the caller points the interpreter at those
+   * under {@link #root}.
+   */
+  public static Program findRunning(String name, List<String> trial, String... packages) {
+    return installed(name, USUAL_DIRECTORIES)
+        .filter(program -> program.runs(trial))
+        .findFirst()
+        .orElseGet(() -> unpack(name, USUAL_DIRECTORIES, List.of(packages)));
+  }
+
+  private boolean runs(List<String> arguments) {
+    try (ChildProcess trial = ChildProcess.start(executable.toString(), command(arguments))) {
+      return Threads.result(trial.process().onExit()).exitValue() == 0;
     }
+  }
+
+  private static Stream<Program> installed(String name, List<String> directories) {
+    return Stream.concat(onPath(name).stream(), under(SYSTEM, directories, name).stream())
+        .map(found -> new Program(found, SYSTEM, Map.of()));
+  }
+
+  /** Only what the machine lacks is unpacked, so the program itself may be the machine's. */
+  private static Program unpack(String name, List<String> directories, List<String> packages) {
     String advice =
         name
             + " is not installed: install it with 'sudo apt-get install "
@@ -43,9 +70,22 @@ public record Program(Path executable, Path root, Map<String, String> environmen
     return new Program(
         under(root, directories, name)
             .or(() -> under(root, directories, name + ".*").map(found -> link(name, found)))
+            .or(() -> under(SYSTEM, directories, name))
             .orElseThrow(() -> new KeyJournalException(advice)),
         root,
         Map.of("LD_LIBRARY_PATH", DebianPackages.libraryPath(root)));
+  }
+
+  public boolean isUnpacked() {
+    return !root.equals(SYSTEM);
+  }
+
+  /** The files that match a glob, among those that were unpacked and then among the machine's. */
+  public List<Path> files(String glob) {
+    return Stream.of(root, SYSTEM)
+        .distinct()
+        .flatMap(place -> DebianPackages.expand(place, glob).stream())
+        .toList();
   }
 
   /** Installing would make {@code nc} a link to {@code nc.openbsd}, and scripts call it so. */

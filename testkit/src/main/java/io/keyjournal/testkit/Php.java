@@ -2,38 +2,41 @@ package io.keyjournal.testkit;
 
 import io.keyjournal.embedded.ChildProcess;
 import io.keyjournal.embedded.Program;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** PHP with its memcached extension: a real client that knows nothing of the journal. */
+/**
+ * PHP with its memcached and memcache extensions: real clients that know nothing of the journal.
+ */
 public final class Php {
   private Php() {}
 
   /** Runs code with settings such as {@code session.save_handler=memcached}; returns its output. */
   public static String run(String code, String... settings) {
-    Program php = Program.find("php", "php-cli", "php-memcached");
     List<String> arguments = new ArrayList<>();
-    if (!php.root().equals(Path.of("/"))) {
-      // Unpacked packages come with no configuration that would load the extensions.
-      arguments.add("-n");
-      Stream.of("igbinary", "msgpack", "memcached")
-          .forEach(name -> arguments.add("-dextension=" + extension(php, name)));
-    }
     Stream.of(settings).forEach(setting -> arguments.add("-d" + setting));
     arguments.addAll(List.of("-r", code));
-    return ChildProcess.run(php.command(arguments));
+    return ChildProcess.run(command(arguments));
   }
 
-  private static Path extension(Program php, String name) {
-    try (Stream<Path> files = Files.walk(php.root().resolve("usr/lib/php"))) {
-      return files.filter(file -> file.endsWith(name + ".so")).findFirst().orElseThrow();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  public static ProcessBuilder command(List<String> arguments) {
+    Program php =
+        Program.findRunning(
+            "php",
+            List.of("-r", "new Memcached(); new Memcache();"),
+            "php-cli",
+            "php-memcached",
+            "php-memcache");
+    List<String> line = new ArrayList<>();
+    if (php.isUnpacked()) {
+      // Unpacked packages come with no configuration that would load the extensions.
+      line.add("-n");
+      for (String name : List.of("igbinary", "msgpack", "memcached", "memcache")) {
+        line.add("-dextension=" + php.files("usr/lib/php/*/" + name + ".so").get(0));
+      }
     }
+    line.addAll(arguments);
+    return php.command(line);
   }
 }
