@@ -278,6 +278,9 @@ class ReleaseTest {
       try (TextClient app = new TextClient(Server.parse("127.0.0.1:" + port))) {
         assertThat(app.get("session:1")).map(TextClient.Item::text).contains("ann");
       }
+      // As a kubelet ends it. One that was killed would make the next restore partial.
+      sidecar.signal("TERM");
+      eventually().until(() -> !sidecar.process().isAlive());
     }
   }
 
