@@ -42,7 +42,7 @@ public final class DemoCommand extends Action {
     stepBegan = System.nanoTime();
     try (DemoServers servers = new DemoServers();
         Shop shop = new Shop(servers)) {
-      report(terminal, "Started two memcached servers, Kafka, the index and the sink");
+      report(terminal, "Started two memcached servers, Kafka, the index, the sink and the proxy");
       for (Supplier<String> step : new DemoSteps(servers, shop, items).inOrder()) {
         report(terminal, step.get());
       }

@@ -42,7 +42,11 @@ import net.rubyeye.xmemcached.exception.MemcachedException;
 
 /** What happens in the demo. Each step checks its own result, and then says what it did. */
 final class DemoSteps {
-  private static final int LOGINS = 1000;
+  private static final int SHOP_LOGINS = 1000;
+
+  /** The rest are the forum's. */
+  private static final int LOGINS = 1500;
+
   private static final String BAD_PAGES = "Shop.9*";
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
@@ -68,6 +72,7 @@ final class DemoSteps {
         this::change,
         this::purge,
         this::logIn,
+        this::logInThroughProxy,
         this::crash,
         this::stayLoggedIn,
         this::restore,
@@ -134,18 +139,38 @@ final class DemoSteps {
   }
 
   private String logIn() {
-    shop.forEach(
-        IntStream.range(0, LOGINS), user -> shop.set("login:" + user, 86_400, "user " + user));
+    return logIn(IntStream.range(0, SHOP_LOGINS), "under guard");
+  }
+
+  private String logIn(IntStream range, String how) {
+    int[] users = range.toArray();
+    shop.forEach(IntStream.of(users), user -> shop.set(login(user), 86_400, "user " + user));
     int out =
         shop.forEach(
-            IntStream.range(0, LOGINS).filter(DemoSteps::logsOut),
-            user -> shop.delete("login:" + user));
+            IntStream.of(users).filter(DemoSteps::logsOut), user -> shop.delete(login(user)));
+    int guarded = expectedMatches(DemoServers.GUARDED).size();
     await(
         () -> {
           GuardStatus.Keys keys = api.call(new ApiRequest(Route.GUARD), GuardStatus.class).keys();
-          return keys != null && keys.pending() == 0 && keys.inVault() == LOGINS - out;
+          return keys != null && keys.pending() == 0 && keys.inVault() == guarded;
         });
-    return "Logged " + Humanize.count(LOGINS) + " users in under guard, and " + out + " out again";
+    return "Logged %s users in %s, and %d out again"
+        .formatted(Humanize.count(users.length), how, out);
+  }
+
+  private String logInThroughProxy() {
+    String outcome =
+        logIn(IntStream.range(SHOP_LOGINS, LOGINS), "by a plain client, through the proxy");
+    int stayed = expectedMatches(Shop.FORUM_LOGINS + "*").size();
+    ApiRequest journaled = new ApiRequest(Route.COUNT).with("source", DemoServers.PROXIED_APP);
+    await(() -> api.call(journaled, Count.class).count() == stayed);
+    DemoChecks.sameCount(
+        "keys journaled by the proxy", stayed, api.call(journaled, Count.class).count());
+    return outcome;
+  }
+
+  private static String login(int user) {
+    return (user < SHOP_LOGINS ? "login:" : Shop.FORUM_LOGINS) + user;
   }
 
   private static boolean logsOut(int user) {
@@ -167,8 +192,8 @@ final class DemoSteps {
     shop.forEach(
         IntStream.range(0, LOGINS),
         user -> {
-          if (!Objects.equals(shop.get("login:" + user), logsOut(user) ? null : "user " + user)) {
-            throw DemoChecks.difference("login:" + user + " does not read as it was left");
+          if (!Objects.equals(shop.get(login(user)), logsOut(user) ? null : "user " + user)) {
+            throw DemoChecks.difference(login(user) + " does not read as it was left");
           }
         });
     long repaired = expectedMatches(DemoServers.GUARDED).stream().filter(lost::contains).count();

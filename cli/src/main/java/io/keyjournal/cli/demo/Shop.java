@@ -25,8 +25,12 @@ import net.rubyeye.xmemcached.transcoders.CachedData;
 import net.rubyeye.xmemcached.transcoders.Transcoder;
 import org.jspecify.annotations.Nullable;
 
-/** An app that uses the library, and remembers what the cache should hold. */
+/**
+ * An app that uses the library, and its forum, whose plain client goes through the proxy. It
+ * remembers what the cache should hold.
+ */
 final class Shop implements AutoCloseable {
+  static final String FORUM_LOGINS = "login:forum:";
   private static final int THREADS = 16;
 
   /** A call on the cache, for one item. */
@@ -37,8 +41,11 @@ final class Shop implements AutoCloseable {
   private final Map<Key, Item> expected = new ConcurrentHashMap<>();
   private final KeyJournal journal;
   private final MemcachedClient cache;
+  private final MemcachedClient forum;
+  private final DemoServers servers;
 
   Shop(DemoServers servers) {
+    this.servers = servers;
     journal =
         KeyJournal.builder()
             .kafka(servers.service().kafka())
@@ -52,6 +59,8 @@ final class Shop implements AutoCloseable {
               new XMemcachedClientBuilder(
                   servers.pool().stream().map(Server::name).collect(Collectors.joining(" "))));
       cache.setOpTimeout(30_000);
+      forum = new XMemcachedClientBuilder(servers.proxyAddress().name()).build();
+      forum.setOpTimeout(30_000);
     } catch (IOException e) {
       journal.close();
       throw new KeyJournalException("cannot connect to memcached: " + Causes.describe(e), e);
@@ -63,9 +72,13 @@ final class Shop implements AutoCloseable {
     return expected;
   }
 
+  private MemcachedClient clientFor(String key) {
+    return key.startsWith(FORUM_LOGINS) ? forum : cache;
+  }
+
   void set(String key, int ttl, Object value)
       throws TimeoutException, InterruptedException, MemcachedException {
-    if (!cache.set(key, ttl, value)) {
+    if (!clientFor(key).set(key, ttl, value)) {
       throw new KeyJournalException("memcached did not store " + key);
     }
     @SuppressWarnings("unchecked") // Xmemcached's getter is raw.
@@ -76,13 +89,13 @@ final class Shop implements AutoCloseable {
   }
 
   void delete(String key) throws TimeoutException, InterruptedException, MemcachedException {
-    cache.delete(key);
+    clientFor(key).delete(key);
     expected.remove(Key.of(key));
   }
 
   @Nullable Object get(String key)
       throws TimeoutException, InterruptedException, MemcachedException {
-    return cache.get(key);
+    return clientFor(key).get(key);
   }
 
   boolean seesEveryServer() {
@@ -110,6 +123,9 @@ final class Shop implements AutoCloseable {
       if (!journal.flush(Duration.ofMinutes(1)) || journal.stats().dropped() > 0) {
         throw new KeyJournalException("the library could not deliver every event");
       }
+      if (!servers.proxyDelivers(Duration.ofMinutes(1))) {
+        throw new KeyJournalException("the proxy could not deliver every event");
+      }
       return chosen.length;
     } catch (InterruptedException e) {
       throw CancelledException.interrupted();
@@ -118,6 +134,10 @@ final class Shop implements AutoCloseable {
 
   @Override
   public void close() {
-    journal.close();
+    try (journal) {
+      forum.shutdown();
+    } catch (IOException e) {
+      throw new KeyJournalException("cannot close the forum's client: " + Causes.describe(e), e);
+    }
   }
 }
