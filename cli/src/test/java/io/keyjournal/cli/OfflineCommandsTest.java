@@ -12,7 +12,7 @@ class OfflineCommandsTest {
     noClasses()
         .that()
         .haveNameNotMatching(
-            ".*\\.(demo\\..*|UpCommand|ServeCommand|NodeAction|ClassArchiveTraining)")
+            ".*\\.(demo\\..*|UpCommand|ServeCommand|NodeAction|FullDiskLog|ClassArchiveTraining)")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.keyjournal.server..")
