@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param prefixes those with the most keys
  * @param otherKeys the keys under none of those prefixes
  * @param recentLosses the last day's, for each five minutes that had any
+ * @param writers null from a service of version 0.1.0
  */
 public record Stats(
     String pool,
@@ -37,7 +38,19 @@ public record Stats(
     List<KeyEntry> mostRewritten,
     Losses losses,
     List<LossesAt> recentLosses,
-    Gaps gaps) {
+    Gaps gaps,
+    @Nullable Writers writers) {
+
+  /**
+   * The signs of writers that use neither a proxy nor the library.
+   *
+   * @param unjournaledKeys the live keys whose value did not come through the journal
+   * @param reconciledAt when the last reconcile of all servers ended; null before the first
+   * @param newlyFound the keys that it added or changed; null if it was the first, which also finds
+   *     all that is older than the journal
+   */
+  public record Writers(
+      long unjournaledKeys, @Nullable Instant reconciledAt, @Nullable Long newlyFound) {}
 
   /**
    * One server, as the index has it and as it reports itself.

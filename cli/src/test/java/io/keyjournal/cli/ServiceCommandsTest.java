@@ -124,6 +124,32 @@ class ServiceCommandsTest {
   }
 
   @Test
+  void doctorAndStatsSayWhetherAWriterGoesRoundTheJournal() {
+    store(List.of());
+    store(List.of("round:1", "guarded:round"));
+    String goesRound = "a writer goes round the proxy and the library: .* found 2 new writes";
+    assertThat(keyjournal("stats").exits(0).out()).containsPattern("! Writers: " + goesRound);
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () ->
+                assertThat(keyjournal("doctor").exits(0).out())
+                    .containsPattern("warning +" + goesRound)
+                    .containsPattern("warning +the guard cannot protect \\d+ key"));
+
+    store(List.of());
+    assertThat(keyjournal("stats").exits(0).out()).contains("\nWriters: no writer goes round");
+    assertThat(
+            keyjournal("doctor", "--url", service.url(), "--servers", cache.address())
+                .exits(0)
+                .out())
+        .containsPattern("ok +no writer goes round the journal: it lacks [\\d,]+ keys \\(such as ")
+        .contains(cache.address());
+    keyjournal("doctor", "--url", Ports.LOOPBACK + ":" + Ports.free()).fails(1, Ports.LOOPBACK);
+    keyjournal("purge", "guarded:round", "--yes", "--force").exits(0);
+  }
+
+  @Test
   void aPurgeAsksFirst() {
     store(List.of("ask:1", "ask:2", "asked"));
     Ran preview = keyjournal("purge", "ask:*", "--dry-run", "--json").exits(0);

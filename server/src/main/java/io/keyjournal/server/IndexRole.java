@@ -63,7 +63,7 @@ final class IndexRole {
     WebServer web = node.web();
     web.reply(Route.SHARD, call -> ApiResponse.of("application/json", index.answer(call.body())));
     new KeyRoutes(index).addTo(web);
-    new StatsRoutes(config.pool(), index, watcher).addTo(web);
+    new StatsRoutes(config.pool(), index, watcher, node.registry()).addTo(web);
     purges.addTo(web);
     node.web().measure(samples -> IndexMetrics.report(index, samples));
     node.web().measure(samples -> IndexMetrics.report(watcher.health(), samples));

@@ -72,12 +72,21 @@ public final class ServiceOptions {
       throw new BadInputException(
           "with --url the service uses its own servers, store, Kafka and settings: leave those out");
     }
-    boolean remote = url != null || (!local && variable(terminal, URL_VARIABLE).isPresent());
-    return remote ? Optional.of(connect(terminal, config.pool())) : Optional.empty();
+    return named(terminal, config, local);
   }
 
   public Optional<ApiClient> instead(Terminal terminal, ConfigOptions config) {
     return instead(terminal, config, false);
+  }
+
+  /** The service, with {@code --url}, or with {@code KEYJOURNAL_URL} and no setting. */
+  public Optional<ApiClient> ifNamed(Terminal terminal, ConfigOptions config) {
+    return named(terminal, config, config.hasSettings());
+  }
+
+  private Optional<ApiClient> named(Terminal terminal, ConfigOptions config, boolean local) {
+    boolean remote = url != null || (!local && variable(terminal, URL_VARIABLE).isPresent());
+    return remote ? Optional.of(connect(terminal, config.pool())) : Optional.empty();
   }
 
   public Optional<SSLContext> tls() {

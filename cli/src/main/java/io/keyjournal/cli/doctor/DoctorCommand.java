@@ -1,5 +1,7 @@
 package io.keyjournal.cli.doctor;
 
+import io.keyjournal.api.client.ApiClient;
+import io.keyjournal.cli.client.ServiceOptions;
 import io.keyjournal.cli.command.Action;
 import io.keyjournal.cli.command.ConfigOptions;
 import io.keyjournal.cli.command.ConfigOptions.Setting;
@@ -18,6 +20,7 @@ import io.keyjournal.wire.DuplicateServers;
 import io.keyjournal.wire.ServerDiagnosis;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,8 +28,12 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "doctor",
-    description = "Check servers, Kafka and a store before anything is deployed. Changes nothing.",
-    footer = "  keyjournal doctor --servers cache1,cache2 --kafka kafka:9092")
+    description =
+        "Check servers, Kafka, a store, and whether all writers journal. Changes nothing.",
+    footer = {
+      "  keyjournal doctor --servers cache1,cache2 --kafka kafka:9092",
+      "  keyjournal doctor --url http://127.0.0.1:8711"
+    })
 public final class DoctorCommand extends Action {
   record Diagnosis(List<Finding> findings, long problems, long warnings) {}
 
@@ -37,22 +44,20 @@ public final class DoctorCommand extends Action {
   @Option(names = "--store", paramLabel = "STORE", description = SharedOptions.STORE)
   @Nullable String store;
 
+  @Mixin ServiceOptions service = new ServiceOptions();
   @Mixin ConfigOptions config = new ConfigOptions();
 
   @Override
   protected Exit run(Terminal terminal) {
     Config settings = config.load(terminal);
     List<Finding> findings = new ArrayList<>();
-    try {
-      DuplicateServers.refuse(settings.requireServers(), settings.memcached());
-    } catch (BadInputException e) {
-      findings.add(
-          Finding.of("servers", "names", ServerDiagnosis.Level.PROBLEM, Causes.describe(e)));
+    Optional<ApiClient> running = service.ifNamed(terminal, config);
+    if (running.isEmpty() || !settings.servers().isEmpty()) {
+      findings.addAll(examineServers(settings));
     }
-    ServerDiagnosis.run(settings.requireServers(), settings.memcached())
-        .forEach(found -> findings.add(Finding.of(found)));
     settings.journal().ifPresent(journal -> findings.addAll(KafkaCheckup.run(journal)));
     Backups.openStore(settings).ifPresent(opened -> findings.add(examine(opened, settings.pool())));
+    running.ifPresent(api -> findings.addAll(ServiceCheckup.run(api)));
     Diagnosis diagnosis =
         new Diagnosis(
             findings,
@@ -63,6 +68,19 @@ public final class DoctorCommand extends Action {
       throw new KeyJournalException(findings.get(0).message());
     }
     return Exit.partialIf(diagnosis.problems() > 0);
+  }
+
+  private static List<Finding> examineServers(Config settings) {
+    List<Finding> findings = new ArrayList<>();
+    try {
+      DuplicateServers.refuse(settings.requireServers(), settings.memcached());
+    } catch (BadInputException e) {
+      findings.add(
+          Finding.of("servers", "names", ServerDiagnosis.Level.PROBLEM, Causes.describe(e)));
+    }
+    ServerDiagnosis.run(settings.requireServers(), settings.memcached())
+        .forEach(found -> findings.add(Finding.of(found)));
+    return findings;
   }
 
   private static Finding examine(SnapshotStore store, Pool pool) {

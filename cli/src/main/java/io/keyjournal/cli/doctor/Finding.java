@@ -6,7 +6,7 @@ import java.util.Locale;
 /**
  * One fact about a site.
  *
- * @param subject a server, Kafka or the store
+ * @param subject a server, Kafka, the store or the service
  * @param level {@code ok}, {@code warning} or {@code problem}
  */
 record Finding(String subject, String topic, String level, String message) {

@@ -1,4 +1,4 @@
-/** Checks a site before anything is deployed, changing nothing. */
+/** Checks a site, before or after anything is deployed, changing nothing. */
 @NullMarked
 package io.keyjournal.cli.doctor;
 

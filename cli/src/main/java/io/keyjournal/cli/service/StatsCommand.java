@@ -20,7 +20,8 @@ import picocli.CommandLine.Command;
 
 @Command(
     name = "stats",
-    description = "Show keys and bytes by server and prefix, TTLs, losses, lag and memory.",
+    description =
+        "Show keys and bytes by server and prefix, TTLs, losses, lag, memory and writers.",
     footer = {"  keyjournal stats", "  keyjournal stats --json"})
 public final class StatsCommand extends ServiceAction {
   @Override
@@ -44,6 +45,8 @@ public final class StatsCommand extends ServiceAction {
 
     void print() {
       summary();
+      WritersText writers = WritersText.of(stats);
+      terminal.line((writers.needsAttention() ? "! " : "") + "Writers: " + writers.message());
       stats.servers().forEach(this::troubles);
       for (Stats.UnknownServer unknown : stats.unknownServers()) {
         terminal.line(

@@ -1,5 +1,8 @@
 package io.keyjournal.server.routes;
 
+import io.keyjournal.api.Job;
+import io.keyjournal.api.ReconcileRequest;
+import io.keyjournal.api.ReconcileResult;
 import io.keyjournal.api.Route;
 import io.keyjournal.api.Stats;
 import io.keyjournal.core.Pool;
@@ -12,6 +15,7 @@ import io.keyjournal.index.stats.IndexHistory;
 import io.keyjournal.index.stats.IndexTotals;
 import io.keyjournal.index.stats.TtlBand;
 import io.keyjournal.schemas.LossCause;
+import io.keyjournal.server.jobs.JobRegistry;
 import io.keyjournal.wire.ServerStats;
 import io.keyjournal.wire.SlabMemory;
 import java.time.Instant;
@@ -25,11 +29,13 @@ public final class StatsRoutes {
   private final Pool pool;
   private final KeyIndex index;
   private final ServerWatcher watcher;
+  private final JobRegistry registry;
 
-  public StatsRoutes(Pool pool, KeyIndex index, ServerWatcher watcher) {
+  public StatsRoutes(Pool pool, KeyIndex index, ServerWatcher watcher, JobRegistry registry) {
     this.pool = pool;
     this.index = index;
     this.watcher = watcher;
+    this.registry = registry;
   }
 
   public void addTo(WebServer web) {
@@ -73,7 +79,27 @@ public final class StatsRoutes {
                         new Stats.LossesAt(
                             Instant.ofEpochMilli(at.getKey()), losses(at.getValue())))
                 .toList(),
-        gaps(history.gaps()));
+        gaps(history.gaps()),
+        writers(total));
+  }
+
+  private Stats.Writers writers(EntryTotals total) {
+    long unjournaled = total.keys() - total.journaled();
+    List<Job> reconciles =
+        registry.jobs().stream()
+            .filter(job -> job.request().equals(ReconcileRequest.ALL) && job.result() != null)
+            .limit(2)
+            .toList();
+    if (reconciles.isEmpty()) {
+      return new Stats.Writers(unjournaled, null, null);
+    }
+    Job last = reconciles.get(0);
+    return new Stats.Writers(
+        unjournaled,
+        last.finishedAt(),
+        reconciles.size() > 1 && last.result() instanceof ReconcileResult found
+            ? Long.valueOf(found.added() + found.changed())
+            : null);
   }
 
   private static Stats.OfServer server(
