@@ -24,6 +24,8 @@ public final class Benchmarks {
     Map<String, Row> known = rowsWithTargets();
     List<String> usual = List.copyOf(known.keySet());
     Shape.ALL.forEach(shape -> known.put(shape.name(), bench -> runShape(bench, shape)));
+    ProxyLoad.ALL.forEach(load -> known.put(load.name(), new ProxyBenchmark(List.of(load))));
+    known.put("proxy-php", new PhpSessionBenchmark());
     List<String> rows = new ArrayList<>();
     Map<String, Integer> sizes = new HashMap<>();
     for (String argument : arguments) {
@@ -40,13 +42,19 @@ public final class Benchmarks {
         System.exit(2);
       }
     }
+    // A fixture's broker would keep the JVM alive, after a failure too.
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (main, failure) -> {
+              main.getThreadGroup().uncaughtException(main, failure);
+              System.exit(1);
+            });
     for (String row : rows.isEmpty() ? usual : rows) {
       System.out.println(row);
       try (Bench bench = new Bench(sizes)) {
         requireNonNull(known.get(row)).run(bench);
       }
     }
-    // A fixture's broker would keep the JVM alive.
     System.exit(0);
   }
 
@@ -63,6 +71,12 @@ public final class Benchmarks {
     rows.put("app-sets", new AppSetsBenchmark());
     rows.put("guard", new GuardBenchmark());
     rows.put("vault", new VaultBenchmark());
+    rows.put(
+        "proxy",
+        bench -> {
+          new ProxyBenchmark(ProxyLoad.ALL).run(bench);
+          new PhpSessionBenchmark().run(bench);
+        });
     return rows;
   }
 

@@ -65,11 +65,20 @@ final class Callers implements AutoCloseable {
   }
 
   double[][] inTurns(List<Way> ways, int threads, int turns, Duration each) throws Exception {
+    return inTurns(
+        ways.stream()
+            .<Callable<Double>>map(way -> () -> callsPerSecond(way, threads, each))
+            .toList(),
+        turns);
+  }
+
+  /** The same for any timings, each of which gives its rate. */
+  static double[][] inTurns(List<? extends Callable<Double>> ways, int turns) throws Exception {
     double[][] rates = new double[ways.size()][turns];
     for (int turn = 0; turn < turns; turn++) {
       for (int i = 0; i < ways.size(); i++) {
         int way = (i + turn) % ways.size();
-        rates[way][turn] = callsPerSecond(ways.get(way), threads, each);
+        rates[way][turn] = ways.get(way).call();
       }
     }
     return rates;
