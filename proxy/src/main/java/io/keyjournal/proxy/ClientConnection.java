@@ -15,7 +15,6 @@ import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.codec.DecoderException;
 import java.io.IOException;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -33,8 +32,6 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
   /** Longer than the pauses between the calls of one page. */
   private static final long IDLE_MILLIS = 250;
 
-  private static final int MAX_LEASED_KEYS = 256;
-
   private final ProxyWorker worker;
   private final ListenerRouting routing;
   private final Channel channel;
@@ -42,7 +39,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
   private final InputBuffer input = new InputBuffer();
   private final ReplyQueue replies;
   private final Set<Key> guardedKeys = new HashSet<>();
-  private final Set<Key> leasedKeys = new LinkedHashSet<>();
+  private final LeasedKeys leasedKeys = new LeasedKeys();
 
   private @Nullable RequestParser parser;
 
@@ -115,6 +112,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
   void proceed() {
     isQueued = false;
     activeAt = worker.now();
+    leasedKeys.forgetUpTo(activeAt);
     replies.flush();
     parsingEnded |= replies.hasHungUp();
     boolean starved = startRequests();
@@ -254,9 +252,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
   private boolean isGuardedByClient(ProxyRequest request) {
     Key key = Key.wrap(request.key);
     if (request.handlesLease()) {
-      if (leasedKeys.add(key) && leasedKeys.size() > MAX_LEASED_KEYS) {
-        leasedKeys.remove(leasedKeys.iterator().next());
-      }
+      leasedKeys.add(key, worker.now() + worker.timeoutMillis);
       return true;
     }
     return (request.kind == Kind.ADD || request.kind == Kind.UPDATE_OR_CREATE)
@@ -355,7 +351,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
         input.bytes().capacity()
             + (parser == null ? 0 : parser.heldBytes())
             + (next == null ? 0 : next.frame.length)
-            + (long) leasedKeys.size() * Key.MAX_LENGTH
+            + leasedKeys.heldBytes()
             + replies.heldBytes();
     long change = held - accounted;
     accounted = held;
@@ -376,7 +372,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
     parser = null;
     next = null;
     input.clear();
-    leasedKeys.clear();
+    leasedKeys.forgetUpTo(Long.MAX_VALUE);
     replies.discard();
     worker.remove(this);
     Sockets.close(channel);
@@ -389,7 +385,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
     parsingEnded = true;
     parser = null;
     input.clear();
-    leasedKeys.clear();
+    leasedKeys.forgetUpTo(Long.MAX_VALUE);
     replies.hangUp();
     if (!finished && !channel.isOpen()) {
       finished = true;

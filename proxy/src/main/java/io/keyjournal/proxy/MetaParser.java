@@ -46,7 +46,7 @@ final class MetaParser {
       return reply(BAD_FORMAT);
     }
     if (line.count() > MAX_TOKENS && command != 'e') {
-      return reply("CLIENT_ERROR options flags " + (command == 'g' ? "are too long" : "too long"));
+      return tooManyFlags();
     }
     int size = command == 's' ? line.signed(2, 0) : -1;
     if (command == 's' && (line.isMalformed() || !TextParser.isSize(size))) {
@@ -59,12 +59,17 @@ final class MetaParser {
       parser.toSkip = command == 's' ? size + 2L : 0;
       return reply(fault);
     }
-    MetaRequest request = describe(key);
     String name = base64 ? Base64.getEncoder().encodeToString(key) : line.text(1);
     if (command == 's' && parser.skipsValue(size)) {
-      return request.deletingInstead(
+      MetaRequest delete = new MetaRequest('d');
+      parser.setKey(delete, key);
+      return delete.deletingInstead(
           bytesOf("md " + name + (base64 ? " b\r\n" : "\r\n")),
           bytesOf(TextParser.TOO_LARGE + "\r\n"));
+    }
+    MetaRequest request = describe(key);
+    if (request.addedFlags && !request.quiet && line.count() == MAX_TOKENS) {
+      return tooManyFlags();
     }
     String head = loudLine(request, name, size, base64);
     if (head.length() > TextParser.MAX_LINE - 32) {
@@ -75,6 +80,10 @@ final class MetaParser {
     }
     request.frame = bytesOf(head + "\r\n");
     return request;
+  }
+
+  private ProxyRequest tooManyFlags() {
+    return reply("CLIENT_ERROR options flags " + (command == 'g' ? "are too long" : "too long"));
   }
 
   private int flag(char letter) {

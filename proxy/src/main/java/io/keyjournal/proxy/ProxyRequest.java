@@ -110,6 +110,9 @@ abstract class ProxyRequest {
   boolean resent;
   boolean hit;
 
+  /** Whether it went out as one key of a longer get, so that its reply has no END of its own. */
+  boolean mergedWithNext;
+
   /** Whether the piece that was last looked at is not for the client. */
   boolean hidden;
 
@@ -127,7 +130,7 @@ abstract class ProxyRequest {
    * Looks at the next piece of the reply, and sets the outcome if it is the last. It may rewrite
    * the piece in place, and move the reader index to its new start.
    *
-   * @return its length; 0 if it is not all there
+   * @return its length; 0 if it is not all there, or if a merged get has missed
    * @throws ProtocolException if it cannot be the reply to this request
    */
   abstract int nextPiece(ByteBuf in, TextLine line) throws ProtocolException;

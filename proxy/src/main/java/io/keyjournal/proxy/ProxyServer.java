@@ -21,6 +21,7 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
@@ -105,7 +106,9 @@ public final class ProxyServer implements AutoCloseable {
     site = new ProxySite(config, recorder, blocking);
     loops =
         new MultiThreadIoEventLoopGroup(
-            settings.threads(), Threads.daemons("proxy"), NioIoHandler.newFactory());
+            settings.threads(),
+            new DefaultThreadFactory("keyjournal-proxy", true),
+            NioIoHandler.newFactory());
     try {
       for (int number = 0; number < settings.threads(); number++) {
         EventLoop loop = loops.next();

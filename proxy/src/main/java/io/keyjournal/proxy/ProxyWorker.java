@@ -2,7 +2,6 @@ package io.keyjournal.proxy;
 
 import io.keyjournal.core.Server;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.EventLoop;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -125,7 +124,7 @@ final class ProxyWorker implements Executor {
   }
 
   ByteBuf buffer(int atLeast) {
-    return ByteBufAllocator.DEFAULT.ioBuffer(Math.max(2048, atLeast));
+    return Sockets.BUFFERS.ioBuffer(Math.max(2048, atLeast));
   }
 
   void add(ClientConnection client) {

@@ -22,6 +22,9 @@ final class ReplyQueue {
   /** What a request costs besides its bytes. */
   private static final int REQUEST_BYTES = 200;
 
+  /** So that a large value and the END after it go out in one write. */
+  private static final int ROOM_FOR_END = TextRequest.END.length();
+
   private final ProxyWorker worker;
   private final Channel channel;
   private final Runnable onWritten;
@@ -107,13 +110,17 @@ final class ReplyQueue {
     if (skipping || discarding) {
       return;
     }
-    if (out == null) {
-      out = worker.buffer(length);
-    }
-    out.writeBytes(piece, piece.readerIndex(), length);
-    if (out.readableBytes() >= ProxyWorker.LARGE_WRITE) {
+    if (out != null && length > out.writableBytes() && isLarge(out.readableBytes() + length)) {
       flush();
     }
+    if (out == null) {
+      out = worker.buffer(length + ROOM_FOR_END);
+    }
+    out.writeBytes(piece, piece.readerIndex(), length);
+  }
+
+  private static boolean isLarge(int bytes) {
+    return bytes >= ProxyWorker.LARGE_WRITE;
   }
 
   void end(ProxyRequest request) {
@@ -135,6 +142,9 @@ final class ReplyQueue {
       if (first != null) {
         writeEarlyPart(first);
       }
+    }
+    if (out != null && isLarge(out.readableBytes())) {
+      flush();
     }
   }
 

@@ -7,6 +7,7 @@ import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.recorder.WriteOutcome;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -42,6 +43,8 @@ final class ServerLink {
   private final boolean shared;
   private final ProxyWorker worker;
   private final TextLine line = new TextLine();
+  private final GetMerger gets = new GetMerger();
+  private final ByteBuf endLine = Unpooled.wrappedBuffer(TextLine.bytesOf(TextRequest.END));
   private final Queue<ProxyRequest> held = new ArrayDeque<>();
   private final Queue<ProxyRequest> sent = new ArrayDeque<>();
 
@@ -131,7 +134,7 @@ final class ServerLink {
       out = worker.buffer(request.frame.length);
       worker.flushLater(this);
     }
-    out.writeBytes(request.frame);
+    gets.write(request, out);
     if (out.readableBytes() >= ProxyWorker.LARGE_WRITE) {
       flush();
     }
@@ -140,6 +143,7 @@ final class ServerLink {
   void flush() {
     ByteBuf batch = out;
     out = null;
+    gets.endRun();
     if (batch != null && channel != null) {
       Sockets.write(channel, batch);
     } else if (batch != null) {
@@ -303,16 +307,18 @@ final class ServerLink {
         throw new ProtocolException("it sent a reply that was not asked for");
       }
       int length = request.nextPiece(in, line);
-      if (length == 0) {
-        return false;
-      }
-      if (!request.hidden) {
-        requireNonNull(request.receiver).onPiece(request, in, length);
+      ProxyRequest.Receiver receiver = requireNonNull(request.receiver);
+      if (length > 0 && !request.hidden) {
+        receiver.onPiece(request, in, length);
       }
       in.skipBytes(length);
-      if (request.outcome != null) {
-        end(sent.remove(), request.outcome);
+      if (request.outcome == null) {
+        return length > 0;
       }
+      if (request.mergedWithNext && !request.continued) {
+        receiver.onPiece(request, endLine, endLine.readableBytes());
+      }
+      end(sent.remove(), request.outcome);
       return true;
     }
 

@@ -8,6 +8,9 @@ import io.keyjournal.wire.ConnectionSettings;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
@@ -20,6 +23,7 @@ import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.util.ResourceLeakDetector;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -39,6 +43,19 @@ import java.util.function.Consumer;
 final class Sockets {
   /** PHP opens a connection for each request, so they come in bursts. */
   private static final int BACKLOG = 4096;
+
+  /** Netty's default takes fresh memory from the system for most buffers of a large value. */
+  static final ByteBufAllocator BUFFERS = PooledByteBufAllocator.DEFAULT;
+
+  /** One read takes the replies to many clients. */
+  private static final int SERVER_READ = 256 << 10;
+
+  static {
+    // It samples buffers with a stack trace each, which costs several percent.
+    if (System.getProperty("io.netty.leakDetection.level") == null) {
+      ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
+    }
+  }
 
   private Sockets() {}
 
@@ -65,6 +82,10 @@ final class Sockets {
                               ? NioDomainSocketChannel.class
                               : NioSocketChannel.class)
                       .option(ChannelOption.AUTO_READ, false)
+                      .option(ChannelOption.ALLOCATOR, BUFFERS)
+                      .option(
+                          ChannelOption.RECVBUF_ALLOCATOR,
+                          new AdaptiveRecvByteBufAllocator(2048, 2048, SERVER_READ))
                       .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, worker.connectTimeoutMillis())
                       .handler(handler)
                       .connect(address);
@@ -99,6 +120,7 @@ final class Sockets {
             .group(loops)
             .option(ChannelOption.SO_BACKLOG, BACKLOG)
             .option(ChannelOption.AUTO_READ, false)
+            .childOption(ChannelOption.ALLOCATOR, BUFFERS)
             .childHandler(
                 new ChannelInitializer<>() {
                   @Override

@@ -24,6 +24,8 @@ class TextRequest extends ProxyRequest {
     STREAM
   }
 
+  static final String END = "END\r\n";
+
   Shape shape = Shape.LINE;
   boolean withCas;
 
@@ -57,6 +59,11 @@ class TextRequest extends ProxyRequest {
     return false;
   }
 
+  /** Whether it is a client's get or gets of one key. */
+  final boolean isSingleGet() {
+    return shape == Shape.VALUES && kind == null && keyCount == 1 && key.length > 0;
+  }
+
   @Override
   int nextPiece(ByteBuf in, TextLine line) throws ProtocolException {
     int length = TextLine.lengthIn(in, 0);
@@ -65,6 +72,10 @@ class TextRequest extends ProxyRequest {
     }
     line.load(in, length);
     hidden = quiet;
+    if (mergedWithNext && isReplyToLaterGet(line)) {
+      outcome = WriteOutcome.NOT_FOUND;
+      return 0;
+    }
     if (shape == Shape.VALUES) {
       return line.is(0, "VALUE") ? value(in, line, length) : endOfValues(line, length);
     }
@@ -74,6 +85,12 @@ class TextRequest extends ProxyRequest {
       outcome = outcomeOf(line);
     }
     return length;
+  }
+
+  private boolean isReplyToLaterGet(TextLine line) {
+    return line.is(0, "VALUE")
+        ? line.count() > 1 && !line.is(1, key, 0, key.length)
+        : line.is(0, "END");
   }
 
   private boolean goesOn(TextLine line) {
@@ -92,10 +109,15 @@ class TextRequest extends ProxyRequest {
     flags = (int) line.unsigned(2, 0);
     cas = line.count() > 4 ? line.unsigned(4, 0) : 0;
     int whole = withValue(in, line, length, 3);
-    if (whole > 0) {
-      requireAskedFor(line);
-      hit = true;
+    if (whole == 0) {
+      return 0;
     }
+    if (mergedWithNext) {
+      outcome = WriteOutcome.APPLIED;
+    } else {
+      requireAskedFor(line);
+    }
+    hit = true;
     return whole;
   }
 
@@ -158,7 +180,7 @@ class TextRequest extends ProxyRequest {
   @Override
   byte[] refusal(WriteOutcome why) {
     if (shape == Shape.VALUES) {
-      return bytesOf(continued ? "" : "END\r\n");
+      return bytesOf(continued ? "" : END);
     }
     boolean stores = size >= 0 && kind != Kind.CAS;
     return quiet ? NOTHING : bytesOf((stores ? "NOT_STORED" : why.name()) + "\r\n");

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 /** What clients meet while a server, the vault or Kafka is away. */
 class OutageTest {
   private static final String NO_KAFKA = "kafka.brokers=127.0.0.1:" + Ports.free();
+  private static final URI AWAY = URI.create("http://" + new Server(Ports.LOOPBACK, Ports.free()));
 
   @AutoClose private final WriterSite site = new WriterSite();
 
@@ -72,8 +73,7 @@ class OutageTest {
 
   @Test
   void aVaultThatIsAwayIsNoMissUnlessTheProxyFailsOpen() throws IOException {
-    URI away = URI.create("http://" + new Server(Ports.LOOPBACK, Ports.free()));
-    TestProxy proxy = site.own(new TestProxy(site, away));
+    TestProxy proxy = site.own(new TestProxy(site, AWAY));
     for (String read :
         List.of(
             "get page session:1\r\n",
@@ -94,7 +94,7 @@ class OutageTest {
     assertThat(writer.ask("set session:1 0 0 0\r\n")).isEqualTo("STORED");
     assertThat(writer.ask("delete session:1")).isEqualTo("DELETED");
 
-    TestProxy open = site.own(new TestProxy(site, away, "proxy.fail-open=true"));
+    TestProxy open = site.own(new TestProxy(site, AWAY, "proxy.fail-open=true"));
     assertThat(site.own(open.connect()).ask("get session:1")).isEqualTo("END");
   }
 
@@ -123,6 +123,22 @@ class OutageTest {
     assertThat(site.stranger().get("session:1")).isEmpty();
     assertThat(site.stranger().get("session:3")).as("a logout is made all the same").isEmpty();
     assertThat(allowed.line()).isEqualTo("STORED");
+  }
+
+  @Test
+  void aLibraryThatHasLeasedAKeyCreatesItWithoutASecondRepair() throws IOException {
+    RawClient library = site.own(site.own(new TestProxy(site, AWAY)).connect());
+    String lease = TextRequest.textOf(Lease.newValue());
+    for (int key = 0; key < 1000; key++) {
+      library.send(
+          "add session:%d %d 9 %d noreply\r\n%s\r\n"
+              .formatted(key, Lease.FLAGS, Lease.SIZE, lease));
+    }
+    assertThat(library.ask("mn")).isEqualTo("MN");
+    assertThat(site.stranger().delete("session:0")).isTrue();
+
+    assertThat(library.ask("add session:0 0 0 1\r\nv")).isEqualTo("STORED");
+    assertThat(library.ask("add session:other 0 0 1\r\nv")).startsWith("SERVER_ERROR");
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.keyjournal.embedded.LocalMemcached;
+import io.keyjournal.recorder.contract.ScriptedSink;
 import io.keyjournal.recorder.contract.WriterSite;
 import java.io.IOException;
 import java.util.Base64;
@@ -51,6 +52,20 @@ class SharingTest {
     assertThat(client.through("NOT_FOUND\r\n"))
         .startsWith("VA 1 k" + key + "\r\nv\r\nCLIENT_ERROR bad command line format\r\nME " + key);
     assertThat(proxy.server.status().failed()).isZero();
+  }
+
+  @Test
+  void getsThatGoOutTogetherKeepTheirOwnReplies() throws IOException {
+    RawClient client = connect(start());
+    assertThat(client.ask("set a 0 0 1\r\n1")).isEqualTo("STORED");
+    assertThat(client.ask("set b 0 0 5\r\nEND\r\n")).isEqualTo("STORED");
+    String gets =
+        "get x\r\nget a\r\nget y\r\nget b\r\nget a\r\ngets b\r\ngets z\r\nget a b\r\nget z\r\n";
+    String requests = gets.repeat(20) + "mn\r\n";
+
+    assertThat(client.send(requests).through("MN\r\n"))
+        .isEqualTo(
+            site.own(new RawClient(site.memcached.server())).send(requests).through("MN\r\n"));
   }
 
   @Test
@@ -111,6 +126,15 @@ class SharingTest {
 
     assertThat(client.ask("set k 0 0 2000000\r\n" + LARGE.repeat(4))).isEqualTo("STORED");
     assertThat(client.ask("set k 0 0 2000000000")).isEqualTo(TextParser.TOO_LARGE);
+  }
+
+  @Test
+  void anOversizedStoreOfAMissingGuardedKeyGetsTheServersWords() throws IOException {
+    TestProxy proxy = site.own(new TestProxy(site, site.own(new ScriptedSink(site.pool)).url()));
+
+    assertThat(connect(proxy).ask("ms session:1 2000000")).isEqualTo(TextParser.TOO_LARGE);
+    assertThat(connect(proxy).ask("set session:1 0 0 2000000")).isEqualTo(TextParser.TOO_LARGE);
+    assertThat(proxy.server.status().failed()).isZero();
   }
 
   @Test
