@@ -11,9 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -41,7 +39,6 @@ final class StaleCopies {
   private final Map<StaleCopy, Long> notedAt = new LinkedHashMap<>();
 
   private final VaultClient vault;
-  private final Set<String> everReached = ConcurrentHashMap.newKeySet();
   private volatile long othersAgreeAt = System.nanoTime();
   private volatile CompletableFuture<?> removed = completedFuture(true);
 
@@ -96,9 +93,8 @@ final class StaleCopies {
   @SuppressWarnings("FutureReturnValueIgnored") // Later requests queue behind the deletes.
   void removeFrom(Connection reached) {
     String server = reached.server();
-    if (!everReached.add(server)) {
-      othersAgreeAt = System.nanoTime() + OTHERS_RECONNECT.toNanos();
-    }
+    // Also the first time: the server may have come back just before this writer started.
+    othersAgreeAt = System.nanoTime() + OTHERS_RECONNECT.toNanos();
     dueOn(server).forEach(copy -> delete(reached, copy.key));
     awaitToo(vault.removeFrom(List.of(server), Optional.empty()));
   }

@@ -49,11 +49,18 @@ class FailoverTest {
     await().until(() -> late.getAvailableServers().size() + back.getAvailableServers().size() == 2);
     first.restart();
     await().until(() -> back.getAvailableServers().size() == 2);
+    MemcachedClient startedSince = GuardedSite.attach(site.journal(), both);
 
-    for (int i = 0; i < 20; i++) {
-      String key = "session:" + i;
-      MemcachedClient one = i < 10 ? back : late;
-      MemcachedClient other = i < 10 ? late : back;
+    assertTheyAgree(back, late, "session:a");
+    assertTheyAgree(late, back, "session:b");
+    assertTheyAgree(late, startedSince, "session:c");
+    assertThat(late.getAvailableServers()).hasSize(1);
+  }
+
+  private static void assertTheyAgree(MemcachedClient one, MemcachedClient other, String prefix)
+      throws Exception {
+    for (int i = 0; i < 10; i++) {
+      String key = prefix + i;
       one.set(key, 0, "old");
       other.set(key, 0, "new");
       assertThat(one.<String>get(key)).as(key).isNotEqualTo("old");
@@ -61,7 +68,6 @@ class FailoverTest {
       other.delete(key);
       assertThat(one.<String>get(key)).as(key).isNull();
     }
-    assertThat(late.getAvailableServers()).hasSize(1);
   }
 
   @Test
