@@ -30,8 +30,13 @@ public final class Php {
             "php-memcache");
     List<String> line = new ArrayList<>();
     if (php.isUnpacked()) {
-      // Unpacked packages come with no configuration that would load the extensions.
-      line.add("-n");
+      // Unpacked packages come with no configuration, so this stands for Debian's.
+      line.addAll(
+          List.of(
+              "-n",
+              "-ddisplay_errors=0",
+              "-dlog_errors=1",
+              "-derror_reporting=E_ALL&~E_DEPRECATED"));
       for (String name : List.of("igbinary", "msgpack", "memcached", "memcache")) {
         line.add("-dextension=" + php.files("usr/lib/php/*/" + name + ".so").get(0));
       }
