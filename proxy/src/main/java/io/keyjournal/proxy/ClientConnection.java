@@ -38,6 +38,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
   private final String source;
   private final InputBuffer input = new InputBuffer();
   private final ReplyQueue replies;
+  private final AwaitedReads awaitedReads = new AwaitedReads();
   private final Set<Key> guardedKeys = new HashSet<>();
   private final LeasedKeys leasedKeys = new LeasedKeys();
 
@@ -78,16 +79,23 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
     if (event instanceof ChannelInputShutdownEvent) {
-      inputEnded = true;
+      endInput();
       proceedLater();
     }
   }
 
   @Override
   public void channelInactive(ChannelHandlerContext context) {
-    inputEnded = true;
+    endInput();
     replies.discard();
     proceedLater();
+  }
+
+  private void endInput() {
+    if (!inputEnded && !worker.site.settings.failOpen()) {
+      awaitedReads.givenUp().forEach(key -> worker.site.failedReads.add(source, key));
+    }
+    inputEnded = true;
   }
 
   @Override
@@ -114,6 +122,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
     activeAt = worker.now();
     leasedKeys.forgetUpTo(activeAt);
     replies.flush();
+    if (replies.isEmpty()) {
+      awaitedReads.answered();
+    }
     parsingEnded |= replies.hasHungUp();
     boolean starved = startRequests();
     account();
@@ -235,9 +246,12 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pro
       int writes = request.kind == null ? 0 : 1;
       guardedKeys.add(key);
       guardedWrites += writes;
+      if (request.reads) {
+        awaitedReads.add(key);
+      }
       answerWith(
           request,
-          new GuardedCall(worker, routing, request, source).start(),
+          new GuardedCall(worker, routing, request, source).start(() -> !inputEnded),
           () -> {
             guardedKeys.remove(key);
             guardedWrites -= writes;

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One request about a guarded key: hands it to the guard, and puts the result into words. */
@@ -54,7 +55,7 @@ final class GuardedCall implements WriterPool {
    * client that runs into its own may take that for a miss.
    */
   @SuppressWarnings("FutureReturnValueIgnored") // The result has either ending.
-  CompletableFuture<byte[]> start() {
+  CompletableFuture<byte[]> start(BooleanSupplier clientWaits) {
     FailedReads failedReads = worker.site.failedReads;
     Key key = Key.wrap(request.key);
     if (request.kind == Kind.SET && failedReads.includes(source, key)) {
@@ -69,7 +70,9 @@ final class GuardedCall implements WriterPool {
     return result.whenComplete(
         (reply, failure) -> {
           if (failure == null) {
-            failedReads.remove(source, key);
+            if (clientWaits.getAsBoolean()) {
+              failedReads.remove(source, key);
+            }
           } else if (request.reads && !worker.site.settings.failOpen()) {
             failedReads.add(source, key);
           }

@@ -99,6 +99,28 @@ class OutageTest {
   }
 
   @Test
+  void aClientThatTimesOutOnAReadMayNotSetTheKeyUntilItHasReadIt() throws IOException {
+    ScriptedSink sink = sink();
+    sink.hold("session:1", "cart");
+    TestProxy proxy = site.own(new TestProxy(site, sink.url()));
+    RawClient impatient = site.own(proxy.connect());
+    sink.duringNextLookup(
+        () -> {
+          Thread.sleep(AwaitedReads.LEAST_TIMEOUT.toMillis());
+          impatient.close();
+          return true;
+        });
+    impatient.send("get session:1\r\n");
+    awaitRequests(proxy, 1);
+    await().atMost(WriterSite.PATIENCE).until(() -> proxy.server.status().connections() == 0);
+
+    RawClient next = site.own(proxy.connect());
+    assertThat(next.ask("set session:1 0 0 0\r\n")).contains("read it again first");
+    assertThat(next.ask("mg session:1 s")).isEqualTo("HD s4");
+    assertThat(next.ask("set session:1 0 0 0\r\n")).isEqualTo("STORED");
+  }
+
+  @Test
   void withoutKafkaOnlyGuardedWritesFailUnlessTheProxyFailsOpen() throws IOException {
     URI sink = sink().url();
     TestProxy proxy =
