@@ -6,6 +6,7 @@ import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.faults.deployment.Deployment;
 import io.keyjournal.faults.model.HistoryEntry.Fault;
 import io.keyjournal.faults.model.HistoryEntry.FaultKind;
+import io.keyjournal.faults.model.HistoryEntry.Write;
 import io.keyjournal.faults.model.KeyFamily;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -75,6 +76,7 @@ record FaultPlan(long seed, Deployment.Size size, List<PlannedFault> faults) {
     for (String app : Deployment.APPS) {
       round.add(4, app, FaultKind.KILL, FaultKind.PAUSE, FaultKind.CLOCK_STEP);
     }
+    round.add(4, Write.PROXY, FaultKind.KILL, FaultKind.PAUSE, FaultKind.RESTART);
     round.add(1, Deployment.MIRROR, FaultKind.KILL);
     for (String server : KeyFamily.SERVERS) {
       // Most promises are about what follows a loss.

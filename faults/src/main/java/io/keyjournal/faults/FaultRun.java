@@ -44,7 +44,7 @@ import java.util.function.Consumer;
 final class FaultRun {
   private static final int FAULTS_PER_PROGRESS_LINE = 20;
 
-  private static final int FAULTS_WORTH_AN_ARCHIVE = 100;
+  private static final int FAULTS_WORTH_AN_ARCHIVE = 150;
   private static final int WRITES_BEFORE_FAULTS = 300;
 
   private final FaultPlan plan;
@@ -70,7 +70,7 @@ final class FaultRun {
     this.directory = directory;
     this.notes = notes;
     this.progress = progress;
-    deployment = new Deployment(directory, plan.size(), violations::add);
+    deployment = new Deployment(directory, plan.size(), notes, violations::add);
     injector = new FaultInjector(deployment, disk, notes, plan.seed());
     service = new PoolApi(deployment.services());
     operator = new Operator(service);
@@ -98,6 +98,9 @@ final class FaultRun {
       IdleKeys idle = new IdleKeys(deployment.steady(), service);
       deployment.start(supervisor);
       tell("the service is ready");
+      if (plan.faults().size() >= FAULTS_WORTH_AN_ARCHIVE) {
+        deployment.shareClasses();
+      }
       goOnAfter("the faults", () -> underLoad(idle));
       deployment.stopApps();
       tell("settling");
@@ -107,7 +110,7 @@ final class FaultRun {
       Files.write(directory.resolve("jobs.txt"), jobs.stream().map(ApiJson::text).toList());
       Operator.purges(jobs).forEach(notes::add);
       Operator.restores(jobs, deployment).forEach(notes::add);
-      topics = new TopicCheck(deployment.kafka(), notes);
+      topics = new TopicCheck(deployment.kafka(), notes, directory.resolve("journal.txt"));
     }
     tell("judging");
     return judge(jobs, topics);
@@ -142,9 +145,6 @@ final class FaultRun {
       Wait.until(
           "a restore has put a value back, and the guard a lost and an evicted one",
           this::provesRecovery);
-      if (plan.faults().size() >= FAULTS_WORTH_AN_ARCHIVE) {
-        deployment.shareClasses();
-      }
       tell("values come back, so the faults begin");
       operator.keepBusy(workers, new Random(plan.seed()));
       long start = System.nanoTime();

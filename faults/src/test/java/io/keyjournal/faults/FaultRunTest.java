@@ -33,6 +33,7 @@ class FaultRunTest {
             new PlannedFault(FaultKind.CUT, "apps>a", 1500, 500),
             new PlannedFault(FaultKind.WARM_RESTART, "b", 0, 500),
             new PlannedFault(FaultKind.KILL, "app1", 0, 500),
+            new PlannedFault(FaultKind.RESTART, "proxy", 0, 0),
             new PlannedFault(FaultKind.REBOOT, FaultPlan.HOST, 0, 500));
 
     Report report =
@@ -59,6 +60,7 @@ class FaultRunTest {
             "sink2",
             "app2",
             "mirror",
+            "proxy",
             "postgres",
             "apps>b",
             "nodes>kafka");

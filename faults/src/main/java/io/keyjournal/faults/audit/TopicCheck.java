@@ -18,6 +18,9 @@ import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.EventCodec;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,9 +41,10 @@ public final class TopicCheck {
   private final Map<AppCallRule.Stream, Long> commands = new HashMap<>();
   private final Map<String, Long> declared = new HashMap<>();
   private final Set<String> leaking = new TreeSet<>();
+  private final List<String> lines = new ArrayList<>();
 
-  /** Notes when the vault was told to recheck its values. */
-  public TopicCheck(String kafka, HistoryLog notes) {
+  /** Notes when the vault was told to recheck its values, and writes the journal out as text. */
+  public TopicCheck(String kafka, HistoryLog notes, Path text) throws IOException {
     this.notes = notes;
     config = JournalConfig.of(kafka, Pool.DEFAULT);
     codec = config.codec();
@@ -61,6 +65,7 @@ public final class TopicCheck {
         consumer.poll(Duration.ofMillis(100)).forEach(this::add);
       }
     }
+    Files.write(text, lines);
   }
 
   private void add(ConsumerRecord<byte[], byte[]> record) {
@@ -71,6 +76,8 @@ public final class TopicCheck {
       return;
     }
     Event event = codec.decode(record.value());
+    lines.add(
+        "%d %d@%d %s".formatted(record.timestamp(), record.partition(), record.offset(), event));
     if (doubtsTheVault(event)) {
       notes.add(new VaultRecheck(record.timestamp()));
     }

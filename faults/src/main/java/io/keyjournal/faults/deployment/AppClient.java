@@ -3,7 +3,6 @@ package io.keyjournal.faults.deployment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.code.yanf4j.core.Session;
-import io.keyjournal.faults.model.AppCallRule;
 import io.keyjournal.faults.model.HistoryEntry.Failover;
 import io.keyjournal.faults.model.HistoryEntry.Op;
 import io.keyjournal.faults.model.HistoryEntry.Outcome;
@@ -18,15 +17,18 @@ import io.keyjournal.producer.KeyJournal;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.MemcachedClientBuilder;
+import net.rubyeye.xmemcached.command.BinaryCommandFactory;
 import net.rubyeye.xmemcached.exception.MemcachedException;
 import net.rubyeye.xmemcached.transcoders.CachedData;
 import net.rubyeye.xmemcached.transcoders.PrimitiveTypeTranscoder;
 
-/** Makes calls through a journaled client, and notes them. */
+/** Makes calls through the library or the proxy, and notes them. */
 final class AppClient {
   /** Passes bytes and flags through, and takes text for an append or a new counter. */
-  static final class Untouched extends PrimitiveTypeTranscoder<Object> {
+  private static final class Untouched extends PrimitiveTypeTranscoder<Object> {
     @Override
     public CachedData encode(Object value) {
       return value instanceof CachedData item
@@ -40,16 +42,16 @@ final class AppClient {
     }
   }
 
-  private final String name;
-  private final KeyJournal journal;
+  private final Supplier<String> name;
+  private final Optional<KeyJournal> journal;
   private final MemcachedClient cache;
   private final Optional<HomeLocator> locator;
   private final HistoryLog notes;
 
-  /** Without a locator, the client has one server. */
+  /** Without a journal, the client calls the proxy. Without a locator, it has one server. */
   AppClient(
-      String name,
-      KeyJournal journal,
+      Supplier<String> name,
+      Optional<KeyJournal> journal,
       MemcachedClient cache,
       Optional<HomeLocator> locator,
       HistoryLog notes) {
@@ -60,24 +62,47 @@ final class AppClient {
     this.notes = notes;
   }
 
+  static void configure(MemcachedClientBuilder builder, boolean binary, long timeoutMillis) {
+    builder.setOpTimeout(timeoutMillis);
+    builder.setHealSessionInterval(100);
+    builder.setTranscoder(new Untouched());
+    if (binary) {
+      builder.setCommandFactory(new BinaryCommandFactory());
+    }
+  }
+
+  /** The library journals a call that reaches no server. A proxy that is away does not. */
+  boolean isWorthCalling() {
+    return journal.isPresent() || !cache.getAvailableServers().isEmpty();
+  }
+
+  /** A proxy never gives a miss that is in doubt. */
+  private long doubts() {
+    return journal.map(library -> library.stats().inDoubt()).orElse(0L);
+  }
+
   void read(String key) {
+    String client = name.get();
     long start = System.currentTimeMillis();
-    long doubts = journal.stats().inDoubt();
+    long doubts = doubts();
     BooleanSupplier wentHome = watchRoute(key);
     try {
       CachedData item = cache.get(key);
       long end = System.currentTimeMillis();
-      boolean inDoubt = item == null && journal.stats().inDoubt() > doubts;
+      boolean inDoubt = item == null && doubts() > doubts;
       Source source = inDoubt ? Source.LIBRARY_IN_DOUBT : Source.LIBRARY;
       Version version = item == null ? null : Version.of(key, item.getData(), item.getFlag());
       if (counts(key, wentHome)) {
         notes.add(new Read(source, key, start, end, version, null));
       }
       if (item == null && KeyFamily.of(key).isGuarded()) {
-        notes.add(new VaultAnswer(name, start, end, !inDoubt));
+        notes.add(new VaultAnswer(client, start, end, !inDoubt));
       }
     } catch (MemcachedException | TimeoutException | InterruptedException unanswered) {
-      // A read that fails says nothing about the key.
+      // A read that fails says nothing about the key, and is how a proxy shows its doubt.
+      if (journal.isEmpty() && KeyFamily.of(key).isGuarded()) {
+        notes.add(new VaultAnswer(client, start, System.currentTimeMillis(), false));
+      }
     }
   }
 
@@ -86,8 +111,11 @@ final class AppClient {
     BooleanSupplier wentHome = watchRoute(write.key());
     try {
       Write answered = send(write);
+      boolean sameLife = write.client().equals(name.get());
       notes.add(
-          counts(write.key(), wentHome) ? answered : write.ended(write.op(), Outcome.UNKNOWN));
+          sameLife && counts(write.key(), wentHome)
+              ? answered
+              : write.ended(write.op(), Outcome.UNKNOWN));
     } catch (MemcachedException | TimeoutException | InterruptedException e) {
       notes.add(write.ended(write.op(), Outcome.UNKNOWN));
     }
@@ -104,7 +132,7 @@ final class AppClient {
     if (wentHome.getAsBoolean()) {
       return true;
     }
-    notes.add(new Failover(name, key, System.currentTimeMillis()));
+    notes.add(new Failover(name.get(), key, System.currentTimeMillis()));
     return KeyFamily.of(key).isGuarded();
   }
 
@@ -113,7 +141,7 @@ final class AppClient {
     String key = write.key();
     Version fresh = new Version(write.id(), 0);
     if (write.op() == Op.UPDATE && KeyFamily.of(key).isCounter()) {
-      long count = cache.incr(key, 1, fresh.count(), AppCallRule.TIMEOUT_MILLIS, write.ttl());
+      long count = cache.incr(key, 1, fresh.count(), cache.getOpTimeout(), write.ttl());
       return write.ended(count == fresh.count() ? Op.SET : Op.UPDATE, Outcome.APPLIED);
     }
     return write.answered(

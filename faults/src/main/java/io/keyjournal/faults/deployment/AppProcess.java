@@ -6,7 +6,6 @@ import io.keyjournal.api.ApiJson;
 import io.keyjournal.core.operation.CancelledException;
 import io.keyjournal.faults.model.AppCallRule;
 import io.keyjournal.faults.model.HistoryEntry.Delivery;
-import io.keyjournal.faults.model.HistoryEntry.Op;
 import io.keyjournal.faults.model.HistoryLog;
 import io.keyjournal.faults.model.KeyFamily;
 import io.keyjournal.producer.KeyJournal;
@@ -24,7 +23,6 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import net.rubyeye.xmemcached.MemcachedClientBuilder;
 import net.rubyeye.xmemcached.XMemcachedClientBuilder;
-import net.rubyeye.xmemcached.command.BinaryCommandFactory;
 import net.rubyeye.xmemcached.utils.AddrUtil;
 
 /** A process that uses the library on every server until it is stopped, and notes each call. */
@@ -47,24 +45,20 @@ final class AppProcess {
       List<String> servers) {}
 
   private static final int SMALL_BUFFER = 60;
-  private static final int WRITES_PER_FLUSH = 4000;
   private static final List<Integer> SKEW_SECONDS = List.of(0, 5, -5, 600, -600, 86_400);
-  private static final List<KeyFamily> GUARDED =
-      List.of(KeyFamily.SESSION, KeyFamily.QUOTA, KeyFamily.CART);
-  private static final List<KeyFamily> UNGUARDED =
-      List.of(KeyFamily.PAGE, KeyFamily.VIEWS, KeyFamily.SHARED);
 
   private final Settings settings;
   private final HistoryLog notes;
   private final KeyJournal journal;
   private final Workers workers = new Workers();
+  private final AppWorkload load;
   private final Random skews;
   private volatile int skewSeconds;
-  private int threads;
 
   private AppProcess(Settings settings) throws IOException {
     this.settings = settings;
     notes = new HistoryLog(Path.of(settings.directory), settings.name);
+    load = new AppWorkload(workers, settings::name, settings.number, settings.seed);
     skews = new Random(new SplittableRandom(settings.seed + settings.number).nextLong());
     stepClock();
     KeyJournalBuilder builder =
@@ -106,8 +100,8 @@ final class AppProcess {
   private void use(String server) throws IOException {
     InetSocketAddress address = addresses().get(KeyFamily.SERVERS.indexOf(server));
     AppClient client = attach(new XMemcachedClientBuilder(List.of(address)), Optional.empty());
-    keepCalling(client, GUARDED, server, 50);
-    keepCalling(client, UNGUARDED, server, 30);
+    load.keepCalling(client, AppWorkload.GUARDED, server, 50);
+    load.keepCalling(client, AppWorkload.UNGUARDED, server, 30);
   }
 
   private void useWithFailover() throws IOException {
@@ -121,45 +115,16 @@ final class AppProcess {
     builder.setSessionLocator(locator);
     AppClient client = attach(builder, Optional.of(locator));
     for (String server : KeyFamily.SERVERS) {
-      keepCalling(client, List.of(KeyFamily.LOGIN, KeyFamily.LOGIN, KeyFamily.FEED), server, 80);
+      load.keepCalling(
+          client, List.of(KeyFamily.LOGIN, KeyFamily.LOGIN, KeyFamily.FEED), server, 80);
     }
   }
 
   private AppClient attach(MemcachedClientBuilder builder, Optional<HomeLocator> locator)
       throws IOException {
-    builder.setOpTimeout(AppCallRule.TIMEOUT_MILLIS);
-    builder.setHealSessionInterval(100);
-    builder.setTranscoder(new AppClient.Untouched());
-    if (!settings.first) {
-      builder.setCommandFactory(new BinaryCommandFactory());
-    }
-    return new AppClient(settings.name, journal, journal.attach(builder), locator, notes);
-  }
-
-  private void keepCalling(AppClient client, List<KeyFamily> families, String server, int pause) {
-    CallGenerator calls =
-        new CallGenerator(settings.name, settings.number, threads++, settings.seed, families);
-    boolean flushes = !families.get(0).failsOver();
-    workers.repeat(() -> pause, () -> reporting(() -> step(client, calls, server, flushes)));
-  }
-
-  /** Xmemcached's own failures are checked exceptions, which an app is ready for. */
-  private static void reporting(Runnable call) {
-    try {
-      call.run();
-    } catch (RuntimeException e) {
-      System.err.println(AppCallRule.THREW + e);
-    }
-  }
-
-  private static void step(AppClient library, CallGenerator calls, String server, boolean flushes) {
-    if (calls.oneIn(2)) {
-      library.read(calls.key(server));
-    } else if (flushes && calls.oneIn(WRITES_PER_FLUSH)) {
-      library.write(calls.write(Op.DELETE, KeyFamily.globOn(server)));
-    } else {
-      library.write(calls.write(server));
-    }
+    AppClient.configure(builder, !settings.first, AppCallRule.TIMEOUT_MILLIS);
+    return new AppClient(
+        settings::name, Optional.of(journal), journal.attach(builder), locator, notes);
   }
 
   private void noteDelivery() {

@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -97,13 +98,17 @@ public final class CacheServer implements FaultTarget, AutoCloseable {
         Stream.iterate(0, n -> (n + 1) % FILLERS).map(n -> KeyFamily.FILLER + n).iterator();
     try (TextClient client = connect()) {
       long before = client.stat("evictions");
-      Runnable fill = () -> client.set(keys.next(), 0, "");
-      IntStream.range(0, FILLERS / 2).forEach(n -> fill.run());
+      IntStream.range(0, FILLERS / 2)
+          .forEach(n -> client.setQuietly(keys.next(), 0, 0, new byte[0]));
+      client.sync();
       try (Workers filling = new Workers()) {
-        filling.repeat(() -> 2, fill);
+        filling.repeat(() -> 2, () -> client.set(keys.next(), 0, ""));
         outage.run();
       }
-      IntStream.range(0, FILLERS).forEach(n -> client.delete(keys.next()));
+      client.ask(
+          Stream.generate(() -> "delete " + keys.next() + " noreply\r\n")
+              .limit(FILLERS)
+              .collect(Collectors.joining("", "", "mn")));
       evictions.addAndGet(client.stat("evictions") - before);
     }
   }

@@ -9,6 +9,7 @@ import io.keyjournal.faults.model.Version;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
 
 /** Draws one thread's calls. A few keys are hot and are raced for; most rest for many seconds. */
 public final class CallGenerator {
@@ -18,13 +19,14 @@ public final class CallGenerator {
   private static final List<Op> OPS =
       List.of(Op.SET, Op.SET, Op.SET, Op.SET, Op.UPDATE, Op.UPDATE, Op.TOUCH, Op.DELETE);
 
-  private final String client;
+  private final Supplier<String> client;
   private final List<KeyFamily> families;
   private final Random random;
   private long lastId;
 
   /** No two clients have one number, and no two of a client's threads. */
-  public CallGenerator(String client, int number, int thread, long seed, List<KeyFamily> families) {
+  public CallGenerator(
+      Supplier<String> client, int number, int thread, long seed, List<KeyFamily> families) {
     this.client = client;
     this.families = families;
     lastId = number * Version.FIRST_OF_APPS + thread * IDS_PER_THREAD;
@@ -46,7 +48,8 @@ public final class CallGenerator {
 
   public Write write(Op op, String key) {
     long now = System.currentTimeMillis();
-    return new Write(++lastId, client, op, key, ttl(), now, HistoryEntry.NEVER, Outcome.UNKNOWN);
+    return new Write(
+        ++lastId, client.get(), op, key, ttl(), now, HistoryEntry.NEVER, Outcome.UNKNOWN);
   }
 
   private int ttl() {

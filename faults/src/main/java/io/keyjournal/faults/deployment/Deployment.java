@@ -10,6 +10,7 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.thread.Threads;
 import io.keyjournal.embedded.Ports;
 import io.keyjournal.faults.model.HistoryEntry.Fault;
+import io.keyjournal.faults.model.HistoryLog;
 import io.keyjournal.faults.model.KeyFamily;
 import io.keyjournal.faults.model.Promise;
 import io.keyjournal.faults.model.Promise.Violation;
@@ -33,8 +34,9 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
-/** A whole installation: memcached, Kafka, index and sink nodes, a mirror, and two apps. */
+/** A whole installation: memcached, Kafka, index and sink nodes, a mirror, a proxy and apps. */
 public final class Deployment implements AutoCloseable {
   /** How many there are of each part. */
   public enum Size {
@@ -90,12 +92,16 @@ public final class Deployment implements AutoCloseable {
   private final List<String> urls = new ArrayList<>();
   private final List<JavaProcess> apps = new ArrayList<>();
   private final JavaProcess mirror;
+  private final ProxyProcess proxy;
+  private final HistoryLog notes;
   private final Map<String, FaultTarget> parts = new TreeMap<>();
   private final Map<String, FaultTarget> links = new HashMap<>();
   private final AtomicInteger appsStarted = new AtomicInteger();
+  private @Nullable ProxiedApp proxied;
 
   /** Starts only memcached, and PostgreSQL if there are several sinks. */
-  public Deployment(Path directory, Size size, Consumer<Violation> violations) {
+  public Deployment(Path directory, Size size, HistoryLog notes, Consumer<Violation> violations) {
+    this.notes = notes;
     this.directory = directory;
     this.violations = violations;
     jvms = new JvmLauncher(directory);
@@ -118,6 +124,7 @@ public final class Deployment implements AutoCloseable {
     // A mirror stops when its source restarts, and its operator then begins with an empty standby.
     mirror.onDeath(output -> standby.flush());
     parts.put(MIRROR, mirror);
+    proxy = new ProxyProcess(directory, notes, this::proxy);
   }
 
   /** The name of the nodes' link to a server. */
@@ -188,9 +195,13 @@ public final class Deployment implements AutoCloseable {
   }
 
   private ProcessBuilder keyjournal(String... arguments) {
-    ProcessBuilder command = jvms.command(Main.class, List.of(arguments));
+    return keyjournal(settings, List.of(arguments));
+  }
+
+  private ProcessBuilder keyjournal(Map<String, String> variables, List<String> arguments) {
+    ProcessBuilder command = jvms.command(Main.class, arguments);
     command.environment().keySet().removeIf(name -> name.startsWith("KEYJOURNAL_"));
-    command.environment().putAll(settings);
+    command.environment().putAll(variables);
     return command;
   }
 
@@ -228,19 +239,36 @@ public final class Deployment implements AutoCloseable {
     }
   }
 
-  /** Starts the apps. Each life of one has a number that no other has. */
+  /** Starts the apps and the proxy. Each life of one has a number that no other has. */
   public void startApps(long seed) {
     for (String name : APPS) {
-      JavaProcess app = new JavaProcess(name, directory, () -> app(name, seed), Optional.empty());
-      apps.add(app);
-      parts.put(name, app);
+      apps.add(new JavaProcess(name, directory, () -> app(name, seed), Optional.empty()));
+    }
+    apps.add(proxy.process);
+    for (JavaProcess app : apps) {
+      parts.put(app.name(), app);
       app.onDeath(
           output ->
               violations.accept(
                   Promise.APP_COMES_FIRST.brokenBy(
-                      name + " died by " + System.currentTimeMillis())));
+                      app.name() + " died by " + System.currentTimeMillis())));
       app.launch();
     }
+    proxy.process.awaitListening();
+    proxied = new ProxiedApp(proxy, notes, appsStarted.incrementAndGet(), seed);
+  }
+
+  /** The proxy has the apps' links, and none of the nodes' settings. */
+  private ProcessBuilder proxy(int life) {
+    List<String> arguments =
+        new ArrayList<>(
+            List.of("proxy", "--kafka=" + kafkaForApps(), "--url=" + urls.get(life % urls.size())));
+    caches.forEach(
+        (server, cache) ->
+            arguments.add(
+                "--listen=" + proxy.addressFor(server).port() + "=" + cache.fromApps().address()));
+    KeyFamily.GUARDED.forEach(family -> arguments.add("--guard=" + family.glob()));
+    return keyjournal(Map.of(), arguments);
   }
 
   private ProcessBuilder app(String name, long seed) {
@@ -252,7 +280,7 @@ public final class Deployment implements AutoCloseable {
             seed,
             name.equals(APPS.get(0)),
             directory.toString(),
-            joined(brokers.stream(), broker -> broker.fromApps.address()),
+            kafkaForApps(),
             urls.get(life % urls.size()),
             caches.values().stream().map(cache -> cache.fromApps().address()).toList());
     return jvms.command(AppProcess.class, List.of(ApiJson.text(app)));
@@ -267,7 +295,14 @@ public final class Deployment implements AutoCloseable {
     }
   }
 
+  private void stopProxiedApp() {
+    try (ProxiedApp stopping = proxied) {
+      proxied = null;
+    }
+  }
+
   public void stopApps() {
+    stopProxiedApp();
     apps.forEach(JavaProcess::reviveIfDead);
     apps.forEach(JavaProcess::stop);
   }
@@ -306,6 +341,10 @@ public final class Deployment implements AutoCloseable {
     return joined(brokers.stream(), broker -> broker.fromNodes.address());
   }
 
+  private String kafkaForApps() {
+    return joined(brokers.stream(), broker -> broker.fromApps.address());
+  }
+
   /** Where the product keeps its files. */
   public Path data() {
     return directory.resolve("data");
@@ -319,6 +358,7 @@ public final class Deployment implements AutoCloseable {
   @Override
   public void close() {
     apps.forEach(JavaProcess::close);
+    stopProxiedApp();
     mirror.close();
     nodes.forEach(JavaProcess::close);
     for (KafkaBroker broker : brokers) {

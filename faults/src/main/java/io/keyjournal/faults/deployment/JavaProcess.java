@@ -24,6 +24,7 @@ public final class JavaProcess implements FaultTarget, AutoCloseable {
   private final Supplier<ProcessBuilder> command;
   private final Optional<Server> address;
   private Consumer<String> onDeath = output -> {};
+  private Consumer<String> onStop = output -> {};
   private @Nullable ChildProcess child;
 
   /** With an address, the node has started once it listens there. */
@@ -69,6 +70,11 @@ public final class JavaProcess implements FaultTarget, AutoCloseable {
   /** Has the output of each life that ends by itself handed over. */
   synchronized void onDeath(Consumer<String> judge) {
     onDeath = judge;
+  }
+
+  /** Has the output of each life that SIGTERM ends handed over. */
+  synchronized void onStop(Consumer<String> judge) {
+    onStop = judge;
   }
 
   /** Starts the process anew if it has ended by itself. */
@@ -120,6 +126,7 @@ public final class JavaProcess implements FaultTarget, AutoCloseable {
     Process process = running().process();
     process.destroy();
     Wait.until(name + " stops", () -> !process.isAlive());
+    onStop.accept(running().output());
   }
 
   @Override

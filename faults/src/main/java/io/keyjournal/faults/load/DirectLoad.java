@@ -29,12 +29,13 @@ public final class DirectLoad implements AutoCloseable {
       long seed,
       Consumer<Violation> violations) {
     for (String server : KeyFamily.SERVERS) {
-      CallGenerator writes = new CallGenerator(Write.PLAIN, 0, clients.size(), seed, UNJOURNALED);
+      CallGenerator writes =
+          new CallGenerator(() -> Write.PLAIN, 0, clients.size(), seed, UNJOURNALED);
       PlainClient writer = connect(deployment.cache(server));
       workers.repeat(() -> 50, () -> writer.write(writes.write(server), notes));
 
       CallGenerator lookups =
-          new CallGenerator(Write.PLAIN, 0, clients.size(), seed, KeyFamily.GUARDED);
+          new CallGenerator(() -> Write.PLAIN, 0, clients.size(), seed, KeyFamily.GUARDED);
       workers.repeat(() -> 500, () -> service.guarded(lookups.key(server)).ifPresent(notes::add));
 
       // The guard owes a repair only for a value that the vault was seen to have.

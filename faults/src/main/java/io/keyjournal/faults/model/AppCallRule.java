@@ -19,6 +19,9 @@ public final class AppCallRule {
   /** The writers' timeout for memcached. */
   public static final long TIMEOUT_MILLIS = 2000;
 
+  /** Above the proxy's own 4 s, as its manual asks of clients. */
+  public static final long PROXIED_TIMEOUT_MILLIS = 5000;
+
   /** So many calls by the other client show that the machine itself was not stalled. */
   private static final int SIGNS_OF_LIFE = 20;
 
@@ -29,7 +32,7 @@ public final class AppCallRule {
 
   static List<Violation> check(RunHistory history) {
     return history.writes().stream()
-        .filter(call -> call.usesLibrary() && !call.hasGlob() && call.end() != HistoryEntry.NEVER)
+        .filter(call -> call.isJournaled() && !call.hasGlob() && call.end() != HistoryEntry.NEVER)
         .filter(call -> !KeyFamily.of(call.key()).isGuarded() && !call.mayFailOver())
         .filter(call -> failed(call) || waitedForKafka(call, history))
         .filter(call -> hadItsServer(call, history))
@@ -62,13 +65,18 @@ public final class AppCallRule {
             .descendingMap()
             .values()
             .stream()
-            .filter(earlier -> earlier.end() < call.start())
+            .filter(earlier -> earlier.end() < call.start() && sharesConnection(earlier))
             .findFirst();
     return worked.isPresent()
         && history
             .faults(worked.get().start(), call.end())
             .filter(fault -> fault.kind() != FaultKind.CLOCK_STEP)
             .noneMatch(fault -> fault.keepsAppsFrom(server) || fault.target().equals(call.app()));
+  }
+
+  /** Through the proxy, guarded keys have a connection of their own. */
+  private static boolean sharesConnection(Write call) {
+    return !call.hasGlob() && !KeyFamily.of(call.key()).isGuarded();
   }
 
   /**

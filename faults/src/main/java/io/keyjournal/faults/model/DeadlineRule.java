@@ -41,7 +41,7 @@ final class DeadlineRule {
             held ->
                 timeline
                     .changes(held.start() - Span.DEADLINE_SLACK, origin.start())
-                    .filter(change -> change.is(Op.TOUCH) && change.write().usesLibrary())
+                    .filter(change -> change.is(Op.TOUCH) && change.write().isJournaled())
                     .filter(
                         touch ->
                             touch.landedBy() < origin.start() && touch.knownAt() > held.start()));

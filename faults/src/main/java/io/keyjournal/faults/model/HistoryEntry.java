@@ -37,6 +37,9 @@ public sealed interface HistoryEntry {
     /** The client that does not use the library. */
     public static final String PLAIN = "plain";
 
+    /** The app of the calls that go through the proxy. Each life of the proxy is a client. */
+    public static final String PROXY = "proxy";
+
     /** The client of purges, whose times are their jobs'. */
     public static final String PURGE = "purge";
 
@@ -53,7 +56,8 @@ public sealed interface HistoryEntry {
       return key.contains("*");
     }
 
-    boolean usesLibrary() {
+    /** Whether it went through the library or the proxy. */
+    boolean isJournaled() {
       return !client.equals(PLAIN) && !client.equals(PURGE);
     }
 
@@ -69,6 +73,7 @@ public sealed interface HistoryEntry {
 
   /** Where a value was seen. */
   enum Source {
+    /** An app's get, through the library or the proxy. */
     LIBRARY,
     /** A miss while the library could not ask the vault. */
     LIBRARY_IN_DOUBT,
@@ -142,6 +147,10 @@ public sealed interface HistoryEntry {
     /** The name of the apps' link to a server. */
     public static String appsTo(String server) {
       return "apps>" + server;
+    }
+
+    boolean endsProcess() {
+      return kind == FaultKind.KILL || kind == FaultKind.RESTART;
     }
 
     boolean empties() {

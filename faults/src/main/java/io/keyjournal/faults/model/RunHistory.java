@@ -7,7 +7,6 @@ import io.keyjournal.core.Key;
 import io.keyjournal.faults.model.HistoryEntry.Delivery;
 import io.keyjournal.faults.model.HistoryEntry.Failover;
 import io.keyjournal.faults.model.HistoryEntry.Fault;
-import io.keyjournal.faults.model.HistoryEntry.FaultKind;
 import io.keyjournal.faults.model.HistoryEntry.Op;
 import io.keyjournal.faults.model.HistoryEntry.Outcome;
 import io.keyjournal.faults.model.HistoryEntry.Read;
@@ -168,7 +167,7 @@ public final class RunHistory {
 
   private Change changeOf(Write write) {
     long landedBy = landedBy(write);
-    long journaledBy = write.usesLibrary() ? journaledBy(write) : landedBy;
+    long journaledBy = write.isJournaled() ? journaledBy(write) : landedBy;
     return new Change(write, landedBy, knownAt(write), Math.max(landedBy, journaledBy));
   }
 
@@ -191,8 +190,17 @@ public final class RunHistory {
 
   /** A later call has gone the same way: its own client's, or one from the app's next life. */
   private long overtakenAt(Write write, String server) {
-    NavigableMap<Long, Write> later = answered(write.app(), server);
-    return Optional.ofNullable(later.higherEntry(Math.min(write.end(), killedBy(write))))
+    long overtaken = overtakenAfter(Math.min(write.end(), killedBy(write)), write, server);
+    // A proxy may begin on a call that its client has given up, and send it once Kafka has
+    // answered.
+    boolean mayBeHeld =
+        write.app().equals(Write.PROXY)
+            && write.end() - write.start() >= AppCallRule.PROXIED_TIMEOUT_MILLIS;
+    return mayBeHeld ? overtakenAfter(overtaken, write, server) : overtaken;
+  }
+
+  private long overtakenAfter(long time, Write write, String server) {
+    return Optional.ofNullable(answered(write.app(), server).higherEntry(time))
         .map(next -> next.getValue().end() + STRAGGLER_MILLIS)
         .orElse(HistoryEntry.NEVER);
   }
@@ -200,7 +208,7 @@ public final class RunHistory {
   /** The life that made a write was over by then. */
   long killedBy(Write write) {
     return faults(write.start(), HistoryEntry.NEVER)
-        .filter(fault -> fault.kind() == FaultKind.KILL && fault.target().equals(write.app()))
+        .filter(fault -> fault.endsProcess() && fault.target().equals(write.app()))
         .findFirst()
         .map(Fault::end)
         .orElse(HistoryEntry.NEVER);

@@ -1,0 +1,67 @@
+package io.keyjournal.faults.deployment;
+
+import io.keyjournal.faults.model.AppCallRule;
+import io.keyjournal.faults.model.HistoryLog;
+import io.keyjournal.faults.model.KeyFamily;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.XMemcachedClientBuilder;
+import net.rubyeye.xmemcached.utils.AddrUtil;
+
+/**
+ * An app without the library, which calls through the proxy. It has nothing to lose, so it runs in
+ * this process, and its calls are noted under the name of the proxy's life.
+ */
+final class ProxiedApp implements AutoCloseable {
+  private static final List<KeyFamily> GUARDED =
+      Stream.concat(AppWorkload.GUARDED.stream(), Stream.of(KeyFamily.LOGIN)).toList();
+
+  private final ProxyProcess proxy;
+  private final HistoryLog notes;
+  private final Workers workers = new Workers();
+  private final List<MemcachedClient> caches = new ArrayList<>();
+
+  /** Replies keep their order, so each thread has a connection of its own, as in PHP. */
+  ProxiedApp(ProxyProcess proxy, HistoryLog notes, int number, long seed) {
+    this.proxy = proxy;
+    this.notes = notes;
+    AppWorkload load = new AppWorkload(workers, proxy::life, number, seed);
+    for (String server : KeyFamily.SERVERS) {
+      boolean first = server.equals(KeyFamily.SERVERS.get(0));
+      load.keepCalling(connect(server, /* binary= */ first), GUARDED, server, 50);
+      load.keepCalling(connect(server, /* binary= */ !first), AppWorkload.UNGUARDED, server, 50);
+    }
+    workers.repeat(() -> 200, proxy::noteDelivery);
+  }
+
+  private AppClient connect(String server, boolean binary) {
+    XMemcachedClientBuilder builder =
+        new XMemcachedClientBuilder(AddrUtil.getAddresses(proxy.addressFor(server).name()));
+    AppClient.configure(builder, binary, AppCallRule.PROXIED_TIMEOUT_MILLIS);
+    builder.setSelectorPoolSize(1);
+    try {
+      MemcachedClient cache = builder.build();
+      caches.add(cache);
+      return new AppClient(proxy::life, Optional.empty(), cache, Optional.empty(), notes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    workers.close();
+    try {
+      for (MemcachedClient cache : caches) {
+        cache.shutdown();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
