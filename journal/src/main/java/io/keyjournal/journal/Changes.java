@@ -62,6 +62,7 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
   private static final long ANNOUNCED = 64;
   private static final long PURGE_DELETED = 128;
   private static final long UNPURGED = 256;
+  private static final long SURELY_COMMANDED = 512;
 
   private static final long ANY_SERVER = -1;
 
@@ -144,6 +145,7 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
         row,
         COMMANDED | ANNOUNCED,
         command instanceof Command.Set ? SET : updates ? UPDATED : DELETED);
+    flag(row, 0, command.certain() ? SURELY_COMMANDED : 0);
     table.set(row, WRITE_TIME, command.time());
     table.set(row, WRITE_SIZE, command.size());
     if (!updates) {
@@ -280,6 +282,11 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
     /** Whether no earlier value may be used: it was overwritten or deleted, or is suspended. */
     public boolean isOutdated() {
       return has(COMMANDED | SUSPENDED | PURGE_DELETED);
+    }
+
+    /** Whether a write or a delete is known to have reached its server. */
+    public boolean isSurelyOutdated() {
+      return has(SURELY_COMMANDED | PURGE_DELETED);
     }
 
     /** Whether the latest command was a guarded call. */

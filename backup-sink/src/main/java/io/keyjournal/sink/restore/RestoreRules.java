@@ -166,14 +166,18 @@ final class RestoreRules {
       if (anAppMayHaveWritten(held)) {
         return false;
       }
-      // In the snapshot's own run, a newer CAS alone is a write by a client that does not journal.
-      return !sameRun || wasEndedByCommand(held.key());
+      // In the snapshot's own run, a newer CAS alone is a write by a client that does not journal,
+      // or the original, which memcached has moved to another page.
+      return !sameRun || changes.of(held.key()).isSurelyOutdated() || wasEndedByMarker(held.key());
     }
   }
 
   private boolean wasEndedByCommand(Key key) {
-    return changes.of(key).isOutdated()
-        || (changes.wasPurged(key) && history.undoneAt(key) == 0)
+    return changes.of(key).isOutdated() || wasEndedByMarker(key);
+  }
+
+  private boolean wasEndedByMarker(Key key) {
+    return (changes.wasPurged(key) && history.undoneAt(key) == 0)
         || history.wasFlushed(source)
         || history.wasFlushed(target);
   }

@@ -159,6 +159,21 @@ class TakeBackTest {
   }
 
   @Test
+  void aValueStaysIfTheCallThatWasToEndItFailed() {
+    rig.snapshot(cache.put("unset", "undeleted", "ghost"));
+    cache.appDelete("ghost");
+    // Each gets a new CAS, as it does when memcached moves it to another page.
+    cache.put("unset", "undeleted", "ghost");
+    rig.publish(new Command.Delete(Key.of("undeleted"), "", false, "", Rig.now(), "app"));
+    for (String key : List.of("unset", "ghost")) {
+      rig.publish(new Command.Set(Key.of(key), "", Deadline.NEVER, 1, false, "", Rig.now(), "app"));
+    }
+
+    assertThat(rig.restore().takenBack()).isOne();
+    assertThat(cache.contents()).containsOnlyKeys("unset", "undeleted");
+  }
+
+  @Test
   void aCounterThatAnAppMadeAnewAfterARestartStays() {
     cache.foreign().set("counter", 0, "1");
     rig.snapshot(cache);
