@@ -30,6 +30,7 @@ final class GuardedWrite {
   private final KeyGuard.Sender sender;
   private final CompletableFuture<WriteOutcome> result = new CompletableFuture<>();
   private long deadline;
+  private volatile boolean sinkHasValue;
 
   GuardedWrite(
       KeyGuard guard, WriterPool pool, Mutation asked, NewValue value, KeyGuard.Sender sender) {
@@ -76,7 +77,7 @@ final class GuardedWrite {
   @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
   private CompletableFuture<WriteOutcome> announced(Mutation plain) {
     String server = pool.connectionFor(asked.key()).server();
-    Mutation first = plain.announcedAs(guard.intents.newId());
+    Mutation first = plain.announcedAs(guard.intents.newId(plain));
     CompletableFuture<Optional<Intent>> announcement =
         guard.intents.announce(first, server, result);
     // While Kafka is down, the sink is spared the values of writes that will be refused.
@@ -99,6 +100,7 @@ final class GuardedWrite {
             offered
                 .whenComplete(
                     (taken, refusal) -> {
+                      sinkHasValue = refusal == null && taken;
                       if (refusal != null) {
                         intent.ifPresent(guard.intents::withdraw);
                       }
@@ -167,13 +169,13 @@ final class GuardedWrite {
   }
 
   /**
-   * The vault can tell what a set did even if its writer is killed now. Of any other call it needs
-   * the outcome, so that is in Kafka before the client hears of it.
+   * The vault can tell what an offered set did even if its writer is killed now. Of any other call
+   * it needs the outcome, so that is in Kafka before the client hears of it.
    */
   private CompletableFuture<WriteOutcome> finish(
       WriteOutcome outcome, boolean wasAnnounced, boolean noCopyIsLeft) {
     boolean changed = asked.surelyChanged(outcome);
-    if (asked.kind() == Kind.SET || !(changed || asked.isRemoval())) {
+    if ((asked.kind() == Kind.SET && sinkHasValue) || !(changed || asked.isRemoval())) {
       return completedFuture(outcome);
     }
     if (changed && asked.isRemoval() && !noCopyIsLeft) {
@@ -181,8 +183,16 @@ final class GuardedWrite {
           "the guarded key may be left on a server that is out of reach, and the sink does not answer: try again");
     }
     return wasAnnounced
-        ? guard.intents.outcomesDelivered().thenApply(inTime -> outcome)
+        ? guard.intents.outcomesDelivered().thenApply(inTime -> requireProof(outcome, inTime))
         : completedFuture(outcome);
+  }
+
+  private WriteOutcome requireProof(WriteOutcome outcome, boolean isJournaled) {
+    if (!isJournaled && guard.intents.needsProof(asked)) {
+      throw new UnavailableException(
+          "the guarded key was written, but Kafka has yet to learn of that, so the write may not last");
+    }
+    return outcome;
   }
 
   /** A write that was sent and got no answer may yet land, so its intent stays open. */

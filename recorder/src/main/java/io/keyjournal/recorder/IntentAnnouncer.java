@@ -25,10 +25,8 @@ final class IntentAnnouncer {
 
   private final GuardOptions options;
   private final Outbox outbox;
-  private final String prefix =
-      Intent.ID_PREFIX
-          + Long.toUnsignedString(new SecureRandom().nextLong(), Character.MAX_RADIX)
-          + "-";
+  private final String writer =
+      Long.toUnsignedString(new SecureRandom().nextLong(), Character.MAX_RADIX) + "-";
   private final AtomicLong issued = new AtomicLong();
 
   IntentAnnouncer(GuardOptions options, Outbox outbox) {
@@ -36,8 +34,15 @@ final class IntentAnnouncer {
     this.outbox = outbox;
   }
 
-  String newId() {
-    return prefix + Long.toString(issued.incrementAndGet(), Character.MAX_RADIX);
+  String newId(Mutation mutation) {
+    return (needsProof(mutation) ? Intent.WRITE_ID_PREFIX : Intent.ID_PREFIX)
+        + writer
+        + Long.toString(issued.incrementAndGet(), Character.MAX_RADIX);
+  }
+
+  /** Whether the call fails unless the vault is sure to learn what it wrote. */
+  boolean needsProof(Mutation mutation) {
+    return !mutation.isRemoval() && !options.writeThrough();
   }
 
   /** Whether waiting for Kafka would only cost a timeout. */

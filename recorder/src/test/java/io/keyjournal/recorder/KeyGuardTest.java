@@ -15,6 +15,7 @@ import io.keyjournal.recorder.Mutation.Kind;
 import io.keyjournal.recorder.contract.ScriptedSink;
 import io.keyjournal.recorder.contract.WriterSite;
 import io.keyjournal.schemas.Event;
+import io.keyjournal.schemas.Intent;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TextClient;
 import java.io.IOException;
@@ -45,20 +46,22 @@ class KeyGuardTest {
   KeyGuardTest() throws IOException {
     sink = site.own(new ScriptedSink(site.pool));
     toSink = site.own(new TcpProxy(sink.address));
+    recorder = recorder(WriterSite.PATIENCE);
+    guard = recorder.guard().orElseThrow();
+  }
+
+  private Recorder recorder(Duration timeout) {
     GuardOptions strict =
         new GuardOptions(
             List.of(Glob.parse("session:*")),
             URI.create("http://" + toSink.server()),
             "",
-            WriterSite.PATIENCE,
+            timeout,
             /* writeThrough= */ false,
             /* missInDoubt= */ false);
-    recorder =
-        site.own(
-            new Recorder(
-                new Recorder.Options(
-                    site.config(), "proxy", KeyFilter.ALL, 100, Optional.of(strict))));
-    guard = recorder.guard().orElseThrow();
+    return site.own(
+        new Recorder(
+            new Recorder.Options(site.config(), "proxy", KeyFilter.ALL, 100, Optional.of(strict))));
   }
 
   private CompletableFuture<WriteOutcome> write(Kind kind, KeyGuard.Sender sender) {
@@ -105,6 +108,36 @@ class KeyGuardTest {
     assertThat(events())
         .extracting(WriterSite::summary)
         .containsExactly("INTENT " + NAME, "WITHDRAWN " + NAME);
+  }
+
+  @Test
+  void aSetThatNeitherTheSinkNorKafkaLearnsOfFails() {
+    toSink.cut();
+    // On a busy machine an attempt may end earlier, at its intent.
+    await()
+        .atMost(WriterSite.PATIENCE)
+        .untilAsserted(
+            () -> {
+              Recorder dying = recorder(Duration.ofSeconds(2));
+              KeyGuard.Sender lastAct =
+                  attempt ->
+                      CompletableFuture.supplyAsync(
+                          () -> {
+                            dying.close();
+                            dying.record(attempt, WriteOutcome.APPLIED, pool.server());
+                            return WriteOutcome.APPLIED;
+                          });
+              Mutation set = new Mutation(Kind.SET, KEY, 0, 1, 0, "client");
+              assertThatThrownBy(
+                      dying.guard().orElseThrow().write(pool, set, NewValue.NONE, lastAct)::join)
+                  .hasMessageContaining("the write may not last");
+            });
+
+    assertThat(site.newEvents())
+        .isNotEmpty()
+        .allMatch(
+            event ->
+                event instanceof Intent intent && intent.id().startsWith(Intent.WRITE_ID_PREFIX));
   }
 
   @Test

@@ -10,6 +10,12 @@ public sealed interface Intent extends KeyEvent {
   /** Starts every id. In a stored record, that tells it from the id of a purge. */
   String ID_PREFIX = "i-";
 
+  /**
+   * Starts the id of a write that removes nothing, and that its client is told has succeeded only
+   * once Kafka has its outcome, or the sink its unconditional value.
+   */
+  String WRITE_ID_PREFIX = ID_PREFIX + "w-";
+
   String id();
 
   /** The key is about to be written or deleted. */

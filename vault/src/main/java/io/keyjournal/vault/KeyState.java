@@ -312,7 +312,12 @@ final class KeyState {
   /** Lets time pass. Every event that was journaled before this moment has been applied. */
   void age(long moment) {
     for (OpenIntents.Call unanswered : intents.lapse(moment)) {
-      if (unanswered.outranked()) {
+      if (state == State.PROTECTED
+          && unanswered.isUnacknowledged(offers.find(key, unanswered.id()))) {
+        // The stored value stands, unless the server shows that the write landed.
+        replaceable = true;
+        questioned = true;
+      } else if (unanswered.outranked()) {
         allowForOutranked(unanswered);
       } else {
         offerOf(unanswered).ifPresentOrElse(offer -> presume(unanswered, offer), this::distrust);

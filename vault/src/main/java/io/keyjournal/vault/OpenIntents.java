@@ -1,5 +1,6 @@
 package io.keyjournal.vault;
 
+import io.keyjournal.schemas.Intent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,6 +37,13 @@ final class OpenIntents {
     Call {
       // Version 1 of the tables had none.
       server = Objects.requireNonNullElse(server, "");
+    }
+
+    /**
+     * Whether it is a write that no client was told has succeeded, given what was offered for it.
+     */
+    boolean isUnacknowledged(Optional<Offer> offer) {
+      return id.startsWith(Intent.WRITE_ID_PREFIX) && offer.map(Offer::conditional).orElse(true);
     }
 
     Call outrank() {

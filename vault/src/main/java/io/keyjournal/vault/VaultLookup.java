@@ -25,12 +25,16 @@ final class VaultLookup {
   private static final Duration CALL_PATIENCE = Duration.ofMillis(250);
 
   private static final String QUERY =
-      "SELECT p.checkpoint, k.server, k.intents, k.flags, k.expires_ms, k.value"
+      "SELECT p.checkpoint, k.server, k.intents, k.flags, k.expires_ms, k.value, k.state = 'unprotected'"
           + " FROM keyjournal_vault_progress p LEFT JOIN keyjournal_vault k"
           + " ON k.pool = p.pool AND k.key = ? WHERE p.pool = ?";
 
   /** A row and the checkpoint that it belongs to, read in one step. */
-  private record Row(Checkpoint checkpoint, Optional<Item> item, List<OpenIntents.Call> calls) {}
+  private record Row(
+      Checkpoint checkpoint,
+      Optional<Item> item,
+      List<OpenIntents.Call> calls,
+      boolean unprotected) {}
 
   private final Journal journal;
   private final WriterStatus writer;
@@ -47,10 +51,17 @@ final class VaultLookup {
   }
 
   Optional<Item> find(Key key) throws InterruptedException {
-    Fence end = journalEnd();
+    return find(key, journalEnd(), true);
+  }
+
+  private Optional<Item> find(Key key, Fence end, boolean isFirstLook) throws InterruptedException {
     while (true) {
       long commits = writer.commits();
       Optional<Row> found = select(key).filter(seen -> seen.checkpoint.vouchesFor(key, end));
+      if (isFirstLook && found.isPresent() && found.get().unprotected) {
+        // The vault may have found a write on the server whose intent came after the question.
+        return find(key, askKafka(), false);
+      }
       if (found.isPresent() && found.get().calls.isEmpty()) {
         return found.get().item;
       }
@@ -88,13 +99,15 @@ final class VaultLookup {
     boolean isInDoubt = false;
     for (OpenIntents.Call call : row.calls) {
       Optional<Offer> offer =
-          call.overtaken()
-              ? Optional.empty()
-              : database.query(
-                  sql ->
-                      new OfferRows(sql.within(PATIENCE), journal.config().pool())
-                          .find(key, call.id()));
-      if (offer.isEmpty() || (call.outranked() && offer.get().conditional())) {
+          database.query(
+              sql ->
+                  new OfferRows(sql.within(PATIENCE), journal.config().pool())
+                      .find(key, call.id()));
+      if (call.isUnacknowledged(offer)) {
+        isInDoubt |= !call.answered();
+        continue;
+      }
+      if (offer.isEmpty() || call.overtaken() || (call.outranked() && offer.get().conditional())) {
         // It may be a delete.
         return Optional.empty();
       }
@@ -159,7 +172,7 @@ final class VaultLookup {
     Checkpoint checkpoint = JsonColumn.read(row.getString(1), Checkpoint.class);
     String server = row.getString(2);
     if (server == null) {
-      return new Row(checkpoint, Optional.empty(), List.of());
+      return new Row(checkpoint, Optional.empty(), List.of(), false);
     }
     // Only a protected row has a value.
     byte[] value = row.getBytes(6);
@@ -171,6 +184,7 @@ final class VaultLookup {
                 Item.of(key, (int) row.getLong(4), KeyRows.deadline(row, 5), value),
                 server,
                 checkpoint),
-        List.of(JsonColumn.read(row.getString(3), OpenIntents.Call[].class)));
+        List.of(JsonColumn.read(row.getString(3), OpenIntents.Call[].class)),
+        row.getBoolean(7));
   }
 }

@@ -11,6 +11,7 @@ import io.keyjournal.core.Key;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Run;
 import io.keyjournal.core.operation.UnavailableException;
+import io.keyjournal.core.thread.Threads;
 import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Intent;
@@ -23,6 +24,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -190,6 +192,63 @@ class OfferedValuesTest {
     letCallsLapse();
     assertThat(value(vault, "session:failed")).contains("old");
     assertThat(value(vault, "session:killed")).isEmpty();
+  }
+
+  /** A write whose writer is killed before it has an outcome. */
+  private static String abandonWrite(String key) {
+    String id = Intent.WRITE_ID_PREFIX + key;
+    pool.publish(new Intent.Announced(id, Key.of(key), pool.server, pool.clock.millis(), "app"));
+    return id;
+  }
+
+  @Test
+  void aWriteThatWasNeverAcknowledgedCostsNoValue() {
+    List<String> keys = List.of("session:unoffered", "session:updated", "session:passed");
+    keys.forEach(key -> setAndLose(key, "old"));
+    setAndLose("session:arrived", "old");
+    abandonWrite("session:unoffered");
+    GuardedPool.offer(vault, abandonWrite("session:updated"), "session:updated", "new", true);
+    abandonWrite("session:passed");
+    end("session:passed", begin("session:passed", "later", false), true);
+    abandonWrite("session:arrived");
+    pool.client.set("session:arrived", 0, "new");
+    catchUp(vault);
+    for (String key : keys) {
+      assertThatThrownBy(() -> vault.find(Key.of(key))).isInstanceOf(UnavailableException.class);
+    }
+
+    letCallsLapse();
+    assertThat(value(vault, "session:unoffered")).contains("old");
+    assertThat(value(vault, "session:updated")).contains("old");
+    assertThat(value(vault, "session:passed")).contains("later");
+    assertThat(value(vault, "session:arrived")).contains("new");
+  }
+
+  @Test
+  void aKeyIsNeverAbsentWhileItIsTouchedAndOverwritten() {
+    String key = "session:busy";
+    pool.set(key, 0, "first");
+    CompletableFuture<Void> writes =
+        CompletableFuture.runAsync(
+            () -> {
+              for (int round = 0; round < 20; round++) {
+                String id = Intent.WRITE_ID_PREFIX + round;
+                GuardedPool.offer(vault, id, key, "v" + round, false);
+                // The touch makes the vault read the server, where the write comes first.
+                pool.network.stall();
+                pool.publish(pool.command(Op.TOUCH, key, 0, true, ""));
+                Threads.sleep(20);
+                pool.publish(new Intent.Announced(id, Key.of(key), pool.server, 0, "app"));
+                pool.client.set(key, 0, "v" + round);
+                pool.network.heal();
+                end(key, id, true);
+                assertThat(value(vault, key)).isPresent();
+              }
+            });
+    while (!writes.isDone()) {
+      assertThat(value(vault, key)).isPresent();
+    }
+    writes.join();
   }
 
   @Test

@@ -119,16 +119,17 @@ final class MissRule {
 
   /** The vault answered this app before the write and after it, and nothing struck in between. */
   private boolean sinkRanThroughout(Write write) {
+    long end = history.endOf(write);
     NavigableMap<Long, VaultAnswer> answers = history.vaultAnswers(write.client());
     Map.Entry<Long, VaultAnswer> before = answers.lowerEntry(write.start());
-    Map.Entry<Long, VaultAnswer> after = answers.higherEntry(write.end());
-    return write.end() - write.start() < AppCallRule.TIMEOUT_MILLIS
+    Map.Entry<Long, VaultAnswer> after = answers.higherEntry(end);
+    return end - write.start() < AppCallRule.TIMEOUT_MILLIS
         && before != null
         && answers
-            .subMap(before.getKey(), true, after == null ? write.end() : after.getKey(), true)
+            .subMap(before.getKey(), true, after == null ? end : after.getKey(), true)
             .values()
             .stream()
             .allMatch(VaultAnswer::answered)
-        && history.faults(before.getValue().start(), write.end()).noneMatch(Fault::hitsService);
+        && history.faults(before.getValue().start(), end).noneMatch(Fault::hitsService);
   }
 }

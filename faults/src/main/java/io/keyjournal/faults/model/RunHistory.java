@@ -207,11 +207,20 @@ public final class RunHistory {
 
   /** The life that made a write was over by then. */
   long killedBy(Write write) {
+    return killOf(write).map(Fault::end).orElse(HistoryEntry.NEVER);
+  }
+
+  /** When a call returned, or else when its app was killed. */
+  long endOf(Write write) {
+    return write.end() != HistoryEntry.NEVER
+        ? write.end()
+        : Math.max(write.start(), killOf(write).map(Fault::start).orElse(HistoryEntry.NEVER));
+  }
+
+  private Optional<Fault> killOf(Write write) {
     return faults(write.start(), HistoryEntry.NEVER)
         .filter(fault -> fault.endsProcess() && fault.target().equals(write.app()))
-        .findFirst()
-        .map(Fault::end)
-        .orElse(HistoryEntry.NEVER);
+        .findFirst();
   }
 
   /** Kafka has a write's event by then or never: what a killed app sent may still be on its way. */

@@ -216,6 +216,21 @@ class CheckerTest {
   }
 
   @Test
+  void aGuardedSetWhoseAppIsKilledCostsNoValue() {
+    Write killed =
+        new Write(3, "app2", Op.SET, SESSION, 0, 3000, HistoryEntry.NEVER, Outcome.UNKNOWN);
+    Supplier<HistoryBuilder> history =
+        () ->
+            new HistoryBuilder(SESSION)
+                .withSinkUp(Op.SET, 2)
+                .with(killed)
+                .fault(FaultKind.KILL, "app2", 3, 9)
+                .kill(4);
+    assertKept(history.get().misses(5, Source.LIBRARY_IN_DOUBT));
+    assertBreaks(SESSIONS_LAST, history.get().misses(5, Source.LIBRARY));
+  }
+
+  @Test
   void afterAFailoverOnlyAServerMayHoldAnEndedSession() {
     Supplier<HistoryBuilder> login = () -> new HistoryBuilder("login:a:1").withSinkUp(Op.SET, 1);
     assertKept(login.get().delete(2).sees(4, 1));
