@@ -82,7 +82,7 @@ final class KeyState {
   void apply(Event event, String on, long now) {
     switch (Effect.of(event)) {
       case SUSPENDS -> {
-        intents.begin(((Intent) event).id(), on, now);
+        intents.begin((Intent) event, on, now);
         // So that a flush of that server finds the row.
         server = state == State.GONE ? on : server;
         copies.expect(on, now);
@@ -121,7 +121,8 @@ final class KeyState {
             call.isPresent() && copies.on(on).filter(ServerCopies.Copy::stale).isPresent();
         copies.written(on, command.deadline(), command.size(), stale, now);
       }
-      call.ifPresentOrElse(this::allowForOutranked, this::readAgain);
+      call.ifPresentOrElse(
+          own -> allowForOutranked(own, own.wasReplacedAfter(command)), this::readAgain);
     } else if (command.certain()) {
       copies.outdateAll();
       copies.written(on, command.deadline(), command.size(), false, now);
@@ -135,17 +136,36 @@ final class KeyState {
                   own ->
                       !own.overtaken() && !(own.overlapped() && command instanceof Command.Update))
               .map(OpenIntents.Call::id);
-      if (!intents.isEmpty() && call.flatMap(this::plainSetOf).isEmpty()) {
-        intents.overtake(OpenIntents.Call::outranked);
+      if (!intents.isEmpty()) {
+        call.ifPresent(this::rankAbove);
       }
     } else {
       distrust();
     }
   }
 
+  /**
+   * Settles what a write with the last word means for the earlier calls that are still open. Their
+   * writers may have been killed, which must not cost this write its protection.
+   */
+  private void rankAbove(OpenIntents.Call last) {
+    boolean isPlainSet = plainSetOf(last).isPresent();
+    intents.replace(
+        earlier ->
+            last.announcedAt() - earlier.announcedAt() >= OpenIntents.RACE_MILLIS
+                || (isPlainSet
+                    && offers
+                        .find(key, earlier.id())
+                        .filter(offer -> !offer.conditional())
+                        .isPresent()));
+    if (!isPlainSet) {
+      intents.overtake(OpenIntents.Call::outranked);
+    }
+  }
+
   /** Of two sets that overlap, the later one's value will do if the server cannot say. */
-  private void allowForOutranked(OpenIntents.Call call) {
-    if (plainSetOf(call).isPresent()) {
+  private void allowForOutranked(OpenIntents.Call call, boolean replaced) {
+    if (replaced || plainSetOf(call).isPresent()) {
       replaceable = true;
       questioned = true;
     } else {
@@ -162,6 +182,11 @@ final class KeyState {
   }
 
   private void delete(Event event, String on) {
+    if (event instanceof Command late
+        && intents.find(late.intent()).filter(call -> call.wasReplacedAfter(late)).isPresent()) {
+      intents.answer(late.intent(), late.certain());
+      return;
+    }
     // The outcome of a write that this has undone may be yet to come.
     intents.overtake(any -> true);
     fallback = Optional.empty();
@@ -318,7 +343,7 @@ final class KeyState {
         replaceable = true;
         questioned = true;
       } else if (unanswered.outranked()) {
-        allowForOutranked(unanswered);
+        allowForOutranked(unanswered, unanswered.replaced());
       } else {
         offerOf(unanswered).ifPresentOrElse(offer -> presume(unanswered, offer), this::distrust);
       }

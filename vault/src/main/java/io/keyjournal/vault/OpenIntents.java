@@ -1,5 +1,6 @@
 package io.keyjournal.vault;
 
+import io.keyjournal.schemas.Command;
 import io.keyjournal.schemas.Intent;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,23 +18,30 @@ final class OpenIntents {
   /** How long a call may take before its app is presumed dead. */
   static final long LIFETIME_MILLIS = 60_000;
 
+  /** A call that begins this long after another does not race it. */
+  static final long RACE_MILLIS = 5000;
+
   /**
    * One call.
    *
    * @param server where it was about to go
+   * @param announcedAt its intent's time, which does not depend on how far the vault lags
    * @param outranked a later call or a purge has settled what the key should be
    * @param answered an outcome came, but an uncertain one
    * @param overlapped another call was open at the same time
    * @param overtaken something may have ended or replaced its value since, so its offer is void
+   * @param replaced a later call's value holds whatever became of this one
    */
   record Call(
       String id,
       String server,
+      long announcedAt,
       long lapsesAt,
       boolean outranked,
       boolean answered,
       boolean overlapped,
-      boolean overtaken) {
+      boolean overtaken,
+      boolean replaced) {
     Call {
       // Version 1 of the tables had none.
       server = Objects.requireNonNullElse(server, "");
@@ -46,20 +54,34 @@ final class OpenIntents {
       return id.startsWith(Intent.WRITE_ID_PREFIX) && offer.map(Offer::conditional).orElse(true);
     }
 
+    /** Whether an outcome is too early to put the later call's value in doubt. */
+    boolean wasReplacedAfter(Command outcome) {
+      return replaced && outcome.time() < announcedAt + RACE_MILLIS;
+    }
+
+    Call replace() {
+      return new Call(
+          id, server, announcedAt, lapsesAt, outranked, answered, overlapped, overtaken, true);
+    }
+
     Call outrank() {
-      return new Call(id, server, lapsesAt, true, answered, overlapped, overtaken);
+      return new Call(
+          id, server, announcedAt, lapsesAt, true, answered, overlapped, overtaken, replaced);
     }
 
     Call answer() {
-      return new Call(id, server, lapsesAt, outranked, true, overlapped, overtaken);
+      return new Call(
+          id, server, announcedAt, lapsesAt, outranked, true, overlapped, overtaken, replaced);
     }
 
     Call overlap() {
-      return new Call(id, server, lapsesAt, outranked, answered, true, overtaken);
+      return new Call(
+          id, server, announcedAt, lapsesAt, outranked, answered, true, overtaken, replaced);
     }
 
     Call overtake() {
-      return new Call(id, server, lapsesAt, outranked, answered, overlapped, true);
+      return new Call(
+          id, server, announcedAt, lapsesAt, outranked, answered, overlapped, true, replaced);
     }
   }
 
@@ -95,10 +117,22 @@ final class OpenIntents {
     return find(id).isPresent();
   }
 
-  void begin(String id, String server, long now) {
+  void begin(Intent intent, String server, long now) {
+    String id = intent.id();
     if (!has(id)) {
+      boolean overlaps = !open.isEmpty();
       open.replaceAll(Call::overlap);
-      open.add(new Call(id, server, now + LIFETIME_MILLIS, false, false, !open.isEmpty(), false));
+      open.add(
+          new Call(
+              id,
+              server,
+              intent.time(),
+              now + LIFETIME_MILLIS,
+              false,
+              false,
+              overlaps,
+              false,
+              false));
     }
   }
 
@@ -134,6 +168,10 @@ final class OpenIntents {
 
   void overtake(Predicate<Call> which) {
     open.replaceAll(intent -> which.test(intent) ? intent.overtake() : intent);
+  }
+
+  void replace(Predicate<Call> which) {
+    open.replaceAll(intent -> intent.outranked && which.test(intent) ? intent.replace() : intent);
   }
 
   long firstLapse() {

@@ -98,6 +98,9 @@ final class VaultLookup {
     Optional<Item> item = row.item;
     boolean isInDoubt = false;
     for (OpenIntents.Call call : row.calls) {
+      if (call.replaced()) {
+        continue;
+      }
       Optional<Offer> offer =
           database.query(
               sql ->

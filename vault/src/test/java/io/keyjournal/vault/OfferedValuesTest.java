@@ -121,7 +121,10 @@ class OfferedValuesTest {
   @Test
   void aLogoutThatRacesASetWinsWhicheverWasAnnouncedFirst() {
     String key = "session:raced";
-    String logout = pool.announce(key);
+    String logout = "i-logout";
+    // However slow this test is, the set does not begin long after the logout.
+    long soon = pool.clock.millis() + Duration.ofHours(1).toMillis();
+    pool.publish(new Intent.Announced(logout, Key.of(key), pool.server, soon, "app"));
     end(key, begin(key, "v", false), true);
     assertThat(value(vault, key)).isEmpty();
     pool.publish(pool.command(Op.DELETE, key, -1, true, logout));
@@ -213,7 +216,7 @@ class OfferedValuesTest {
     abandonWrite("session:arrived");
     pool.client.set("session:arrived", 0, "new");
     catchUp(vault);
-    for (String key : keys) {
+    for (String key : keys.subList(0, 2)) {
       assertThatThrownBy(() -> vault.find(Key.of(key))).isInstanceOf(UnavailableException.class);
     }
 
@@ -222,6 +225,32 @@ class OfferedValuesTest {
     assertThat(value(vault, "session:updated")).contains("old");
     assertThat(value(vault, "session:passed")).contains("later");
     assertThat(value(vault, "session:arrived")).contains("new");
+  }
+
+  @Test
+  void aKilledWritersCallsCostLaterWritesNothing() {
+    begin("session:reset", "killed", false);
+    pool.delete("session:reset");
+    setAndLose("session:reset", "later");
+
+    pool.announce("session:again");
+    long loggedOutAt = pool.clock.millis();
+    String logout = pool.announce("session:late");
+    begin("session:counted", "killed", false);
+    pool.clock.advance(Duration.ofMillis(OpenIntents.RACE_MILLIS));
+    setAndLose("session:again", "later");
+    setAndLose("session:late", "later");
+    pool.publish(
+        new Command.Delete(Key.of("session:late"), pool.server, true, logout, loggedOutAt, "app"));
+    pool.client.set("session:counted", 0, "later");
+    pool.publish(updated("session:counted", begin("session:counted", "later", true)));
+    assertThat(value(vault, "session:counted")).contains("later");
+    pool.evict("session:counted");
+
+    letCallsLapse();
+    for (String key : List.of("reset", "again", "late", "counted")) {
+      assertThat(value(vault, "session:" + key)).as(key).contains("later");
+    }
   }
 
   @Test
