@@ -100,10 +100,11 @@ final class FaultInjector {
 
   private void inject(FaultKind kind, String target, Runnable outage) {
     long start = System.currentTimeMillis();
+    FaultKind done = kind;
     try {
-      deployment.target(target).inject(kind, outage);
+      done = deployment.target(target).inject(kind, outage);
     } finally {
-      Fault fault = new Fault(kind, target, start, System.currentTimeMillis());
+      Fault fault = new Fault(done, target, start, System.currentTimeMillis());
       notes.add(fault);
       noted.add(fault);
     }

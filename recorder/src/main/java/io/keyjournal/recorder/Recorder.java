@@ -105,7 +105,7 @@ public final class Recorder implements AutoCloseable {
    * before closing or exiting: a writer that stops without it is taken for killed. Recording more
    * takes it back.
    *
-   * @return false if the limit passed first, or if more was recorded meanwhile
+   * @return false if the limit passed first, or if ever more was recorded meanwhile
    */
   public CompletableFuture<Boolean> signOffWithin(Duration limit) {
     flushes.abandon();

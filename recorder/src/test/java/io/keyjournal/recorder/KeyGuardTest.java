@@ -141,6 +141,22 @@ class KeyGuardTest {
   }
 
   @Test
+  void aCallThatEndsWhileTheWriterSignsOffIsJournaled() {
+    Runnable logout =
+        () ->
+            recorder.record(
+                new Mutation(Kind.DELETE, KEY, 0, 0, 0, "client"),
+                WriteOutcome.APPLIED,
+                pool.server());
+    logout.run();
+    CompletableFuture<Void> late = recorder.deliveredWithin(WriterSite.PATIENCE).thenRun(logout);
+
+    assertThat(recorder.signOffWithin(WriterSite.PATIENCE).join()).isTrue();
+    late.join();
+    assertThat(events()).hasSize(2);
+  }
+
+  @Test
   void aCounterIsCreatedThoughAnotherReaderLeasesItsKey() {
     AtomicBoolean first = new AtomicBoolean(true);
     KeyGuard.Sender increment =

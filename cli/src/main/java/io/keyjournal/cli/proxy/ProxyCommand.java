@@ -81,9 +81,8 @@ public final class ProxyCommand extends Action {
             URI.create(service.connect(terminal, Optional.empty()).toString()),
             service.token(terminal).orElse(""),
             service.tls());
-    try (ProxyServer running = new ProxyServer(settings, journal, vault);
+    try (ProxyServer running = start(settings, journal, vault, terminal);
         WebServer unused = metricsPort == null ? null : serveProbes(settings, running)) {
-      terminal.onStop(running::close);
       List<String> addresses =
           settings.proxy().listeners().stream().map(each -> each.address().name()).toList();
       terminal.result(
@@ -95,6 +94,14 @@ public final class ProxyCommand extends Action {
       running.awaitStop();
     }
     return Exit.COMPLETE;
+  }
+
+  /** It serves from the start, so SIGTERM must deliver its journal from then on. */
+  private static ProxyServer start(
+      Config settings, JournalConfig journal, ProxyServer.Service vault, Terminal terminal) {
+    ProxyServer running = new ProxyServer(settings, journal, vault);
+    terminal.onStop(running::close);
+    return running;
   }
 
   /** It stays ready while a server or Kafka is away, since no other proxy would do better. */

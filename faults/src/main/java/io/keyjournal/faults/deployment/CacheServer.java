@@ -8,9 +8,14 @@ import io.keyjournal.faults.model.KeyFamily;
 import io.keyjournal.faults.model.Promise;
 import io.keyjournal.faults.model.Promise.BrokenPromiseException;
 import io.keyjournal.testkit.TextClient;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,14 +25,17 @@ import java.util.stream.Stream;
 public final class CacheServer implements FaultTarget, AutoCloseable {
 
   private static final int FILLERS = 2000;
+  private static final int WARM_STOP_SECONDS = 10;
 
   private final LocalMemcached memcached;
+  private final List<String> options;
   private final NetworkLink fromApps;
   private final NetworkLink fromNodes;
   private final AtomicLong evictions = new AtomicLong();
   private volatile long startedAt = System.currentTimeMillis();
 
   CacheServer(String... options) {
+    this.options = List.of(options);
     memcached = LocalMemcached.start(options);
     fromApps = new NetworkLink(memcached.server());
     fromNodes = new NetworkLink(memcached.server());
@@ -114,7 +122,7 @@ public final class CacheServer implements FaultTarget, AutoCloseable {
   }
 
   @Override
-  public void inject(FaultKind kind, Runnable outage) {
+  public FaultKind inject(FaultKind kind, Runnable outage) {
     requireAlive();
     switch (kind) {
       case FLUSH -> flush();
@@ -125,19 +133,40 @@ public final class CacheServer implements FaultTarget, AutoCloseable {
         memcached.resume();
       }
       case WARM_RESTART -> {
-        memcached.stopWarm();
+        if (!stopsWarm()) {
+          killFor(outage);
+          return FaultKind.KILL;
+        }
         outage.run();
         memcached.restart();
       }
-      default -> {
-        memcached.kill();
-        outage.run();
-        // With a memory file, only the second of its start tells one run from the next.
-        Threads.sleep(Math.max(0, startedAt + 1100 - System.currentTimeMillis()));
-        memcached.restart();
-        startedAt = System.currentTimeMillis();
-      }
+      default -> killFor(outage);
     }
+    return kind;
+  }
+
+  /** memcached can hang on SIGUSR1 just after a watcher has left, and is then killed. */
+  private boolean stopsWarm() {
+    CompletableFuture<Void> stop =
+        CompletableFuture.runAsync(memcached::stopWarm, work -> Threads.start("warm-stop", work));
+    return stop.thenApply(ended -> true)
+        .completeOnTimeout(false, WARM_STOP_SECONDS, TimeUnit.SECONDS)
+        .join();
+  }
+
+  private void killFor(Runnable outage) {
+    memcached.kill();
+    try {
+      // A warm stop that was only slow may have got as far as saving this.
+      Files.deleteIfExists(Path.of(options.get(options.indexOf("-e") + 1) + ".meta"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    outage.run();
+    // With a memory file, only the second of its start tells one run from the next.
+    Threads.sleep(Math.max(0, startedAt + 1100 - System.currentTimeMillis()));
+    memcached.restart();
+    startedAt = System.currentTimeMillis();
   }
 
   @Override

@@ -88,18 +88,18 @@ public final class JavaProcess implements FaultTarget, AutoCloseable {
   }
 
   @Override
-  public synchronized void inject(FaultKind kind, Runnable outage) {
+  public synchronized FaultKind inject(FaultKind kind, Runnable outage) {
     // A death of its own must not be taken for this fault's doing.
     reviveIfDead();
     if (kind == FaultKind.CLOCK_STEP) {
       sendLine();
-      return;
+      return kind;
     }
     if (kind == FaultKind.PAUSE) {
       running().signal("STOP");
       outage.run();
       running().signal("CONT");
-      return;
+      return kind;
     }
     if (kind == FaultKind.RESTART) {
       stop();
@@ -108,6 +108,7 @@ public final class JavaProcess implements FaultTarget, AutoCloseable {
     outage.run();
     launch();
     awaitListening();
+    return kind;
   }
 
   /** An app steps its clock for each line of its input. */

@@ -26,11 +26,12 @@ public final class NetworkLink implements FaultTarget, AutoCloseable {
       } else {
         links.get(0).inject(kind, () -> all(links.subList(1, links.size())).inject(kind, outage));
       }
+      return kind;
     };
   }
 
   @Override
-  public void inject(FaultKind kind, Runnable outage) {
+  public FaultKind inject(FaultKind kind, Runnable outage) {
     if (kind == FaultKind.CUT) {
       proxy.cut();
     } else {
@@ -38,6 +39,7 @@ public final class NetworkLink implements FaultTarget, AutoCloseable {
     }
     outage.run();
     proxy.heal();
+    return kind;
   }
 
   @Override

@@ -82,7 +82,7 @@ final class ProxyProcess {
 
   /** On SIGTERM it delivers every event, or says that it could not. */
   private void noteSignOff(String output) {
-    if (output.contains("The proxy is ready") && !output.contains("events never reached")) {
+    if (!output.contains("events never reached")) {
       long now = System.currentTimeMillis();
       notes.add(new Delivery(life(), now, now));
     }

@@ -16,10 +16,11 @@ final class VaultDatabase implements FaultTarget, AutoCloseable {
   }
 
   @Override
-  public void inject(FaultKind kind, Runnable outage) {
+  public FaultKind inject(FaultKind kind, Runnable outage) {
     postgres.crash();
     outage.run();
     postgres.restart();
+    return kind;
   }
 
   @Override

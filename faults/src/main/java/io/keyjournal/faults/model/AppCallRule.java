@@ -30,6 +30,27 @@ public final class AppCallRule {
 
   private AppCallRule() {}
 
+  /** SIGTERM makes the proxy deliver its events, unless Kafka is out. */
+  static List<Violation> checkStops(RunHistory history) {
+    return history.writes().stream()
+        .filter(call -> call.outcome() == Outcome.APPLIED && call.app().equals(Write.PROXY))
+        .filter(call -> history.deliveredAt(call) == HistoryEntry.NEVER)
+        .filter(
+            call ->
+                history.killOf(call).filter(stop -> shouldDeliver(stop, call, history)).isPresent())
+        .limit(1)
+        .map(
+            call ->
+                Promise.APP_COMES_FIRST.brokenBy("the proxy stopped without delivering " + call))
+        .toList();
+  }
+
+  private static boolean shouldDeliver(Fault stop, Write call, RunHistory history) {
+    return stop.kind() == FaultKind.RESTART
+        && call.end() < stop.start()
+        && history.faults(call.start(), stop.end()).noneMatch(f -> f.keepsAppsFrom(Fault.KAFKA));
+  }
+
   static List<Violation> check(RunHistory history) {
     return history.writes().stream()
         .filter(call -> call.isJournaled() && !call.hasGlob() && call.end() != HistoryEntry.NEVER)

@@ -58,6 +58,7 @@ public final class Checker {
     List<Violation> all = new ArrayList<>();
     keys.forEach(key -> all.addAll(key.violations.values()));
     all.addAll(AppCallRule.check(history));
+    all.addAll(AppCallRule.checkStops(history));
     all.addAll(RefillRule.needless(history.faults(), history.restores()));
     return new Verdict(
         all,

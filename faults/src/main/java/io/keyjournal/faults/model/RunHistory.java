@@ -217,7 +217,8 @@ public final class RunHistory {
         : Math.max(write.start(), killOf(write).map(Fault::start).orElse(HistoryEntry.NEVER));
   }
 
-  private Optional<Fault> killOf(Write write) {
+  /** The fault that ended the life that made a write. */
+  Optional<Fault> killOf(Write write) {
     return faults(write.start(), HistoryEntry.NEVER)
         .filter(fault -> fault.endsProcess() && fault.target().equals(write.app()))
         .findFirst();

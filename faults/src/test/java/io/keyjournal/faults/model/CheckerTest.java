@@ -371,6 +371,19 @@ class CheckerTest {
   }
 
   @Test
+  void aProxyThatIsStoppedDeliversItsEvents() {
+    Function<FaultKind, HistoryBuilder> ended =
+        kind ->
+            page()
+                .with(new Write(2, "proxy.1", Op.SET, PAGE, 0, 2000, 2001, Outcome.APPLIED))
+                .fault(kind, "proxy", 3, 5);
+    assertBreaks(APP_COMES_FIRST, ended.apply(FaultKind.RESTART));
+    assertKept(ended.apply(FaultKind.RESTART).with(new Delivery("proxy.1", 4000, 4000)));
+    assertKept(ended.apply(FaultKind.RESTART).fault(FaultKind.CUT, "apps>kafka", 2, 4));
+    assertKept(ended.apply(FaultKind.KILL));
+  }
+
+  @Test
   void aWriteIsInTheJournalOrInAGap() {
     RunHistory history = page().history();
     Map<AppCallRule.Stream, Long> journaled = Map.of(new AppCallRule.Stream("app1", PAGE), 1L);

@@ -12,6 +12,9 @@ import java.util.concurrent.TimeUnit;
 
 /** Carries an outbox to Kafka, and makes its writer known there. Thread-safe. */
 public final class OutboxSender implements AutoCloseable {
+  /** Enough for the calls that were under way. A writer that goes on must not be held up. */
+  private static final int MAX_SIGN_OFFS = 5;
+
   private final Outbox outbox;
   private final Heartbeats heartbeats;
   private final List<LaneSender> lanes = new ArrayList<>();
@@ -38,16 +41,27 @@ public final class OutboxSender implements AutoCloseable {
 
   /** Whether Kafka gets everything posted so far within the limit, and then a closing heartbeat. */
   public CompletableFuture<Boolean> signOffWithin(Duration limit) {
-    long deadline = System.nanoTime() + TimeUnit.NANOSECONDS.convert(limit);
+    return signOffBy(System.nanoTime() + TimeUnit.NANOSECONDS.convert(limit), 1);
+  }
+
+  private CompletableFuture<Boolean> signOffBy(long deadline, int tries) {
     return outbox
-        .allDeliveredWithin(limit)
+        .allDeliveredWithin(Duration.ofNanos(deadline - System.nanoTime()))
         .thenCompose(
             delivered -> {
+              if (!delivered) {
+                return CompletableFuture.completedFuture(false);
+              }
               // Any later, the writer has been taken for killed anyway.
               long nanos = Math.min(deadline - System.nanoTime(), Heartbeat.SILENT_AFTER.toNanos());
-              return delivered
-                  ? heartbeats.signOff().completeOnTimeout(false, nanos, TimeUnit.NANOSECONDS)
-                  : CompletableFuture.completedFuture(false);
+              return heartbeats
+                  .signOff()
+                  .completeOnTimeout(false, nanos, TimeUnit.NANOSECONDS)
+                  .thenCompose(
+                      done ->
+                          done || tries == MAX_SIGN_OFFS || outbox.isEmpty()
+                              ? CompletableFuture.completedFuture(done)
+                              : signOffBy(deadline, tries + 1));
             });
   }
 
