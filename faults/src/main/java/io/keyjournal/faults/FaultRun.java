@@ -19,6 +19,7 @@ import io.keyjournal.faults.load.DirectLoad;
 import io.keyjournal.faults.load.IdleKeys;
 import io.keyjournal.faults.load.Operator;
 import io.keyjournal.faults.load.PoolApi;
+import io.keyjournal.faults.load.RecoveryProof;
 import io.keyjournal.faults.model.Checker;
 import io.keyjournal.faults.model.HistoryEntry.FaultKind;
 import io.keyjournal.faults.model.HistoryLog;
@@ -142,9 +143,10 @@ final class FaultRun {
     try (DirectLoad load =
             new DirectLoad(deployment, service, idle, notes, plan.seed(), violations::add);
         Workers workers = new Workers()) {
+      RecoveryProof proof = new RecoveryProof(deployment, operator, notes);
       Wait.until(
           "a restore has put a value back, and the guard a lost and an evicted one",
-          this::provesRecovery);
+          () -> proof.succeeds(this::floodAndKill));
       tell("values come back, so the faults begin");
       operator.keepBusy(workers, new Random(plan.seed()));
       long start = System.nanoTime();
@@ -171,21 +173,12 @@ final class FaultRun {
     return counts.values().stream().mapToLong(Long::longValue).sum();
   }
 
-  /**
-   * A product that put nothing back would keep every promise, so it must first show that it does.
-   */
-  private boolean provesRecovery() {
-    operator.snapshot(false, 0);
+  private void floodAndKill() {
     injector.injectAll(
         List.of(
-            new FaultPlan.PlannedFault(FaultKind.FLOOD, KeyFamily.SERVERS.get(0), 500, 0),
-            new FaultPlan.PlannedFault(FaultKind.KILL, KeyFamily.SERVERS.get(1), 0, 0)),
+            new FaultPlan.PlannedFault(FaultKind.FLOOD, RecoveryProof.FLOODED, 500, 0),
+            new FaultPlan.PlannedFault(FaultKind.KILL, RecoveryProof.KILLED, 0, 0)),
         fault -> {});
-    operator.restore(null, 0);
-    Checker.Verdict soFar = Checker.check(HistoryLog.readAll(directory));
-    return soFar.restored() > 0
-        && soFar.repairedEvictions() > 0
-        && soFar.repaired() > soFar.repairedEvictions();
   }
 
   /** Waits for the nodes to recover, and for the refills and all other jobs to end. */

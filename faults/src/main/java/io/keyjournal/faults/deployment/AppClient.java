@@ -81,7 +81,8 @@ final class AppClient {
     return journal.map(library -> library.stats().inDoubt()).orElse(0L);
   }
 
-  void read(String key) {
+  /** What the get found; empty if it failed. */
+  Optional<Read> read(String key) {
     String client = name.get();
     long start = System.currentTimeMillis();
     long doubts = doubts();
@@ -92,21 +93,25 @@ final class AppClient {
       boolean inDoubt = item == null && doubts() > doubts;
       Source source = inDoubt ? Source.LIBRARY_IN_DOUBT : Source.LIBRARY;
       Version version = item == null ? null : Version.of(key, item.getData(), item.getFlag());
+      Read read = new Read(source, key, start, end, version, null);
       if (counts(key, wentHome)) {
-        notes.add(new Read(source, key, start, end, version, null));
+        notes.add(read);
       }
       if (item == null && KeyFamily.of(key).isGuarded()) {
         notes.add(new VaultAnswer(client, start, end, !inDoubt));
       }
+      return Optional.of(read);
     } catch (MemcachedException | TimeoutException | InterruptedException unanswered) {
       // A read that fails says nothing about the key, and is how a proxy shows its doubt.
       if (journal.isEmpty() && KeyFamily.of(key).isGuarded()) {
         notes.add(new VaultAnswer(client, start, System.currentTimeMillis(), false));
       }
+      return Optional.empty();
     }
   }
 
-  void write(Write write) {
+  /** Whether it was applied. */
+  boolean write(Write write) {
     notes.add(write);
     BooleanSupplier wentHome = watchRoute(write.key());
     try {
@@ -116,8 +121,10 @@ final class AppClient {
           sameLife && counts(write.key(), wentHome)
               ? answered
               : write.ended(write.op(), Outcome.UNKNOWN));
+      return answered.outcome() == Outcome.APPLIED;
     } catch (MemcachedException | TimeoutException | InterruptedException e) {
       notes.add(write.ended(write.op(), Outcome.UNKNOWN));
+      return false;
     }
   }
 

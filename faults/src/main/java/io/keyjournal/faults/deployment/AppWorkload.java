@@ -28,9 +28,13 @@ final class AppWorkload {
     this.seed = seed;
   }
 
+  CallGenerator newThread(List<KeyFamily> families) {
+    return new CallGenerator(name, number, threads++, seed, families);
+  }
+
   /** Starts a thread, which pauses for so many milliseconds before each call. */
   void keepCalling(AppClient client, List<KeyFamily> families, String server, int pause) {
-    CallGenerator calls = new CallGenerator(name, number, threads++, seed, families);
+    CallGenerator calls = newThread(families);
     boolean flushes = !families.get(0).failsOver();
     workers.repeat(() -> pause, () -> reporting(() -> step(client, calls, server, flushes)));
   }

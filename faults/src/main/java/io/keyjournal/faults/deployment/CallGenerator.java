@@ -39,7 +39,7 @@ public final class CallGenerator {
 
   public String key(String server) {
     KeyFamily family = families.get(random.nextInt(families.size()));
-    return family.key(server, (int) (Math.pow(random.nextDouble(), 3) * KeyFamily.KEYS_PER_SERVER));
+    return family.key(server, (int) (Math.pow(random.nextDouble(), 3) * KeyFamily.RESERVED));
   }
 
   public Write write(String server) {
@@ -47,9 +47,17 @@ public final class CallGenerator {
   }
 
   public Write write(Op op, String key) {
+    return write(op, key, ttl());
+  }
+
+  public Write lastingSet(String key) {
+    return write(Op.SET, key, 0);
+  }
+
+  private Write write(Op op, String key, int ttl) {
     long now = System.currentTimeMillis();
     return new Write(
-        ++lastId, client.get(), op, key, ttl(), now, HistoryEntry.NEVER, Outcome.UNKNOWN);
+        ++lastId, client.get(), op, key, ttl, now, HistoryEntry.NEVER, Outcome.UNKNOWN);
   }
 
   private int ttl() {

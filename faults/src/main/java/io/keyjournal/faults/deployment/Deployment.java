@@ -295,6 +295,10 @@ public final class Deployment implements AutoCloseable {
     }
   }
 
+  public ProxiedApp proxiedApp() {
+    return Objects.requireNonNull(proxied);
+  }
+
   private void stopProxiedApp() {
     try (ProxiedApp stopping = proxied) {
       proxied = null;

@@ -30,6 +30,9 @@ public enum KeyFamily {
   public static final List<String> SERVERS = List.of("a", "b");
   public static final int KEYS_PER_SERVER = 40;
 
+  /** The number of the last key, which random calls leave alone. */
+  public static final int RESERVED = KEYS_PER_SERVER - 1;
+
   /** What the keys of a flood start with. The model knows nothing of them. */
   public static final String FILLER = "filler:";
 
