@@ -77,6 +77,7 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
   private final Set<Marker> markers = new LinkedHashSet<>();
   private final Map<String, PurgeMarkers> purges = new HashMap<>();
   private final Set<String> cancelledPurges = new HashSet<>();
+  private final Set<String> undonePurges = new HashSet<>();
   private final GapLedger gaps;
   private long purgeMarkersSeen;
   private boolean anyDoubtfulTouch;
@@ -102,6 +103,8 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
       }
     } else if (event instanceof Notice.PurgeCancelled cancelled) {
       cancelledPurges.add(cancelled.job());
+    } else if (event instanceof Notice.UndoBegun undo) {
+      undonePurges.add(undo.job());
     } else if (event instanceof KeyEvent keyed && filter.matches(keyed.key())) {
       Effect effect = Effect.of(keyed);
       // A copy keeps what its server lost by accident.
@@ -223,6 +226,17 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
         .filter(purge -> !cancelledPurges.contains(purge.getKey()))
         .map(Map.Entry::getValue)
         .anyMatch(purge -> purge.keys.matches(key) && !change.wasUnpurgedAfter(purge));
+  }
+
+  /** Whether only purges have ended the key, and an undo may be putting it back just now. */
+  public boolean mayBeUnpurged(Key key) {
+    OfKey change = of(key);
+    return !change.has(COMMANDED)
+        && undonePurges.stream()
+            .map(purges::get)
+            .anyMatch(
+                purge ->
+                    purge != null && purge.keys.matches(key) && !change.wasUnpurgedAfter(purge));
   }
 
   /** Whether some deadline can be told only by one who knows what it was before. */

@@ -118,6 +118,9 @@ final class EventWriter {
     } else if (notice instanceof Notice.PurgeCancelled cancelled) {
       out.writeIndex(11);
       out.writeString(cancelled.job());
+    } else if (notice instanceof Notice.UndoBegun undo) {
+      out.writeIndex(13);
+      out.writeString(undo.job());
     } else {
       out.writeIndex(12);
       writeFilter(((Notice.Guarded) notice).keys(), out);

@@ -59,6 +59,9 @@ public sealed interface Notice extends Event {
   /** A purge ended before it was done. It stands only for the deletes that it journaled. */
   record PurgeCancelled(String job, long time, String source) implements Notice {}
 
+  /** A restore is about to put back what this purge deleted. It names the items only at its end. */
+  record UndoBegun(String job, long time, String source) implements Notice {}
+
   /** These keys are guarded. It follows each snapshot's fence, so that every restore knows. */
   record Guarded(KeyFilter keys, long time, String source) implements Notice {}
 }

@@ -68,6 +68,7 @@ class EventCodecTest {
                   new Notice.Silence(text, filter, a, b, "app"),
                   new Notice.GapClosed(text, "a:1", run, b, "app"),
                   new Notice.PurgeCancelled(text, b, "app"),
+                  new Notice.UndoBegun(text, b, "app"),
                   new Notice.Guarded(filter, b, "app"),
                   new Observation.Lost(key, "a:1", deadline, size, run, a, cause, b, text),
                   new Marker.Purge(text, filter, a, "app"),

@@ -163,7 +163,7 @@ final class RestoreRules {
       if (onTarget.wasRestored(held)) {
         return true;
       }
-      if (anAppMayHaveWritten(held)) {
+      if (anAppMayHaveWritten(held) || changes.mayBeUnpurged(held.key())) {
         return false;
       }
       // In the snapshot's own run, a newer CAS alone is a write by a client that does not journal,

@@ -10,6 +10,7 @@ import io.keyjournal.core.thread.Threads;
 import io.keyjournal.journal.GapLedger;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.Publisher;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Manifest;
 import java.time.Duration;
@@ -78,6 +79,13 @@ final class RestoreRun implements AutoCloseable {
       return;
     }
     Journal journal = context.site().journal().get();
+    String undone = request.ignorePurge();
+    if (undone != null && !request.dryRun()) {
+      // Another restore would take these items for ghosts.
+      journal
+          .publisher()
+          .publish(new Notice.UndoBegun(undone, context.site().clock().millis(), "restore"));
+    }
     if (!request.asTaken()) {
       for (Group group : groups) {
         RestoreFollower follower =

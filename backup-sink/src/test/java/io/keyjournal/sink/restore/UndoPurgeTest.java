@@ -69,6 +69,17 @@ class UndoPurgeTest {
     assertThat(cache.contents()).containsOnlyKeys("F.2", "F.3", "other");
   }
 
+  @Test
+  void aRestoreBesideAnUndoLeavesItsItemsAlone() {
+    purge("first", "F.1", "F.2", "F.3");
+
+    rig.restore(
+        RestoreRequest.builder().ignorePurge("first"),
+        Rig.atPhase("following the journal", () -> assertThat(rig.restore().takenBack()).isZero()));
+
+    assertThat(cache.contents()).hasSize(4);
+  }
+
   private RestoreResult undo(String job) {
     return rig.restore(RestoreRequest.builder().ignorePurge(job));
   }
