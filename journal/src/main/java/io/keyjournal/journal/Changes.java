@@ -228,6 +228,11 @@ public final class Changes implements JournalReader.Handler, AutoCloseable {
         .anyMatch(purge -> purge.keys.matches(key) && !change.wasUnpurgedAfter(purge));
   }
 
+  /** The jobs of the purges that someone has begun to undo. */
+  public Set<String> undonePurges() {
+    return Set.copyOf(undonePurges);
+  }
+
   /** Whether only purges have ended the key, and an undo may be putting it back just now. */
   public boolean mayBeUnpurged(Key key) {
     OfKey change = of(key);

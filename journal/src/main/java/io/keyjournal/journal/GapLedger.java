@@ -89,7 +89,7 @@ public final class GapLedger {
     }
     List<Notice.Silence> silences = new ArrayList<>(silent.values());
     living.values().stream()
-        .filter(last -> !last.closing() && now - last.time() > Heartbeat.SILENT_AFTER.toMillis())
+        .filter(last -> !last.closing() && isOverdue(last, now))
         .forEach(last -> silences.add(last.asLast(now)));
     for (Notice.Silence silence : silences) {
       if (FilterCoverage.mayOverlap(silence.keys(), keys)) {
@@ -102,6 +102,17 @@ public final class GapLedger {
       }
     }
     return gaps;
+  }
+
+  /** Whether it is too early to say if some writer of these keys was still alive at a time. */
+  public boolean awaitsHeartbeat(KeyFilter keys, long time, long now) {
+    return living.values().stream()
+        .filter(last -> !last.closing() && last.time() < time && !isOverdue(last, now))
+        .anyMatch(last -> FilterCoverage.mayOverlap(last.keys(), keys));
+  }
+
+  private static boolean isOverdue(Heartbeat last, long now) {
+    return now - last.time() > Heartbeat.SILENT_AFTER.toMillis();
   }
 
   private Optional<Notice.GapClosed> closing(String gap, Server server) {

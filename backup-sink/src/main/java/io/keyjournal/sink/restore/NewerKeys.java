@@ -6,22 +6,26 @@ import io.keyjournal.core.table.KeyTable;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.SnapshotEntry;
 import io.keyjournal.sink.store.SnapshotStore;
-import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
- * The keys that one server's snapshots from after a restart hold. For those they have the last
- * word, and a snapshot from before the restart only adds the others.
+ * The keys that one server's snapshots from after a restart or a purge hold. For those they have
+ * the last word, and a snapshot from before that only adds the others.
  */
 final class NewerKeys implements AutoCloseable {
   private static final int DIGEST = 0;
   private static final int DEADLINE = 1;
 
   private final KeyTable table = new KeyTable(2);
-  private Instant newest = Instant.EPOCH;
+  private final List<Chain> added = new ArrayList<>();
 
-  /** Takes the snapshots from new to old. */
+  /** Takes the snapshots from new to old, each only once. */
   void add(Chain chain, SnapshotStore store) {
-    newest = newest.equals(Instant.EPOCH) ? chain.snapshot().startedAt() : newest;
+    if (added.stream().anyMatch(chain::isSamePartAs)) {
+      return;
+    }
+    added.add(chain);
     chain.read(
         store,
         entry -> {
@@ -37,7 +41,7 @@ final class NewerKeys implements AutoCloseable {
 
   /** When the newest of the snapshots began, in Unix milliseconds. */
   long takenAt() {
-    return newest.toEpochMilli();
+    return added.get(0).snapshot().startedAt().toEpochMilli();
   }
 
   /**
@@ -46,6 +50,9 @@ final class NewerKeys implements AutoCloseable {
    * Where nothing expires, most of the items being back must do for proof.
    */
   boolean showRestoreOf(Chain older, SnapshotStore store) {
+    if (added.stream().allMatch(chain -> chain.part().cold())) {
+      return false;
+    }
     var items =
         new Object() {
           long all;

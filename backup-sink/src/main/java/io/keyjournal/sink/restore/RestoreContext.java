@@ -12,7 +12,9 @@ import java.util.Optional;
 /**
  * What all the parts of one restore share.
  *
- * @param newer empty, unless the snapshots are from before a restart and add to later ones
+ * @param newer empty, unless the snapshots are from before a restart or a purge, and add to later
+ *     ones
+ * @param onlyUnpurged they add only what an undo has put back since the later ones
  */
 record RestoreContext(
     Site site,
@@ -22,7 +24,13 @@ record RestoreContext(
     ServerPool targets,
     ConflictingKeys conflicts,
     Map<Server, NewerKeys> newer,
+    boolean onlyUnpurged,
     RestoreCounts counts) {
+
+  RestoreContext forUnpurged() {
+    return new RestoreContext(
+        site, store, request, placement, targets, conflicts, newer, true, counts);
+  }
 
   /** Whether what is added gets journaled, and taken back if the journal then supersedes it. */
   boolean tracksAdds() {

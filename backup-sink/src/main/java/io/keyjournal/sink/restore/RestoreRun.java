@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 
 /** One restore, from the moment its snapshots are chosen and checked. */
 final class RestoreRun implements AutoCloseable {
@@ -38,11 +39,14 @@ final class RestoreRun implements AutoCloseable {
   private final long items;
   private final long restoredBefore;
   private final long leftOutBefore;
+  private final long begunAt;
+  private volatile boolean addedAll;
   private volatile long lastAddAt = System.nanoTime();
 
   RestoreRun(RestoreContext context, List<Chain> chains, Map<Server, List<Server>> targets) {
     this.context = context;
     request = context.request();
+    begunAt = context.site().clock().millis();
     restoredBefore = context.counts().restored.sum();
     leftOutBefore = context.counts().leftOut();
     items = chains.stream().mapToLong(chain -> chain.part().held()).sum();
@@ -115,6 +119,13 @@ final class RestoreRun implements AutoCloseable {
     conclude(journal, progress);
   }
 
+  /** The jobs of the purges that were undone after its snapshots. */
+  Set<String> undonePurges() {
+    return groups.stream()
+        .flatMap(group -> group.history.undonePurges().stream())
+        .collect(Collectors.toSet());
+  }
+
   /** A doubt that came meanwhile is what stopped the adding, if anything did. */
   private void conclude(Journal journal, Progress progress) {
     journalAdded(journal, progress);
@@ -180,6 +191,7 @@ final class RestoreRun implements AutoCloseable {
             work -> Threads.start("restore-follower", work));
     try {
       add(progress.stoppingWhen(() -> following.isDone() || refusal().isPresent()));
+      addedAll = true;
       progress.phase("following the journal", Progress.UNKNOWN_TOTAL);
     } finally {
       // However the adding ends, what it added may yet be superseded. And if the following failed,
@@ -195,8 +207,15 @@ final class RestoreRun implements AutoCloseable {
 
   private void follow(RestoreFollower follower, CompletableFuture<Void> stop) {
     try (TargetConnections connections = new TargetConnections(context.targets())) {
-      follower.follow(connections, stop::isDone);
+      follower.follow(connections, () -> stop.isDone() && !awaitsHeartbeat());
     }
+  }
+
+  /** An app that died with the server took its last deletes along, and the result must say so. */
+  private boolean awaitsHeartbeat() {
+    return addedAll
+        && restored() > 0
+        && groups.stream().anyMatch(group -> group.history.awaitsHeartbeat(begunAt));
   }
 
   private void add(Progress progress) {

@@ -19,6 +19,7 @@ import io.keyjournal.sink.site.Site;
 import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.Part;
 import io.keyjournal.sink.store.SnapshotStore;
 import io.keyjournal.wire.RateLimit;
 import io.keyjournal.wire.ServerPool;
@@ -30,7 +31,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -72,8 +75,7 @@ public final class Restorer {
     RateLimit rate = RateLimit.perSecond(request.rate());
     SnapshotChoice choice = select(request, firstTried, progress);
     List<Chain> chains = choice.chains();
-    List<RestoreResult.Source> sources =
-        new ArrayList<>(chains.stream().map(this::source).toList());
+    List<Chain> used = new ArrayList<>(chains);
     Map<Server, List<Server>> routing = Destinations.targets(choice, request, placement, site);
     RestoreCounts counts = new RestoreCounts();
     choice.notes().forEach(counts::note);
@@ -87,27 +89,25 @@ public final class Restorer {
     try (ConflictingKeys conflicts = new ConflictingKeys()) {
       RestoreContext context =
           new RestoreContext(
-              siteAsItIs(), store, request, placement, targets, conflicts, newer, counts);
-      restore(chains, routing, context, progress);
-      List<Chain> above = chains;
+              siteAsItIs(), store, request, placement, targets, conflicts, newer, false, counts);
+      Set<String> undone = restore(chains, routing, context, progress);
       for (List<Chain> layer : choice.beforeRestarts()) {
-        above.stream()
-            .filter(
-                chain -> layer.stream().anyMatch(older -> older.server().equals(chain.server())))
-            .forEach(
-                chain ->
-                    newer
-                        .computeIfAbsent(chain.server(), server -> new NewerKeys())
-                        .add(chain, store));
-        above = restoreOlder(layer, routing, context, progress);
-        above.forEach(chain -> sources.add(source(chain)));
+        used.addAll(restoreOlder("a restart", () -> layer, used, routing, context, progress));
+      }
+      if (request.snapshot() == null && request.ignorePurge() == null) {
+        for (String purge : undone) {
+          Supplier<List<Chain>> layer = () -> beforePurge(purge, request, used, progress);
+          used.addAll(
+              restoreOlder(
+                  "an undone purge", layer, used, routing, context.forUnpurged(), progress));
+        }
       }
     } finally {
       newer.values().forEach(NewerKeys::close);
     }
     return counts.result(
         request.dryRun(),
-        sources,
+        used.stream().map(this::source).toList(),
         Stream.concat(choice.absent().stream(), targets.unreachable().stream()).toList());
   }
 
@@ -120,7 +120,8 @@ public final class Restorer {
     Parallel.forEach(chains, progress, (chain, each) -> chain.verify(store, each));
   }
 
-  private void restore(
+  /** Returns the jobs of the purges that were undone after these snapshots. */
+  private Set<String> restore(
       List<Chain> chains,
       Map<Server, List<Server>> routing,
       RestoreContext context,
@@ -130,20 +131,37 @@ public final class Restorer {
     }
     try (RestoreRun run = new RestoreRun(context, chains, routing)) {
       run.run(linger, progress);
+      return run.undonePurges();
     }
   }
 
   /**
-   * Adds what a restart took, and returns the snapshots that it used. One that cannot be used must
-   * not fail a restore that has put back the later ones.
+   * Adds what only older snapshots have, and returns those that it used. One that cannot be used
+   * must not fail a restore that has put back the later ones.
+   *
+   * @param cause why the later ones lack those items
    */
   private List<Chain> restoreOlder(
-      List<Chain> layer,
+      String cause,
+      Supplier<List<Chain>> older,
+      List<Chain> later,
       Map<Server, List<Server>> routing,
       RestoreContext context,
       Progress progress) {
     RestoreCounts counts = context.counts();
     try {
+      List<Chain> layer = older.get();
+      if (layer.isEmpty()) {
+        return layer;
+      }
+      for (Chain chain : later) {
+        if (layer.stream().anyMatch(its -> its.server().equals(chain.server()))) {
+          context
+              .newer()
+              .computeIfAbsent(chain.server(), server -> new NewerKeys())
+              .add(chain, store);
+        }
+      }
       check(layer, context.request(), counts, progress);
       boolean journalTells = context.site().journal().isPresent() && !context.request().asTaken();
       List<Chain> lost =
@@ -158,16 +176,47 @@ public final class Restorer {
       restore(lost, routing, context, progress);
       if (counts.restored.sum() > before) {
         counts.note(
-            "%d of the restored items come from before a restart, since the later snapshots lack them"
-                .formatted(counts.restored.sum() - before));
+            "%d of the restored items come from before %s, since the later snapshots lack them"
+                .formatted(counts.restored.sum() - before, cause));
       }
       return lost;
     } catch (CancelledException | UnavailableException e) {
       throw e;
     } catch (KeyJournalException e) {
-      counts.warn("what a restart took was not put back: " + e.getMessage());
+      counts.warn("what " + cause + " took was not put back: " + e.getMessage());
       return List.of();
     }
+  }
+
+  /** The snapshots that an undo of the purge used, if they are older than those used already. */
+  private List<Chain> beforePurge(
+      String job, RestoreRequest request, List<Chain> used, Progress progress) {
+    Instant began = startOfPurge(site.journal().orElseThrow(), job, progress);
+    Set<Server> lacking =
+        used.stream()
+            .filter(chain -> chain.snapshot().finishedAt().isAfter(began))
+            .map(Chain::server)
+            .collect(Collectors.toSet());
+    if (lacking.isEmpty()) {
+      return List.of();
+    }
+    Listing listing = Listing.require(store, site.pool());
+    return SnapshotChoice.of(listing, request, site, Optional.of(began), pool, part -> false)
+        .chains()
+        .stream()
+        .filter(chain -> lacking.contains(chain.server()))
+        .filter(chain -> used.stream().noneMatch(chain::isSamePartAs))
+        .toList();
+  }
+
+  /** Whether the items' target is no longer the process that they were read from. */
+  private boolean isLost(Part part, RestoreRequest request) {
+    if (!request.moves().isEmpty() || request.rehash() != null) {
+      return true;
+    }
+    return new ServerPool(List.of(part.server()), site.connections())
+        .askEach(server -> server.opened().run()).values().stream()
+            .anyMatch(run -> !run.equals(part.run()));
   }
 
   private SnapshotChoice select(
@@ -179,13 +228,13 @@ public final class Restorer {
           firstTried.filter(
               time ->
                   listing.snapshots().stream().anyMatch(one -> !one.finishedAt().isAfter(time)));
-      return SnapshotChoice.of(listing, request, site, before, pool);
+      return SnapshotChoice.of(listing, request, site, before, pool, part -> isLost(part, request));
     }
     if (site.journal().isEmpty()) {
       throw new BadInputException("--ignore-purge needs the journal: give --kafka");
     }
     Instant began = startOfPurge(site.journal().get(), purge, progress);
-    return SnapshotChoice.of(listing, request, site, Optional.of(began), pool);
+    return SnapshotChoice.of(listing, request, site, Optional.of(began), pool, part -> false);
   }
 
   /** The time of a purge's first event. */

@@ -43,7 +43,10 @@ final class ServerObservations implements AutoCloseable {
   /** When a restore or a guard first put the key back. */
   private static final int FIRST_RESTORED = 7;
 
-  private final KeyTable table = new KeyTable(8);
+  /** When an undo last put the key back. */
+  private static final int LAST_UNPURGED = 8;
+
+  private final KeyTable table = new KeyTable(9);
   private final Run snapshotRun;
   private final Run presentRun;
   private long firstWipe = Long.MAX_VALUE;
@@ -65,6 +68,9 @@ final class ServerObservations implements AutoCloseable {
         table.set(row, FIRST_RESTORED, seen.time());
       }
       table.set(row, UNPURGED, seen instanceof Observation.Unpurged ? 1 : 0);
+      if (seen instanceof Observation.Unpurged) {
+        table.set(row, LAST_UNPURGED, seen.time());
+      }
       if (inSnapshotRun && table.get(row, CAS) == seen.cas()) {
         // A crawl saw the restored item before the restore said that it was its own.
         table.set(row, CAS, 0);
@@ -93,6 +99,10 @@ final class ServerObservations implements AutoCloseable {
   boolean wasRestoredBy(Key key, long time) {
     long first = get(key, FIRST_RESTORED);
     return first != 0 && first <= time;
+  }
+
+  boolean wasUnpurgedSince(Key key, long time) {
+    return get(key, LAST_UNPURGED) >= time;
   }
 
   private State stateAfter(Observation seen) {

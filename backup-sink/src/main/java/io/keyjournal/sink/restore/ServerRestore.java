@@ -175,15 +175,17 @@ final class ServerRestore implements AutoCloseable {
     steps.report();
   }
 
-  /**
-   * It has the key, or was taken after the key had been put back, and so knows what became of it.
-   */
+  /** It has the key, or was taken after the key was last put back, and so knows its fate. */
   private boolean laterSnapshotDecides(Key key) {
     if (newer == null) {
       return false;
     }
     synchronized (history) {
-      return newer.contains(key) || history.on(chain.server()).wasRestoredBy(key, newer.takenAt());
+      ServerObservations seen = history.on(chain.server());
+      return newer.contains(key)
+          || (context.onlyUnpurged()
+              ? !seen.wasUnpurgedSince(key, newer.takenAt())
+              : seen.wasRestoredBy(key, newer.takenAt()));
     }
   }
 

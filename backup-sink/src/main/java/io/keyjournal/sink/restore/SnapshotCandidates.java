@@ -3,16 +3,19 @@ package io.keyjournal.sink.restore;
 import io.keyjournal.core.FilterCoverage;
 import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Printable;
+import io.keyjournal.core.Run;
 import io.keyjournal.core.Server;
 import io.keyjournal.core.Unreachable;
 import io.keyjournal.sink.store.Manifest;
 import io.keyjournal.sink.store.Part;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -40,6 +43,19 @@ record SnapshotCandidates(List<Manifest> snapshots, KeyFilter wanted) {
         .findFirst()
         .or(() -> good.stream().findFirst())
         .or(() -> of(server).findFirst());
+  }
+
+  /** Of the cold snapshots after the best, the last of each run whose items are lost. */
+  List<Manifest> lostCold(Server server, Manifest best, Predicate<Part> isLost) {
+    Set<Run> runs = new HashSet<>();
+    return of(server)
+        .takeWhile(snapshot -> !snapshot.equals(best))
+        .filter(snapshot -> part(snapshot, server).cold())
+        .filter(snapshot -> FilterCoverage.covers(snapshot.filter(), wanted))
+        .filter(snapshot -> runs.add(part(snapshot, server).run()))
+        .filter(snapshot -> part(snapshot, server).held() > 0)
+        .filter(snapshot -> isLost.test(part(snapshot, server)))
+        .toList();
   }
 
   /** For a server that no snapshot has a part of. */

@@ -16,6 +16,7 @@ import io.keyjournal.sink.store.Chain;
 import io.keyjournal.sink.store.DamagedSnapshotException;
 import io.keyjournal.sink.store.Listing;
 import io.keyjournal.sink.store.Manifest;
+import io.keyjournal.sink.store.Part;
 import io.keyjournal.wire.ServerPool;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The snapshot to use for each server.
@@ -41,13 +43,15 @@ record SnapshotChoice(
    *
    * @param before only snapshots that were finished by then are taken by default
    * @param pool the present servers; empty if they are not known
+   * @param isLost whether what a cold snapshot holds is gone from its server, and so is wanted too
    */
   static SnapshotChoice of(
       Listing listing,
       RestoreRequest request,
       Site site,
       Optional<Instant> before,
-      List<Server> pool) {
+      List<Server> pool,
+      Predicate<Part> isLost) {
     Set<String> notes = new LinkedHashSet<>();
     List<Manifest> usable =
         Optional.ofNullable(request.snapshot())
@@ -55,14 +59,22 @@ record SnapshotChoice(
             .orElseGet(() -> usable(listing, request.filter(), before, notes));
     SnapshotCandidates candidates = new SnapshotCandidates(usable, request.filter());
     List<Chain> chains = new ArrayList<>();
+    List<List<Chain>> layers = new ArrayList<>();
     List<Unreachable> absent = new ArrayList<>();
+    boolean asNamed = request.snapshot() != null || request.ignorePurge() != null;
     for (Server server : wanted(candidates, request, site, pool, notes)) {
       Optional<Manifest> best = candidates.best(server);
       if (best.isEmpty()) {
         absent.add(candidates.absence(server));
       } else {
-        chains.add(Chain.of(listing, best.get(), server));
-        candidates.explain(server, best.get(), notes::add);
+        List<Manifest> all = new ArrayList<>(candidates.lostCold(server, best.get(), isLost));
+        all.add(best.get());
+        if (!asNamed) {
+          all.addAll(listing.beforeRestarts(best.get(), server, site.clock().instant()));
+        }
+        chains.add(Chain.of(listing, all.get(0), server));
+        candidates.explain(server, all.get(0), notes::add);
+        addLayers(layers, listing, all.subList(1, all.size()), server, notes);
       }
     }
     if (chains.isEmpty()) {
@@ -70,33 +82,27 @@ record SnapshotChoice(
           ? new KeyJournalException(String.join("; ", notes))
           : ServerPool.noneLeft(absent);
     }
-    boolean asNamed = request.snapshot() != null || request.ignorePurge() != null;
-    return new SnapshotChoice(
-        chains,
-        asNamed ? List.of() : beforeRestarts(listing, chains, site, notes),
-        absent,
-        List.copyOf(notes));
+    return new SnapshotChoice(chains, layers, absent, List.copyOf(notes));
   }
 
-  private static List<List<Chain>> beforeRestarts(
-      Listing listing, List<Chain> chains, Site site, Set<String> notes) {
-    List<List<Chain>> layers = new ArrayList<>();
-    for (Chain chain : chains) {
-      int depth = 0;
-      for (Manifest earlier :
-          listing.beforeRestarts(chain.snapshot(), chain.server(), site.clock().instant())) {
-        try {
-          Chain older = Chain.of(listing, earlier, chain.server());
-          if (layers.size() == depth) {
-            layers.add(new ArrayList<>());
-          }
-          layers.get(depth++).add(older);
-        } catch (DamagedSnapshotException e) {
-          notes.add(Causes.describe(e));
+  private static void addLayers(
+      List<List<Chain>> layers,
+      Listing listing,
+      List<Manifest> older,
+      Server server,
+      Set<String> notes) {
+    int depth = 0;
+    for (Manifest earlier : older) {
+      try {
+        Chain chain = Chain.of(listing, earlier, server);
+        if (layers.size() == depth) {
+          layers.add(new ArrayList<>());
         }
+        layers.get(depth++).add(chain);
+      } catch (DamagedSnapshotException e) {
+        notes.add(Causes.describe(e));
       }
     }
-    return layers;
   }
 
   /**

@@ -106,6 +106,18 @@ final class SnapshotHistory implements AutoCloseable {
     return gaps.computeIfAbsent(server, its -> changes.gaps().on(its, filter, clock.millis()));
   }
 
+  /** Whether some writer has yet to show, by a heartbeat or by silence, if it lived at a time. */
+  synchronized boolean awaitsHeartbeat(long time) {
+    // A silence becomes a gap with no event.
+    gaps.clear();
+    return changes.gaps().awaitsHeartbeat(filter, time, clock.millis());
+  }
+
+  /** The jobs of the purges that someone has begun to undo. */
+  synchronized Set<String> undonePurges() {
+    return changes.undonePurges();
+  }
+
   /** Why the journal may not know all that happened; empty if it vouches for that. */
   synchronized Optional<String> doubt() {
     return doubt;

@@ -51,7 +51,8 @@ public record SnapshotSelection(Pool pool, Optional<SnapshotId> snapshot, Option
         RestoreRequest.builder().filter(keys).servers(server.stream().toList());
     snapshot.ifPresent(request::snapshot);
     SnapshotChoice restored =
-        SnapshotChoice.of(listing, request.build(), Site.of(pool), Optional.empty(), List.of());
+        SnapshotChoice.of(
+            listing, request.build(), Site.of(pool), Optional.empty(), List.of(), part -> false);
     boolean lacksKeys = restored.chains().stream().anyMatch(chain -> chain.part().partial());
     return new Chosen(restored.chains(), lacksKeys || !restored.absent().isEmpty());
   }

@@ -75,6 +75,10 @@ public final class Chain {
     return part().server();
   }
 
+  public boolean isSamePartAs(Chain other) {
+    return server().equals(other.server()) && snapshot().id().equals(other.snapshot().id());
+  }
+
   public long bytes() {
     return links.stream().mapToLong(link -> link.part.bytes()).sum();
   }

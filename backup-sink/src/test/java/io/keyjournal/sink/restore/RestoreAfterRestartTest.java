@@ -47,6 +47,22 @@ class RestoreAfterRestartTest {
     assertThat(cache.contents().get("both")).isEqualTo("new");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aSecondRestartLosesNothingThatAColdSnapshotHas(boolean journal) {
+    if (journal) {
+      rig.withJournal();
+    }
+    rig.snapshot(cache.put("a", "b", "c", "d", "e"));
+    cache.restart();
+    cache.put("cart").foreign().set("a", 0, "new");
+    assertThat(rig.manifest(rig.snapshot(cache)).cold()).isTrue();
+    cache.restart();
+
+    assertThat(rig.restore().restored()).isEqualTo(6);
+    assertThat(cache.contents()).containsKeys("cart", "e").containsEntry("a", "new");
+  }
+
   @Test
   void retentionKeepsItForADayAndSoLongItIsUsed() {
     loseSessions(false);

@@ -117,6 +117,18 @@ class RestoreOverGapsTest {
   }
 
   @Test
+  void aWriterThatDiedWithTheServerIsNamedHoweverSoonTheRestoreComes() {
+    snapshotOf("kept");
+    cache.restart();
+    heartbeat(false);
+    rig.clock.advance(Notice.Heartbeat.SILENT_AFTER.minusSeconds(2));
+
+    assertThat(rig.restore())
+        .returns(1L, RestoreResult::restored)
+        .returns(true, RestoreResult::partial);
+  }
+
+  @Test
   void aWriterThatClosedOrCameBackLeavesNoGap() {
     snapshotOf("kept");
     rig.publish(heartbeat(false).asLast(Rig.now()));

@@ -60,6 +60,20 @@ class UndoPurgeTest {
   }
 
   @Test
+  void aSnapshotBetweenAPurgeAndItsUndoHidesOnlyWhatElseHadGone() {
+    purge("first", "F.1", "F.2", "F.3");
+    cache.put("new").foreign().delete("other");
+    rig.snapshot(cache);
+    undo("first");
+
+    for (int crash = 0; crash < 2; crash++) {
+      cache.restart();
+      assertThat(rig.restore().partial()).isFalse();
+      assertThat(cache.contents()).containsOnlyKeys("F.1", "F.2", "F.3", "new");
+    }
+  }
+
+  @Test
   void whatACancelledPurgeLeftComesBackAfterACrash() {
     cancelledPurge("first", "F.1");
     cache.restart();
