@@ -58,7 +58,7 @@ public final class FaultsCommand implements Callable<Integer> {
 
   public static void main(String[] arguments) {
     // Xmemcached would log each attempt to reach a proxy that has been killed.
-    for (String logger : List.of("com.google.code.yanf4j", "remoting")) {
+    for (String logger : List.of("com.google.code.yanf4j", "net.rubyeye", "remoting")) {
       System.setProperty("org.slf4j.simpleLogger.log." + logger, "off");
     }
     System.exit(new CommandLine(new FaultsCommand()).execute(arguments));

@@ -145,7 +145,7 @@ public final class CacheServer implements FaultTarget, AutoCloseable {
     return kind;
   }
 
-  /** memcached can hang on SIGUSR1 just after a watcher has left, and is then killed. */
+  /** memcached 1.6.18 can hang on SIGUSR1, waiting for its logger thread. */
   private boolean stopsWarm() {
     CompletableFuture<Void> stop =
         CompletableFuture.runAsync(memcached::stopWarm, work -> Threads.start("warm-stop", work));
