@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** The binary protocol. A server hangs up on a malformed request, so none reaches one. */
 final class BinaryParser extends RequestParser {
   /** The TTL by which a counter asks not to be created. */
-  private static final int NO_CREATION = -1;
+  static final int NO_CREATION = -1;
 
   BinaryParser(Routing routing) {
     super(routing);

@@ -209,6 +209,15 @@ final class BinaryRequest extends ProxyRequest {
   }
 
   @Override
+  ProxyRequest withoutCreating() {
+    ProxyRequest other = again();
+    other.frame =
+        ByteBuffer.wrap(frame.clone()).putInt(HEADER + 16, BinaryParser.NO_CREATION).array();
+    other.kind = Kind.UPDATE;
+    return other;
+  }
+
+  @Override
   ProxyRequest again() {
     BinaryRequest other = new BinaryRequest(opcode, opaque);
     other.target = target;

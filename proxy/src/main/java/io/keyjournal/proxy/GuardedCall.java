@@ -168,8 +168,7 @@ final class GuardedCall implements WriterPool {
   }
 
   private CompletableFuture<WriteOutcome> send(Mutation attempt) {
-    boolean rewritten = attempt.kind() == Kind.CAS && request.kind != Kind.CAS;
-    ProxyRequest sent = rewritten ? request.asCas(attempt.cas()) : request;
+    ProxyRequest sent = requestFor(attempt);
     changeWasSent |= attempt.kind() != Kind.TOUCH;
     return CapturedReply.of(sent, link)
         .handle(
@@ -180,6 +179,15 @@ final class GuardedCall implements WriterPool {
               sent.record(worker.site.recorder, attempt, outcome, link.serverName);
               return outcome;
             });
+  }
+
+  private ProxyRequest requestFor(Mutation attempt) {
+    if (attempt.kind() == Kind.CAS && request.kind != Kind.CAS) {
+      return request.asCas(attempt.cas());
+    }
+    return attempt.kind() == Kind.UPDATE && request.kind == Kind.UPDATE_OR_CREATE
+        ? request.withoutCreating()
+        : request;
   }
 
   private byte[] replyTo(WriteOutcome outcome) {

@@ -162,6 +162,26 @@ final class MetaRequest extends TextRequest {
     return errorLine(reason);
   }
 
+  /** A get that creates changes no item that exists. */
+  @Override
+  ProxyRequest withoutCreating() {
+    if (command == 'g') {
+      return this;
+    }
+    MetaRequest other = new MetaRequest(command);
+    other.frame = frame.clone();
+    List<String> tokens = tokens();
+    for (int token = 0, at = 0; token < tokens.size(); at += tokens.get(token++).length() + 1) {
+      if (token > 1 && tokens.get(token).startsWith("N")) {
+        Arrays.fill(other.frame, at, at + tokens.get(token).length(), (byte) ' ');
+      }
+    }
+    other.kind = Kind.UPDATE;
+    other.quiet = quiet;
+    other.key = key;
+    return other;
+  }
+
   @Override
   ProxyRequest asCas(long expected) {
     List<String> tokens = tokens();

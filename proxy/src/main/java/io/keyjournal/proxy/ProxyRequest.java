@@ -147,6 +147,11 @@ abstract class ProxyRequest {
   /** A request with the same reply, for this store made to depend on the item's CAS. */
   abstract ProxyRequest asCas(long expected);
 
+  /** A request with the same reply, for this update made to fail on a missing item. */
+  ProxyRequest withoutCreating() {
+    return this;
+  }
+
   /** Another of a command without a key, for another server. */
   abstract ProxyRequest again();
 

@@ -21,7 +21,7 @@ import java.util.concurrent.TimeoutException;
  * lease for no value. If it is bound to fail it is answered here, so the vault keeps its copy.
  */
 final class GuardedWrite {
-  private static final int MAX_TRIES_TO_CREATE = 3;
+  private static final int MAX_TRIES = 3;
 
   private final KeyGuard guard;
   private final WriterPool pool;
@@ -46,13 +46,32 @@ final class GuardedWrite {
     CompletableFuture<WriteOutcome> outcome =
         asked.kind() == Kind.SET || asked.isRemoval()
             ? announced(asked)
-            : guard
-                .staleCopies
-                .removed()
-                .thenCompose(removed -> guard.misses.read(pool, asked.key()))
-                .thenCompose(current -> current.map(this::onPresent).orElseGet(this::onMissing));
+            : guard.staleCopies.removed().thenCompose(removed -> readFirst(1));
     outcome.thenApply(result::complete).exceptionally(result::completeExceptionally);
     return result;
+  }
+
+  private CompletableFuture<WriteOutcome> readFirst(int tries) {
+    return guard
+        .misses
+        .read(pool, asked.key())
+        .thenCompose(
+            current -> current.map(item -> onPresent(item, tries)).orElseGet(this::onMissing));
+  }
+
+  /** The server may lose the item before the update lands, which must not make it start anew. */
+  private CompletableFuture<WriteOutcome> updateExisting(int tries) {
+    return announced(asked.withoutCreating())
+        .thenCompose(
+            outcome -> {
+              if (outcome != NOT_FOUND) {
+                return completedFuture(outcome);
+              }
+              return tries < MAX_TRIES
+                  ? readFirst(tries + 1)
+                  : failedFuture(
+                      new UnavailableException("memcached keeps losing the guarded key"));
+            });
   }
 
   private CompletableFuture<WriteOutcome> onMissing() {
@@ -62,13 +81,14 @@ final class GuardedWrite {
     };
   }
 
-  private CompletableFuture<WriteOutcome> onPresent(CacheItem current) {
+  private CompletableFuture<WriteOutcome> onPresent(CacheItem current, int tries) {
     return switch (asked.kind()) {
       case ADD -> completedFuture(EXISTS);
       case CAS -> asked.cas() == current.cas() ? announced(asked) : completedFuture(EXISTS);
       // By CAS, since a plain replace would succeed on a lease, and so revive an ended session.
       case REPLACE -> announced(asked.asCas(current.cas()));
       case TOUCH -> send(asked);
+      case UPDATE, UPDATE_OR_CREATE -> updateExisting(tries);
       default -> announced(asked);
     };
   }
@@ -121,9 +141,13 @@ final class GuardedWrite {
                 intent.isEmpty()
                     ? completedFuture(false)
                     : MissRepairer.peek(pool.connectionFor(asked.key()), asked.key())
-                        .thenCompose(
-                            held -> offer(first, value.after(held.filter(CacheItem::isValue)))))
+                        .thenCompose(held -> offerUpdate(first, held.filter(CacheItem::isValue))))
         .exceptionally(serverIsDown -> false);
+  }
+
+  private CompletableFuture<Boolean> offerUpdate(Mutation first, Optional<CacheItem> current) {
+    boolean isKnown = current.isPresent() || first.kind() == Kind.UPDATE_OR_CREATE;
+    return offer(first, isKnown ? value.after(current) : Optional.empty());
   }
 
   private CompletableFuture<Boolean> offer(Mutation first, Optional<CacheItem> item) {
@@ -255,10 +279,10 @@ final class GuardedWrite {
     return MissRepairer.peek(connection, asked.key())
         .thenCompose(
             held -> {
-              if (held.filter(CacheItem::isValue).isPresent() || tries == MAX_TRIES_TO_CREATE) {
+              if (held.filter(CacheItem::isValue).isPresent() || tries == MAX_TRIES) {
                 return completedFuture(error);
               }
-              if (asked.kind() == Kind.UPDATE) {
+              if (failed.kind() == Kind.UPDATE) {
                 return completedFuture(NOT_FOUND);
               }
               return held.map(lease -> MissRepairer.release(connection, asked.key(), lease))

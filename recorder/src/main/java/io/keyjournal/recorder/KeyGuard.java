@@ -31,9 +31,9 @@ public final class KeyGuard {
   @FunctionalInterface
   public interface Sender {
     /**
-     * Sends the command, as a {@code cas} if the attempt is of that kind, and {@linkplain
-     * Recorder#record records} the attempt before completing. Any thread may call it, and it must
-     * not block. A failure counts as {@link WriteOutcome#UNANSWERED}.
+     * Sends the command, as a {@code cas} or as an update that creates nothing if the attempt is of
+     * that kind, and {@linkplain Recorder#record records} the attempt before completing. Any thread
+     * may call it, and it must not block. A failure counts as {@link WriteOutcome#UNANSWERED}.
      */
     CompletableFuture<WriteOutcome> send(Mutation attempt);
   }

@@ -48,6 +48,11 @@ public record Mutation(
     return new Mutation(Kind.CAS, key, ttl, size, expected, intent, source);
   }
 
+  /** This update, made to fail on a missing item. */
+  Mutation withoutCreating() {
+    return new Mutation(Kind.UPDATE, key, ttl, size, cas, intent, source);
+  }
+
   /** This, with a negative TTL if it is a touch to a Unix time that has passed. */
   Mutation asOf(WriterClock clock) {
     if (kind != Kind.TOUCH) {

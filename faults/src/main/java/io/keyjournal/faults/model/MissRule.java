@@ -16,6 +16,9 @@ import java.util.Optional;
 
 /** Whether a key was missed that had to be there. Each answer is the evidence, if it had to. */
 final class MissRule {
+  /** After a server is back, by when the apps have regained it. */
+  private static final long RECONNECT_MILLIS = 5000;
+
   private final KeyTimeline timeline;
   private final RunHistory history;
   private final Read read;
@@ -35,7 +38,21 @@ final class MissRule {
     return timeline
         .last(Op.SET, read.start())
         .filter(set -> read.source() != Source.VAULT && read.source() != Source.STANDBY)
-        .filter(set -> timeline.nextLoss(set.start()) > read.end());
+        .filter(set -> timeline.nextLoss(set.start()) > read.end())
+        .filter(set -> !mayBeTakenForStale(set));
+  }
+
+  /**
+   * The guard deletes copies from a server that an app regains, and may hit a new value. An app
+   * must still get that.
+   */
+  private boolean mayBeTakenForStale(Change set) {
+    String server = KeyFamily.serverOf(read.key());
+    return timeline.family().isGuarded()
+        && read.source() != Source.LIBRARY
+        && history
+            .faults(set.start() - RECONNECT_MILLIS, set.landedBy())
+            .anyMatch(fault -> fault.keepsAppsFrom(server));
   }
 
   private List<Change> removals(Change set) {

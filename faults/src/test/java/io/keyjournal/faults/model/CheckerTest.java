@@ -231,6 +231,15 @@ class CheckerTest {
   }
 
   @Test
+  void aServerMayLackAGuardedValueThatWasWrittenAsItCameBack() {
+    Function<Integer, HistoryBuilder> written =
+        at -> new HistoryBuilder(SESSION).fault(FaultKind.CUT, "apps>a", 1, 2).set(at, 0);
+    assertKept(written.apply(3).misses(10));
+    assertBreaks(LIVE_DATA_WINS, written.apply(3).misses(10, Source.LIBRARY));
+    assertBreaks(LIVE_DATA_WINS, written.apply(8).misses(10));
+  }
+
+  @Test
   void afterAFailoverOnlyAServerMayHoldAnEndedSession() {
     Supplier<HistoryBuilder> login = () -> new HistoryBuilder("login:a:1").withSinkUp(Op.SET, 1);
     assertKept(login.get().delete(2).sees(4, 1));

@@ -59,7 +59,7 @@ record ClientPool(AttachedClient attached, long timeoutMillis) implements Writer
   /** Sends one attempt at an app's call. */
   CompletableFuture<WriteOutcome> send(
       WriteCall call, Mutation attempt, Consumer<ObservedWrite> beforeSending) {
-    WriteCall sent = attempt.kind() == Mutation.Kind.CAS ? call.asCas(attempt.cas()) : call;
+    WriteCall sent = call.as(attempt);
     ReplyLatch latch = new ReplyLatch();
     ObservedWrite write =
         new ObservedWrite(

@@ -33,6 +33,9 @@ record WriteCall(
   /** The result of counting on a missing key, upon which the client adds the initial value. */
   static final String NO_COUNTER = "NOT_FOUND";
 
+  /** The TTL with which the binary protocol counts only on a key that exists. */
+  private static final int NO_CREATION = -1;
+
   static WriteCall store(
       CommandType type, String key, byte[] keyBytes, int ttl, CachedData value, long cas) {
     return new WriteCall(type, key, keyBytes, ttl, value, cas, 0);
@@ -43,9 +46,14 @@ record WriteCall(
     return new WriteCall(type, key, keyBytes, ttl, null, operand, initial);
   }
 
-  /** This store, made to depend on the item's CAS. */
-  WriteCall asCas(long cas) {
-    return store(CommandType.CAS, key, keyBytes, ttl, data(), cas);
+  /** This call, in the form of one of the guard's attempts at it. */
+  WriteCall as(Mutation attempt) {
+    if (attempt.kind() == Kind.CAS) {
+      return store(CommandType.CAS, key, keyBytes, ttl, data(), attempt.cas());
+    }
+    return attempt.kind() == Kind.UPDATE && isCounting()
+        ? withoutValue(type, key, keyBytes, NO_CREATION, operand, initial)
+        : this;
   }
 
   boolean isCounting() {

@@ -165,6 +165,17 @@ public abstract class GuardContract {
   }
 
   @Test
+  void anUpdateWhoseItemIsLostJustBeforeItLandsBuildsOnTheVaultsValue() throws Exception {
+    sink.hold(KEY, "5");
+    sink.duringNextOffer(() -> stranger.delete(KEY));
+    assertThat(writer.incr(KEY, 2, 0, 0)).isEqualTo(7);
+
+    sink.duringNextOffer(() -> stranger.delete(KEY));
+    assertThat(writer.append(KEY, "0")).isTrue();
+    assertThat(writer.get(KEY)).isEqualTo("50");
+  }
+
+  @Test
   void aLogoutDuringARepairWins() throws Exception {
     sink.hold(KEY, "ended");
     sink.duringNextLookup(

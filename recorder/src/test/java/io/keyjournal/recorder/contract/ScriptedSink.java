@@ -49,6 +49,7 @@ public final class ScriptedSink implements AutoCloseable {
   private volatile CountDownLatch gathering = new CountDownLatch(0);
   private final Map<String, String> answers = new ConcurrentHashMap<>();
   private final AtomicReference<Callable<?>> meanwhile = new AtomicReference<>();
+  private final AtomicReference<Runnable> onOffer = new AtomicReference<>(() -> {});
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final HttpServer http;
 
@@ -86,6 +87,10 @@ public final class ScriptedSink implements AutoCloseable {
     answers.remove(key);
   }
 
+  public void duringNextOffer(Runnable action) {
+    onOffer.set(action);
+  }
+
   public void duringNextLookup(Callable<?> action) {
     meanwhile.set(action);
   }
@@ -97,6 +102,7 @@ public final class ScriptedSink implements AutoCloseable {
 
   private void takeOffers(HttpExchange exchange) throws IOException {
     offerRequests.incrementAndGet();
+    onOffer.getAndSet(() -> {}).run();
     Threads.sleep(delayMillis);
     offers.addAll(
         List.of(
