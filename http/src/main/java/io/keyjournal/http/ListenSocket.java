@@ -39,7 +39,7 @@ public final class ListenSocket implements AutoCloseable {
       bind();
     } catch (IOException e) {
       throw new KeyJournalException(
-          "the service cannot listen on %s:%d: %s"
+          "HTTP cannot be served on %s:%d: %s"
               .formatted(http.host(), http.port(), Causes.describe(e)),
           e);
     }

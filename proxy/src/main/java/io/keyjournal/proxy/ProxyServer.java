@@ -134,7 +134,7 @@ public final class ProxyServer implements AutoCloseable {
   /** A proxy must not give strangers what the server behind it denies them. */
   private static void check(Listener listener, Config config) {
     Server address = listener.address();
-    if (config.requireServers().contains(address)) {
+    if (config.requireServers().stream().anyMatch(server -> leadsTo(server, address))) {
       throw new BadInputException("the proxy cannot stand in front of itself at " + address);
     }
     Optional<Server> server = listener.server();
@@ -158,6 +158,18 @@ public final class ProxyServer implements AutoCloseable {
               + address
               + " must ask for one: set proxy.tls.ca-file");
     }
+  }
+
+  private static boolean leadsTo(Server server, Server listening) {
+    if (server.port() == listening.port()
+        && server.resolve() instanceof InetSocketAddress to
+        && listening.resolve() instanceof InetSocketAddress at
+        && !to.isUnresolved()
+        && !at.isUnresolved()) {
+      return to.equals(at)
+          || (at.getAddress().isAnyLocalAddress() && to.getAddress().isLoopbackAddress());
+    }
+    return server.equals(listening);
   }
 
   private static Optional<Locator> locator(Config config) {

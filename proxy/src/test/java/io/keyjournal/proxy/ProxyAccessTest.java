@@ -92,6 +92,14 @@ class ProxyAccessTest {
   }
 
   @Test
+  void itCannotBeItsOwnServerUnderAnotherName() {
+    int port = Ports.free();
+    assertThatThrownBy(
+            () -> new TestProxy(site, "proxy.listen=" + port, "servers=localhost:" + port))
+        .hasMessageContaining("in front of itself");
+  }
+
+  @Test
   void tlsWorksOnBothSidesAndCannotBeLeftOutOnTheNetwork() throws IOException {
     Path cert = directory.resolve("cert.pem");
     Path key = directory.resolve("key.pem");

@@ -2,6 +2,7 @@ package io.keyjournal.recorder;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.keyjournal.api.Caller;
 import io.keyjournal.api.GuardStatus;
 import io.keyjournal.api.GuardedValue;
 import io.keyjournal.api.Keyed;
@@ -10,6 +11,7 @@ import io.keyjournal.api.client.ApiClient;
 import io.keyjournal.api.client.ApiRequest;
 import io.keyjournal.api.client.ApiResponse;
 import io.keyjournal.core.Key;
+import io.keyjournal.core.Printable;
 import io.keyjournal.core.operation.BadInputException;
 import io.keyjournal.core.operation.Causes;
 import io.keyjournal.core.operation.KeyJournalException;
@@ -74,7 +76,23 @@ final class VaultClient {
                           options.token().isEmpty() ? "needs a token" : "refuses the token");
                   case 404 -> throw refusal("guards no keys: start it with --guard");
                   default -> throw unexpected(response);
-                });
+                })
+        .thenCompose(status -> checkRole().thenApply(fits -> status));
+  }
+
+  /** Any token may ask for the status, but only an app's gets a value. */
+  private CompletableFuture<@Nullable Void> checkRole() {
+    if (options.token().isEmpty()) {
+      return completedFuture(null);
+    }
+    return send(new ApiRequest(Route.CALLER))
+        .thenAccept(
+            response -> {
+              if (response.isSuccess()
+                  && read(response, Caller.class).role().equals(Route.Permission.READ.toString())) {
+                throw refusal("needs an app token, and this is a read token");
+              }
+            });
   }
 
   /** Fails only if the sink is known to follow another journal, where no write would be guarded. */
@@ -163,7 +181,10 @@ final class VaultClient {
   }
 
   private static UnavailableException unexpected(ApiResponse response) {
-    return new UnavailableException("it answers " + response.status());
+    return new UnavailableException(
+        "the sink answers "
+            + response.status()
+            + response.problem().map(cause -> ": " + Printable.of(cause)).orElse(""));
   }
 
   private static Optional<CacheItem> copyIn(ApiResponse response) {

@@ -113,8 +113,7 @@ class UpTest {
             .hasMessage("Kafka cannot listen on 127.0.0.1:" + port + ": Address already in use");
       }
       assertThatThrownBy(() -> ServiceNode.up(settings.set("http.port", port).config()))
-          .hasMessage(
-              "the service cannot listen on 127.0.0.1:" + port + ": Address already in use");
+          .hasMessage("HTTP cannot be served on 127.0.0.1:" + port + ": Address already in use");
     }
   }
 

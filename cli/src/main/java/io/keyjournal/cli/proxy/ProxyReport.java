@@ -20,6 +20,12 @@ public final class ProxyReport {
           "  proxy            %s for %s"
               .formatted(listener.address(), listener.server().map(Server::name).orElse(pool)));
     }
+    String failing = config.proxy().failOpen() ? ", and fails open" : "";
+    terminal.line(
+        "  it guards        "
+            + (config.guard().isOn()
+                ? config.guard().keys().match() + failing
+                : "no keys; if the service guards some, give the same --guard here"));
   }
 
   public static void measure(ProxyServer proxy, Samples samples) {

@@ -93,6 +93,13 @@ class GuardedServiceTest {
         .hasMessageEndingWith("needs a token");
     assertThatThrownBy(
             site.unguardedLibrary()
+                    .guard("session:*", site.url())
+                    .guardTimeout(GuardedSite.PATIENCE)
+                    .token("read-" + GuardedSite.TOKEN)
+                ::build)
+        .hasMessageEndingWith("needs an app token, and this is a read token");
+    assertThatThrownBy(
+            site.unguardedLibrary()
                     .guard("cart:*", site.url())
                     .guardTimeout(GuardedSite.PATIENCE)
                     .token(GuardedSite.TOKEN)

@@ -102,6 +102,7 @@ final class GuardedSite implements AutoCloseable {
             "http.port=" + port,
             "tokens.app=" + TOKEN,
             "tokens.admin=admin-" + TOKEN,
+            "tokens.read=read-" + TOKEN,
             "guard.match=session:*");
     sink =
         own(ChildProcess.start("the sink", command))
