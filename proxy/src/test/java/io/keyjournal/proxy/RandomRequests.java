@@ -83,7 +83,9 @@ final class RandomRequests {
                     + maybe(" noreply")
                 : (anyKey() + " " + number("0", "4294967295", "4294967297") + " " + ttl() + " ")
                     + (value.length() + (name.equals("cas") ? " " + cas() : "") + quiet);
-        yield block(name + " " + words, value);
+        // Without a key, the CAS would pass for a size, and the server would wait for that much.
+        yield block(
+            name + (name.equals("cas") && words.startsWith(" ") ? " k" : " ") + words, value);
       }
       case 4, 5, 6 -> {
         StringBuilder line = new StringBuilder(oneOf("get", "gat " + ttl()));
