@@ -45,9 +45,10 @@ function actions(job) {
   }
   const { match } = job.request;
   const undo = link("restore", { ignorePurge: job.id, match: match?.length === 1 ? match[0] : "" });
-  return (
-    job.type === "purge" && job.state !== "failed" && adminLink("", "Undo from a snapshot…", undo)
-  );
+  // A cancelled purge may have deleted more than its last result says.
+  const deletedNothing = job.state === "done" && job.result?.deleted === 0;
+  const canUndo = job.type === "purge" && job.state !== "failed" && !deletedNothing;
+  return canUndo && adminLink("", "Undo from a snapshot…", undo);
 }
 
 function requestFacts(request) {

@@ -263,15 +263,29 @@ class RestoreAfterFaultsTest {
   }
 
   @Test
+  void aPurgeThatDeletedNothingHasNothingToUndo() {
+    store(named("idle:", 1));
+    String snapshot = snapshot("idle:*");
+
+    assertThat(keyjournal("purge", "idle:*", "--source", "nobody", "--yes").exits(0).out())
+        .contains("Deleted 0 keys")
+        .doesNotContain("undo");
+    assertThat(restore(snapshot, "--ignore-purge", lastPurge().get("id").asText()).err())
+        .contains("it deleted nothing");
+  }
+
+  @Test
   void aPurgeThatIsCancelledWhileItWaitsLeavesTheAbsentServersKeysToRestores() {
     store(named("wait:", 10));
     storeUnjournaled(far, named("wait:far", 10), "x");
     String snapshot = snapshot("wait:*");
     network.cut();
     try {
-      keyjournal("purge", "wait:*", "--yes");
-      keyjournal("jobs", lastPurge().get("id").asText(), "--cancel");
+      assertThat(keyjournal("purge", "wait:*", "--yes").out()).contains("goes on", "To undo");
+      String job = lastPurge().get("id").asText();
+      keyjournal("jobs", job, "--cancel");
       await().until(() -> lastPurge().get("state").asText().equals("cancelled"));
+      assertThat(keyjournal("jobs", job).out()).contains("Unreachable").doesNotContain("goes on");
       cache.restart();
       far.restart();
     } finally {

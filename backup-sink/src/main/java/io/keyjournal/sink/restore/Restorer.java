@@ -251,7 +251,9 @@ public final class Restorer {
         progress);
     if (first.get() == Long.MAX_VALUE) {
       throw new BadInputException(
-          "the journal knows no purge with the job id '" + Printable.of(job) + "'");
+          "the journal has nothing to undo for the job '"
+              + Printable.of(job)
+              + "': it deleted nothing, is not a purge, or is older than the journal");
     }
     return Instant.ofEpochMilli(first.get());
   }

@@ -1,5 +1,6 @@
 package io.keyjournal.cli.command;
 
+import io.keyjournal.api.Job;
 import io.keyjournal.api.JobResult;
 import io.keyjournal.api.PurgeResult;
 import io.keyjournal.api.ReconcileResult;
@@ -44,6 +45,16 @@ public final class ResultText {
       describe(reconciled, lines);
     } else {
       describe((VerifyResult) result, lines);
+    }
+    return lines;
+  }
+
+  /** A job's result so far, and whether more is to come. */
+  public static List<String> lines(Job job) {
+    JobResult result = job.result();
+    List<String> lines = new ArrayList<>(result == null ? List.of() : lines(result));
+    if (job.waiting() && !job.cancelRequested()) {
+      lines.add("The purge goes on by itself when its servers answer.");
     }
     return lines;
   }
@@ -124,9 +135,6 @@ public final class ResultText {
     lines.add("Deleted " + Humanize.count(purged.deleted(), "key"));
     detail(lines, purged.rejected(), "could not be named to their server, and remain");
     lines.addAll(unreachable(purged.unreachable()));
-    if (!purged.unreachable().isEmpty()) {
-      lines.add("The purge goes on by itself when they answer.");
-    }
     purged
         .uncrawlable()
         .forEach(s -> lines.add(s + " forbids crawls: only indexed keys were deleted"));

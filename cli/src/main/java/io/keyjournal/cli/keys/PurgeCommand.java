@@ -109,10 +109,12 @@ public final class PurgeCommand extends ServiceAction {
             purged.uncrawlable(),
             purged.partial()),
         () -> {
-          ResultText.lines(purged).forEach(terminal::line);
-          terminal.line(
-              "To undo it from a snapshot: keyjournal restore --url %s --ignore-purge %s"
-                  .formatted(service, job.id()));
+          ResultText.lines(job).forEach(terminal::line);
+          if (purged.deleted() > 0) {
+            terminal.line(
+                "To undo it from a snapshot: keyjournal restore --url %s --ignore-purge %s"
+                    .formatted(service, job.id()));
+          }
         });
     return ResultText.exit(purged);
   }

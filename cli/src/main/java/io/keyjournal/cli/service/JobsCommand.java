@@ -75,9 +75,7 @@ public final class JobsCommand extends ServiceAction {
         () -> {
           terminal.table(table(List.of(job)));
           terminal.line("Request: " + ApiJson.text(job.request()));
-          if (result != null) {
-            ResultText.lines(result).forEach(terminal::line);
-          }
+          ResultText.lines(job).forEach(terminal::line);
         });
     return await && result != null ? ResultText.exit(result) : Exit.COMPLETE;
   }
