@@ -105,11 +105,14 @@ class RestoreAfterFaultsTest {
 
   private static void store(List<String> keys) {
     storeUnjournaled(cache, keys, "old");
+    journalWrites(keys, cache.address());
+  }
+
+  private static void journalWrites(List<String> keys, String server) {
     long now = System.currentTimeMillis();
     Publisher.Batch events = journal.publisher().batch();
     keys.forEach(
-        key ->
-            events.add(Command.set(Key.of(key), cache.address(), Deadline.NEVER, 3, now, "shop")));
+        key -> events.add(Command.set(Key.of(key), server, Deadline.NEVER, 3, now, "shop")));
     events.await();
   }
 
@@ -251,6 +254,37 @@ class RestoreAfterFaultsTest {
     keyjournal("purge", "F.*", "--yes").exits(0);
     restore(snapshot, "--ignore-purge", job).exits(0);
     assertThat(held(cache, keys)).hasSize(200 - left.size()).doesNotContainAnyElementsOf(left);
+  }
+
+  @Test
+  void aPurgeThatIsCancelledWhileItsServerIsDownLogsNobodyOut() throws Exception {
+    List<String> sessions = named("guarded:down", 8);
+    storeUnjournaled(far, sessions, "old");
+    journalWrites(sessions, network.server().name());
+    for (String session : sessions) {
+      await().until(() -> isInVault(session));
+    }
+    network.cut();
+    try {
+      far.restart();
+      keyjournal("purge", "guarded:down*", "--force", "--yes");
+      await().until(() -> !isInVault(sessions.get(0)));
+      keyjournal("jobs", lastPurge().get("id").asText(), "--cancel");
+      await().until(() -> lastPurge().get("state").asText().equals("cancelled"));
+    } finally {
+      network.heal();
+    }
+    for (String session : sessions) {
+      await().until(() -> isInVault(session));
+    }
+
+    Fence before = journal.end();
+    await().until(() -> keyjournal("purge", "guarded:down*", "--force", "--yes").status() == 0);
+    List<Event> events = new ArrayList<>();
+    try (JournalReader reader = journal.read(before)) {
+      reader.catchUp((partition, event) -> events.add(event), Progress.NONE);
+    }
+    assertThat(events).hasAtLeastOneElementOfType(Notice.PurgeDone.class);
   }
 
   private static boolean isInVault(String key) throws Exception {

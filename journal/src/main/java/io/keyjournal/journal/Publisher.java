@@ -148,7 +148,7 @@ public final class Publisher implements AutoCloseable {
         producer.send(new ProducerRecord<>(topic, keyed.key().bytes(), value), callback);
         return;
       }
-      if (!(event instanceof Marker)) {
+      if (!(event instanceof Marker || event instanceof Notice.PurgeEnd)) {
         int partition = event instanceof Purged purged ? purged.partition() : Notice.PARTITION;
         producer.send(new ProducerRecord<>(topic, partition, new byte[0], value), callback);
         return;

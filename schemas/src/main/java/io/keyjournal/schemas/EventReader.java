@@ -72,6 +72,7 @@ final class EventReader {
           case 11 -> new Notice.PurgeCancelled(text(), time, source);
           case 12 -> new Notice.Guarded(filter(), time, source);
           case 13 -> new Notice.UndoBegun(text(), time, source);
+          case 14 -> new Notice.PurgeDone(text(), time, source);
           default -> throw new IOException("an unknown kind of event");
         };
     if (!in.isEnd()) {

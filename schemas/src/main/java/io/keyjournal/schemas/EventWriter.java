@@ -121,6 +121,9 @@ final class EventWriter {
     } else if (notice instanceof Notice.UndoBegun undo) {
       out.writeIndex(13);
       out.writeString(undo.job());
+    } else if (notice instanceof Notice.PurgeDone done) {
+      out.writeIndex(14);
+      out.writeString(done.job());
     } else {
       out.writeIndex(12);
       writeFilter(((Notice.Guarded) notice).keys(), out);

@@ -5,8 +5,8 @@ import io.keyjournal.core.Run;
 import java.time.Duration;
 
 /**
- * An event about the journal's writers and operations, which changes no value by itself. It needs
- * no place among any key's events, and goes to one partition.
+ * An event about the journal's writers and operations, which changes no value by itself. All but a
+ * {@link PurgeEnd} need no place among any key's events, and go to one partition.
  */
 public sealed interface Notice extends Event {
   int PARTITION = 0;
@@ -56,8 +56,16 @@ public sealed interface Notice extends Event {
   record GapClosed(String gap, String server, Run run, long time, String source)
       implements Notice {}
 
+  /** A copy goes to every partition, so that it follows the purge's markers and deletes there. */
+  sealed interface PurgeEnd extends Notice {
+    String job();
+  }
+
+  /** A purge has no server left to wait for, and can no longer be cancelled. */
+  record PurgeDone(String job, long time, String source) implements PurgeEnd {}
+
   /** A purge ended before it was done. It stands only for the deletes that it journaled. */
-  record PurgeCancelled(String job, long time, String source) implements Notice {}
+  record PurgeCancelled(String job, long time, String source) implements PurgeEnd {}
 
   /** A restore is about to put back what this purge deleted. It names the items only at its end. */
   record UndoBegun(String job, long time, String source) implements Notice {}

@@ -69,6 +69,7 @@ class EventCodecTest {
                   new Notice.GapClosed(text, "a:1", run, b, "app"),
                   new Notice.PurgeCancelled(text, b, "app"),
                   new Notice.UndoBegun(text, b, "app"),
+                  new Notice.PurgeDone(text, b, "app"),
                   new Notice.Guarded(filter, b, "app"),
                   new Observation.Lost(key, "a:1", deadline, size, run, a, cause, b, text),
                   new Marker.Purge(text, filter, a, "app"),

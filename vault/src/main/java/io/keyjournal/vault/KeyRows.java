@@ -18,6 +18,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,18 +50,22 @@ final class KeyRows {
 
   private static final int KEYS_PER_QUERY = 256;
   private static final String SELECT =
-      "SELECT key, state, server, expires_ms, retries, digest, intents, copies"
+      "SELECT key, state, server, expires_ms, retries, digest, intents, copies, purge_hold"
           + " FROM keyjournal_vault WHERE pool = ? AND ";
   private static final String UPSERT =
       "INSERT INTO keyjournal_vault (pool, key, state, server, expires_ms, due_ms, retries,"
-          + " digest, intents, copies, flags, value) VALUES (?,?,?,?,?,?,?,?,?,?,?,?)"
+          + " digest, intents, copies, flags, value, purge_hold)"
+          + " VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)"
           + " ON CONFLICT (key, pool) DO UPDATE SET state = excluded.state,"
           + " server = excluded.server, expires_ms = excluded.expires_ms,"
           + " due_ms = excluded.due_ms, retries = excluded.retries, digest = excluded.digest,"
           + " intents = excluded.intents, copies = excluded.copies,"
           + " flags = coalesce(excluded.flags, keyjournal_vault.flags),"
           + " value = CASE WHEN excluded.state = 'protected'"
-          + " THEN coalesce(excluded.value, keyjournal_vault.value) END";
+          + " THEN coalesce(excluded.value, keyjournal_vault.value, keyjournal_vault.withheld_value)"
+          + " END, purge_hold = excluded.purge_hold,"
+          + " withheld_value = CASE WHEN excluded.purge_hold IS NOT NULL"
+          + " THEN coalesce(keyjournal_vault.value, keyjournal_vault.withheld_value) END";
 
   /** A state to store, with the item if its value is new. */
   record Change(KeyState state, @Nullable Item item) {}
@@ -156,6 +161,8 @@ final class KeyRows {
     state.deadline = deadline(row, 4);
     state.retries = row.getInt(5);
     state.digest = row.getLong(6);
+    state.hold =
+        Optional.ofNullable(row.getString(9)).map(text -> JsonColumn.read(text, PurgeHold.class));
     return state;
   }
 
@@ -199,6 +206,7 @@ final class KeyRows {
     upsert.setString(10, JsonColumn.write(state.copies.all()));
     bindOrNull(upsert, 11, item == null ? Long.MAX_VALUE : Integer.toUnsignedLong(item.flags()));
     upsert.setBytes(12, item == null ? null : item.value());
+    upsert.setString(13, state.hold.map(JsonColumn::write).orElse(null));
   }
 
   private static void bindOrNull(PreparedStatement statement, int index, long number)

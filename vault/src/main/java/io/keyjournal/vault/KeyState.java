@@ -9,6 +9,7 @@ import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.wire.Item;
 import java.util.List;
@@ -54,6 +55,9 @@ final class KeyState {
   long digest;
   int retries;
 
+  /** Only while the key is gone for no other reason than these purges' markers. */
+  Optional<PurgeHold> hold = Optional.empty();
+
   /** The stored value should be compared with the server's. */
   private boolean questioned;
 
@@ -80,6 +84,7 @@ final class KeyState {
 
   /** Applies an event that concerns this key. {@code on} is its server, by our name for it. */
   void apply(Event event, String on, long now) {
+    hold = holdAfter(event, now);
     switch (Effect.of(event)) {
       case SUSPENDS -> {
         intents.begin((Intent) event, on, now);
@@ -101,6 +106,33 @@ final class KeyState {
       case LOSES, MAY_DELETE -> lose(event, on);
       case UNKNOWN -> doubtAll();
       case NONE -> {}
+    }
+  }
+
+  /** A withheld value outlasts only further markers of purges, and losses by accident. */
+  private Optional<PurgeHold> holdAfter(Event event, long now) {
+    if (!(event instanceof Marker.Purge purge)) {
+      return Effect.of(event) == Effect.LOSES ? hold : Optional.empty();
+    }
+    boolean isSettled = state == State.PROTECTED && intents.isEmpty() && !needsReading();
+    return isSettled
+        ? Optional.of(PurgeHold.of(purge.job(), now))
+        : hold.map(held -> held.with(purge.job()));
+  }
+
+  /** Drops a withheld value, or serves it again if every purge that marked it is cancelled. */
+  void endPurge(Notice.PurgeEnd end) {
+    if (hold.isEmpty() || !hold.get().jobs().contains(end.job())) {
+      return;
+    }
+    PurgeHold rest = hold.get().without(end.job());
+    if (end instanceof Notice.PurgeDone) {
+      hold = Optional.empty();
+    } else if (rest.jobs().isEmpty()) {
+      hold = Optional.empty();
+      state = State.PROTECTED;
+    } else {
+      hold = Optional.of(rest);
     }
   }
 
@@ -248,6 +280,7 @@ final class KeyState {
 
   /** Neither the stored value nor an offered one counts any more. */
   void doubtAll() {
+    hold = Optional.empty();
     intents.overtake(any -> true);
     readAgain();
   }
@@ -351,6 +384,7 @@ final class KeyState {
     if (deadline.hasPassed(moment - EXPIRY_GRACE_MILLIS)) {
       state = State.GONE;
     }
+    hold = hold.filter(held -> moment < held.until());
     copies.forgetExpired(moment);
     retries = hasWorkLeft() ? retries + 1 : 0;
   }
@@ -379,7 +413,7 @@ final class KeyState {
 
   /** When the key next needs {@link #age}, if no event comes. */
   long dueAt(long now) {
-    long due = intents.firstLapse();
+    long due = Math.min(intents.firstLapse(), hold.map(PurgeHold::until).orElse(Long.MAX_VALUE));
     if (state != State.GONE && !deadline.isNever()) {
       due = Math.min(due, deadline.epochMillis() + EXPIRY_GRACE_MILLIS);
     }
@@ -388,6 +422,6 @@ final class KeyState {
   }
 
   boolean isForgettable() {
-    return state == State.GONE && intents.isEmpty() && copies.stale().isEmpty();
+    return state == State.GONE && hold.isEmpty() && intents.isEmpty() && copies.stale().isEmpty();
   }
 }

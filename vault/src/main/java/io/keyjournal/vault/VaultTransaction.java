@@ -10,6 +10,7 @@ import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.vault.Checkpoint.DelayedFlush;
 import io.keyjournal.wire.Item;
 import java.sql.SQLException;
@@ -73,13 +74,21 @@ final class VaultTransaction {
         Objects.requireNonNull(states.get(event.key()))
             .apply(event, servers.nameOf(event.server()), now);
       } else if (delivery.event instanceof Marker marker) {
-        int partitions = checkpoint.position().partitions();
-        Predicate<Key> inPartition =
-            key -> Journal.partitionOf(key, partitions) == delivery.partition;
-        apply(marker, inPartition.and(scope), states);
+        apply(marker, inPartition(delivery.partition).and(scope), states);
+      } else if (delivery.event instanceof Notice.PurgeEnd end) {
+        update(
+            new KeyRows.Range(KeyFilter.ALL, "", true),
+            inPartition(delivery.partition).and(scope),
+            states,
+            state -> state.endPurge(end));
       }
     }
     settle(states.values());
+  }
+
+  private Predicate<Key> inPartition(int partition) {
+    int partitions = checkpoint.position().partitions();
+    return key -> Journal.partitionOf(key, partitions) == partition;
   }
 
   /** Applies a marker to the states in hand, and to every other row that it concerns. */
@@ -97,7 +106,15 @@ final class VaultTransaction {
     // After a restart the values are needed at once, so their rows are not even looked at.
     boolean sparesValues = marker instanceof Marker.Wipe wipe && wipe.cause() != LossCause.FLUSH;
     KeyRows.Range range = new KeyRows.Range(scope.keys(), server, sparesValues);
-    Consumer<KeyState> change = state -> state.apply(marker, server, now);
+    update(range, keys, inHand, state -> state.apply(marker, server, now));
+  }
+
+  private void update(
+      KeyRows.Range range,
+      Predicate<Key> keys,
+      Map<Key, KeyState> inHand,
+      Consumer<KeyState> change)
+      throws SQLException {
     inHand.values().stream()
         .filter(state -> keys.test(state.key) && range.mayHold(state))
         .forEach(change);

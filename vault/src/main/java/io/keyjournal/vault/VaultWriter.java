@@ -8,6 +8,7 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalReader;
 import io.keyjournal.schemas.KeyEvent;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.vault.VaultTransaction.Delivery;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -164,13 +165,15 @@ final class VaultWriter implements AutoCloseable {
     return Vault.guards(guarded, key.bytes());
   }
 
-  /** The markers that are ready, and the events of the keys in scope. */
+  /** The markers and ends of purges that are ready, and the events of the keys in scope. */
   static List<Delivery> poll(JournalReader reader, Duration wait, Predicate<Key> scope) {
     List<Delivery> events = new ArrayList<>();
     reader.poll(
         wait,
         (partition, event) -> {
-          if (event instanceof KeyEvent keyed ? scope.test(keyed.key()) : event instanceof Marker) {
+          if (event instanceof KeyEvent keyed
+              ? scope.test(keyed.key())
+              : event instanceof Marker || event instanceof Notice.PurgeEnd) {
             events.add(new Delivery(partition, event));
           }
         });

@@ -19,6 +19,7 @@ import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.testkit.Jvm;
 import io.keyjournal.testkit.TcpProxy;
 import io.keyjournal.testkit.TestPostgres;
@@ -103,6 +104,9 @@ class VaultLifeTest {
         new Marker.Purge("job", KeyFilter.parse(List.of("s*"), List.of("*y")), 0, "index"));
     catchUp(vault);
     assertThat(vault.counts()).isEqualTo(new Vault.Counts(1, 0, 0));
+
+    pool.publish(new Notice.PurgeCancelled("job", 0, "index"));
+    assertThat(value(vault, "session:2999")).contains("2999");
   }
 
   private void setMany(int count) {

@@ -11,13 +11,17 @@ import io.keyjournal.core.KeyFilter;
 import io.keyjournal.core.Lease;
 import io.keyjournal.core.Run;
 import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Event;
 import io.keyjournal.schemas.Intent;
 import io.keyjournal.schemas.LossCause;
 import io.keyjournal.schemas.Marker;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.schemas.Observation;
 import io.keyjournal.testkit.TestClock;
 import io.keyjournal.vault.GuardedPool.Op;
 import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -290,6 +294,82 @@ class VaultTest {
     pool.restartMemcached();
     assertThat(value(vault, "session:journaled")).contains("v");
     assertThat(value(vault, "session:foreign")).isEmpty();
+  }
+
+  @Test
+  void aCancelledPurgeGivesBackOnlyWhatNothingElseHasEnded() {
+    List<String> keys =
+        Stream.of("left", "deleted", "logout", "written", "missing", "done", "twice")
+            .map(name -> "session:" + name)
+            .toList();
+    protect(keys.toArray(String[]::new));
+    Observation seen = pool.seen("session:missing");
+    pool.publish(purge("job", "*"), purge("done", "*done"), purge("again", "*twice"));
+    assertThat(keys).noneMatch(key -> value(vault, key).isPresent());
+
+    pool.restartMemcached();
+    pool.delete("session:logout");
+    pool.publish(
+        new Marker.Wipe(pool.server, LossCause.RESTART, seen.run(), 0, "index"),
+        new Command.PurgeDelete(Key.of("session:deleted"), pool.server, "job", true, 0, "index"),
+        pool.command(Op.SET, "session:written", 0, true, ""),
+        new Observation.Lost(
+            seen.key(),
+            pool.server,
+            seen.deadline(),
+            1,
+            seen.run(),
+            0,
+            LossCause.UNKNOWN,
+            0,
+            "index"),
+        purge("job", "*"),
+        new Notice.PurgeDone("done", 0, "index"),
+        new Notice.PurgeCancelled("job", 0, "index"));
+    assertThat(keys)
+        .filteredOn(key -> value(vault, key).isPresent())
+        .containsExactly("session:left");
+
+    pool.publish(new Notice.PurgeCancelled("again", 0, "index"));
+    assertThat(value(vault, "session:twice")).contains("v");
+  }
+
+  @Test
+  void aWithheldValueIsDroppedByItsPurgesEndAFlushAGapOrTime() throws SQLException {
+    List<Runnable> endings =
+        List.of(
+            () -> pool.publish(new Notice.PurgeDone("job", 0, "index")),
+            () -> pool.publish(new Marker.Flush(pool.server, 0, 0, "app")),
+            () ->
+                pool.publish(
+                    new Marker.Wipe(pool.server, LossCause.FLUSH, new Run(1, 1), 0, "index")),
+            () -> pool.publish(new Marker.Gap("a test", 1, 0, 0, "app")),
+            () -> pool.clock.advance(Duration.ofMillis(PurgeHold.LIFETIME_MILLIS)));
+    for (Runnable ending : endings) {
+      protect("session:1");
+      pool.publish(purge("job", "*"));
+      catchUp(vault);
+      assertThat(withheldValues()).isOne();
+
+      ending.run();
+
+      eventually(() -> assertThat(withheldValues()).isZero());
+      pool.publish(new Notice.PurgeCancelled("job", 0, "index"));
+      assertThat(value(vault, "session:1")).isEmpty();
+    }
+  }
+
+  private static Event purge(String job, String glob) {
+    return new Marker.Purge(job, KeyFilter.of(glob), 0, "index");
+  }
+
+  private long withheldValues() throws SQLException {
+    try (var database = DriverManager.getConnection("jdbc:sqlite:" + scratch.resolve("vault.db"));
+        var statement = database.createStatement();
+        var count = statement.executeQuery("SELECT count(withheld_value) FROM keyjournal_vault")) {
+      count.next();
+      return count.getLong(1);
+    }
   }
 
   @Test

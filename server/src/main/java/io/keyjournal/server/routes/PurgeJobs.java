@@ -43,6 +43,14 @@ public final class PurgeJobs {
 
   /** Runs a purge job, or goes on with one that is waiting for its servers. */
   public PurgeResult run(Job job, Progress progress) {
+    PurgeResult result = attempt(job, progress);
+    if (result.unreachable().isEmpty()) {
+      purge.complete(job.id());
+    }
+    return result;
+  }
+
+  private PurgeResult attempt(Job job, Progress progress) {
     PurgeRequest request = (PurgeRequest) job.request();
     if (!(job.result() instanceof PurgeResult before)) {
       // Once keys are gone, a check that fails would say falsely that nothing was deleted.

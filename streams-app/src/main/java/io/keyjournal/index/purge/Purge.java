@@ -8,9 +8,11 @@ import io.keyjournal.core.Server;
 import io.keyjournal.core.operation.KeyJournalException;
 import io.keyjournal.core.operation.Progress;
 import io.keyjournal.index.KeyIndex;
+import io.keyjournal.index.store.IndexSources;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalReader;
 import io.keyjournal.schemas.Command;
+import io.keyjournal.schemas.Notice;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.ServerPool;
 import java.time.Duration;
@@ -96,6 +98,12 @@ public final class Purge {
     }
     progress.phase(DELETING, Progress.UNKNOWN_TOTAL);
     return delete(job, matches(request, servers, progress), false, before);
+  }
+
+  /** Ends a purge that has no server left to wait for: the vault drops what it withheld. */
+  public void complete(String job) {
+    long now = System.currentTimeMillis();
+    journal.publisher().publish(new Notice.PurgeDone(job, now, IndexSources.PURGE));
   }
 
   /**

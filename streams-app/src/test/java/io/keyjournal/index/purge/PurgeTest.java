@@ -296,7 +296,9 @@ class PurgeTest {
 
     List<Event> events = pool.eventsSince(start);
     assertThat(deletes(events)).extracting(Command::key).containsExactly(Key.of("one~left"));
-    assertThat(events).filteredOn(Notice.PurgeCancelled.class::isInstance).hasSize(1);
+    assertThat(events)
+        .filteredOn(Notice.PurgeCancelled.class::isInstance)
+        .hasSize(start.partitions());
     assertThat(events)
         .filteredOn(event -> event instanceof Observation.Unpurged back && back.journaled())
         .extracting(event -> ((Observation) event).key().toString())

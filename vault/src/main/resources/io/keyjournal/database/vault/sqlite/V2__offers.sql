@@ -10,3 +10,8 @@ CREATE TABLE keyjournal_vault_offers (
   value       blob NOT NULL,
   PRIMARY KEY (key, intent, pool)
 ) STRICT;
+
+-- The purges that have marked a key and not yet ended, and the value that it gets back if they are
+-- cancelled. That has a column of its own, since whatever is in "value" is served.
+ALTER TABLE keyjournal_vault ADD COLUMN purge_hold text;
+ALTER TABLE keyjournal_vault ADD COLUMN withheld_value blob;
