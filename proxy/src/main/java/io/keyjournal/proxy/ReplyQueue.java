@@ -19,6 +19,9 @@ final class ReplyQueue {
   private static final int MAX_KEYS = 256;
   private static final int MAX_UNREAD = 256 << 10;
 
+  /** Until a client's first request ends, each reply may be of memcached's default limit, 1 MiB. */
+  private static final int FIRST_KEYS = MAX_BYTES >> 20;
+
   /** What a request costs besides its bytes. */
   private static final int REQUEST_BYTES = 200;
 
@@ -42,6 +45,8 @@ final class ReplyQueue {
 
   /** The largest recent reply; at first a guess. */
   private int expectedSize = MAX_BYTES / 64;
+
+  private boolean isNew = true;
 
   /** Whether an error has ended a multi-get of which more parts follow. */
   private boolean skipping;
@@ -80,10 +85,15 @@ final class ReplyQueue {
     if (isBackedUp() || requestBytes + earlyBytes > MAX_BYTES) {
       return 0;
     }
+    if (isNew) {
+      return FIRST_KEYS - keys;
+    }
     return (expectedSize <= MAX_BYTES / MAX_KEYS ? MAX_KEYS : 1 + MAX_BYTES / expectedSize) - keys;
   }
 
   void add(ProxyRequest request) {
+    // Repairs are slow, so they must not take turns.
+    isNew &= !request.isGuarded();
     requests.add(request);
     keys += request.keyCount;
     requestBytes += request.frame.length + REQUEST_BYTES;
@@ -130,6 +140,7 @@ final class ReplyQueue {
       request.answer = ProxyRequest.NOTHING;
     }
     request.done = true;
+    isNew = false;
     for (ProxyRequest first = requests.peek(); first != null && first.done; ) {
       requests.remove();
       keys -= first.keyCount;

@@ -96,7 +96,7 @@ class SharingTest {
     await().atMost(WriterSite.PATIENCE).until(() -> proxy.server.status().heldBytes() > 1 << 20);
 
     assertThat(other.ask("mg k s")).isEqualTo("HD s500000");
-    assertThat(site.stranger().stat("cmd_get")).isLessThan(150);
+    assertThat(site.stranger().stat("cmd_get")).isLessThan(60);
     for (int value = 0; value < 300; value++) {
       assertThat(slow.line()).isEqualTo("VALUE k 0 500000");
       assertThat(slow.read(LARGE.length() + 2).equals(LARGE + "\r\n")).isTrue();
