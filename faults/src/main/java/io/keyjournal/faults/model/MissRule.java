@@ -43,15 +43,20 @@ final class MissRule {
   }
 
   /**
-   * The guard deletes copies from a server that an app regains, and may hit a new value. An app
-   * must still get that.
+   * While a server is away or just back, a guarded write removes its key from every server, whether
+   * or not it then succeeds. An app must still get the value.
    */
   private boolean mayBeTakenForStale(Change set) {
-    String server = KeyFamily.serverOf(read.key());
     return timeline.family().isGuarded()
         && read.source() != Source.LIBRARY
+        && timeline.calls(set.start(), read.end()).anyMatch(this::metAnOutage);
+  }
+
+  private boolean metAnOutage(Change call) {
+    String server = KeyFamily.serverOf(read.key());
+    return !call.is(Op.TOUCH)
         && history
-            .faults(set.start() - RECONNECT_MILLIS, set.landedBy())
+            .faults(call.start() - RECONNECT_MILLIS, history.endOf(call.write()))
             .anyMatch(fault -> fault.keepsAppsFrom(server));
   }
 

@@ -237,6 +237,9 @@ class CheckerTest {
     assertKept(written.apply(3).misses(10));
     assertBreaks(LIVE_DATA_WINS, written.apply(3).misses(10, Source.LIBRARY));
     assertBreaks(LIVE_DATA_WINS, written.apply(8).misses(10));
+    Write failed = new Write(99, "app1", Op.SET, SESSION, 0, 1500, 1510, Outcome.UNKNOWN);
+    assertKept(written.apply(0).with(failed).misses(10));
+    assertBreaks(LIVE_DATA_WINS, written.apply(0).misses(10));
   }
 
   @Test
