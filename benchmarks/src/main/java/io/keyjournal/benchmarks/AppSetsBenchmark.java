@@ -3,11 +3,13 @@ package io.keyjournal.benchmarks;
 import io.keyjournal.benchmarks.Callers.Item;
 import io.keyjournal.benchmarks.Callers.Way;
 import io.keyjournal.core.Pool;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.journal.Journal;
 import io.keyjournal.journal.JournalConfig;
 import io.keyjournal.journal.Topics.TopicSpec;
 import io.keyjournal.producer.KeyJournal;
+import io.keyjournal.schemas.Command;
 import io.keyjournal.testkit.TestKafka;
 import io.keyjournal.testkit.TestPostgres;
 import java.sql.Connection;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import net.rubyeye.xmemcached.MemcachedClient;
 import net.rubyeye.xmemcached.XMemcachedClientBuilder;
@@ -66,10 +69,19 @@ final class AppSetsBenchmark implements Benchmarks.Row {
       compare(bench, callers.inTurns(ways, 1, 5 * bench.rounds()), "1 thread", 0.95);
       compare(bench, callers.inTurns(ways, MANY_THREADS, 5 * bench.rounds()), "16 threads", 0.85);
       Bench.require("events dropped", 0, journal.stats().dropped());
-      Bench.require(
-          "events in Kafka", journal.stats().delivered(), topic.start().distanceTo(topic.end()));
+      Bench.require("events in Kafka", journal.stats().delivered(), commandsIn(topic));
       bare.shutdown();
     }
+  }
+
+  /** The topic holds heartbeats too. */
+  private static long commandsIn(Journal topic) {
+    LongAdder commands = new LongAdder();
+    topic.readLast(
+        Long.MAX_VALUE,
+        (partition, event) -> commands.add(event instanceof Command ? 1 : 0),
+        Progress.NONE);
+    return commands.sum();
   }
 
   private static void compare(Bench bench, double[][] rates, String threads, double target) {
