@@ -1,5 +1,6 @@
 package io.keyjournal.recorder;
 
+import static io.keyjournal.recorder.WriteOutcome.APPLIED;
 import static io.keyjournal.recorder.WriteOutcome.CLIENT_ERROR;
 import static io.keyjournal.recorder.WriteOutcome.EXISTS;
 import static io.keyjournal.recorder.WriteOutcome.NOT_FOUND;
@@ -30,6 +31,7 @@ final class GuardedWrite {
   private final KeyGuard.Sender sender;
   private final CompletableFuture<WriteOutcome> result = new CompletableFuture<>();
   private long deadline;
+  private volatile Optional<CacheItem> offeredItem = Optional.empty();
   private volatile boolean sinkHasValue;
 
   GuardedWrite(
@@ -151,6 +153,7 @@ final class GuardedWrite {
   }
 
   private CompletableFuture<Boolean> offer(Mutation first, Optional<CacheItem> item) {
+    offeredItem = item;
     return item.map(known -> guard.offers.offer(first, known)).orElse(completedFuture(false));
   }
 
@@ -175,6 +178,7 @@ final class GuardedWrite {
               deadline = System.nanoTime() + pool.timeout().toNanos();
               return attempt(first, 1)
                   .thenApply(outcome -> settle(outcome, intent, server))
+                  .thenApply(outcome -> keepIfUntaken(first, outcome))
                   .thenCompose(outcome -> finish(outcome, intent.isPresent(), noCopyIsLeft));
             });
   }
@@ -190,6 +194,17 @@ final class GuardedWrite {
                 failedFuture(
                     new UnavailableException(
                         "the guarded key is removed, but Kafka has yet to learn of that: try again")));
+  }
+
+  private WriteOutcome keepIfUntaken(Mutation first, WriteOutcome outcome) {
+    boolean isOwed = outcome == APPLIED && !sinkHasValue && !first.intent().isEmpty();
+    Optional<CacheItem> item = offeredItem;
+    if (isOwed && item.isPresent()) {
+      guard.lateOffers.keep(first, item.get());
+    } else if (asked.surelyChanged(outcome)) {
+      guard.lateOffers.forget(asked.key());
+    }
+    return outcome;
   }
 
   /**

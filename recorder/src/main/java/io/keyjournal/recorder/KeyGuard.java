@@ -43,6 +43,7 @@ public final class KeyGuard {
   final StaleCopies staleCopies;
   final VaultClient vault;
   final ValueOffers offers;
+  final LateOffers lateOffers;
   private final KeyFilter keys;
   private final WriterClock clock;
 
@@ -53,6 +54,7 @@ public final class KeyGuard {
     vault = new VaultClient(options, journal);
     misses = new MissRepairer(options, vault, outbox);
     offers = new ValueOffers(vault, options.timeout());
+    lateOffers = new LateOffers(offers, clock);
     staleCopies = new StaleCopies(vault);
   }
 
@@ -102,6 +104,11 @@ public final class KeyGuard {
    */
   public CompletableFuture<?> staleCopiesRemoved() {
     return staleCopies.removed();
+  }
+
+  void close() {
+    lateOffers.close();
+    vault.close();
   }
 
   public Counts counts() {

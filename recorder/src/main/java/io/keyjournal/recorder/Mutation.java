@@ -43,6 +43,10 @@ public record Mutation(
     return new Mutation(kind, key, ttl, size, cas, id, source);
   }
 
+  Mutation withTtl(int other) {
+    return new Mutation(kind, key, other, size, cas, intent, source);
+  }
+
   /** This store, made to depend on the item's CAS. */
   Mutation asCas(long expected) {
     return new Mutation(Kind.CAS, key, ttl, size, expected, intent, source);
@@ -60,7 +64,7 @@ public record Mutation(
     }
     long now = clock.correctedMillis();
     boolean passed = Deadline.ofTtl(ttl, now).hasPassed(now);
-    return passed ? new Mutation(kind, key, -1, size, cas, intent, source) : this;
+    return passed ? withTtl(-1) : this;
   }
 
   /** Whether it ends the item: a touch {@linkplain #asOf to the past} does, as a delete does. */

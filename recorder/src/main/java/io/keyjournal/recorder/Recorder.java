@@ -142,6 +142,6 @@ public final class Recorder implements AutoCloseable {
   @Override
   public void close() {
     sender.close();
-    guard.ifPresent(own -> own.vault.close());
+    guard.ifPresent(KeyGuard::close);
   }
 }

@@ -42,14 +42,17 @@ final class ValueOffers {
     requests = new SharedRequests<>(MAX_REQUEST_BYTES, this::send);
   }
 
+  static boolean fits(CacheItem item) {
+    return item.value().length <= MAX_REQUEST_BYTES - BYTES_BESIDE_VALUE;
+  }
+
   /** Whether the sink has stored the value in time. It never fails, since the write goes on. */
   CompletableFuture<Boolean> offer(Mutation announced, CacheItem item) {
-    long bytes = (long) item.value().length + BYTES_BESIDE_VALUE;
-    if (bytes > MAX_REQUEST_BYTES) {
+    if (!fits(item)) {
       return completedFuture(false);
     }
     return requests
-        .ask(new Value(announced, item), bytes)
+        .ask(new Value(announced, item), item.value().length + BYTES_BESIDE_VALUE)
         .completeOnTimeout(false, timeout.toNanos(), TimeUnit.NANOSECONDS)
         .exceptionally(failure -> false);
   }

@@ -50,12 +50,13 @@ final class KeyRows {
 
   private static final int KEYS_PER_QUERY = 256;
   private static final String SELECT =
-      "SELECT key, state, server, expires_ms, retries, digest, intents, copies, purge_hold"
+      "SELECT key, state, server, expires_ms, retries, digest, intents, copies, purge_hold,"
+          + " awaited_offer"
           + " FROM keyjournal_vault WHERE pool = ? AND ";
   private static final String UPSERT =
       "INSERT INTO keyjournal_vault (pool, key, state, server, expires_ms, due_ms, retries,"
-          + " digest, intents, copies, flags, value, purge_hold, withheld_value)"
-          + " VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
+          + " digest, intents, copies, flags, value, purge_hold, withheld_value, awaited_offer)"
+          + " VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
           + " ON CONFLICT (key, pool) DO UPDATE SET state = excluded.state,"
           + " server = excluded.server, expires_ms = excluded.expires_ms,"
           + " due_ms = excluded.due_ms, retries = excluded.retries, digest = excluded.digest,"
@@ -63,7 +64,7 @@ final class KeyRows {
           + " flags = coalesce(excluded.flags, keyjournal_vault.flags),"
           + " value = CASE WHEN excluded.state = 'protected'"
           + " THEN coalesce(excluded.value, keyjournal_vault.value, keyjournal_vault.withheld_value)"
-          + " END, purge_hold = excluded.purge_hold,"
+          + " END, purge_hold = excluded.purge_hold, awaited_offer = excluded.awaited_offer,"
           + " withheld_value = CASE WHEN excluded.purge_hold IS NOT NULL"
           + " THEN coalesce(excluded.withheld_value, keyjournal_vault.value,"
           + " keyjournal_vault.withheld_value) END";
@@ -165,6 +166,7 @@ final class KeyRows {
     state.hold =
         Optional.ofNullable(row.getString(9)).map(text -> JsonColumn.read(text, PurgeHold.class));
     state.hold.ifPresent(held -> state.state = held.state());
+    state.fallback = Optional.ofNullable(row.getString(10));
     return state;
   }
 
@@ -212,6 +214,7 @@ final class KeyRows {
     upsert.setString(
         13, state.hold.map(held -> JsonColumn.write(held.over(state.state))).orElse(null));
     upsert.setBytes(14, item == null || !withheld ? null : item.value());
+    upsert.setString(15, state.awaitedOffer().orElse(null));
   }
 
   private static void bindOrNull(PreparedStatement statement, int index, long number)

@@ -15,6 +15,7 @@ import io.keyjournal.wire.Item;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /**
@@ -26,7 +27,7 @@ final class KeyState {
   enum State {
     /** The vault has the value, which it withholds while a call is under way. */
     PROTECTED,
-    /** The value is to be read from the server. */
+    /** The value is to be read from the server, or to come from its writer. */
     PENDING,
     /** A server may hold a value that nothing vouches for. */
     UNPROTECTED,
@@ -45,6 +46,12 @@ final class KeyState {
   private static final long FIRST_RETRY_MILLIS = 250;
   private static final int MAX_RETRY_DOUBLINGS = 7;
   static final long LONGEST_RETRY_MILLIS = FIRST_RETRY_MILLIS << MAX_RETRY_DOUBLINGS;
+
+  /**
+   * How often a writer's offer is looked for, about twice a second. That counts only the time in
+   * which the vault runs and hears from Kafka, and so takes offers.
+   */
+  private static final int LOOKS_FOR_OFFER = 20;
 
   final Key key;
   final OpenIntents intents;
@@ -71,7 +78,7 @@ final class KeyState {
   private OptionalLong presumed = OptionalLong.empty();
 
   /** The call whose offer is the value if the server has lost the key. */
-  private Optional<String> fallback = Optional.empty();
+  Optional<String> fallback = Optional.empty();
 
   private final Offers offers;
 
@@ -373,9 +380,25 @@ final class KeyState {
   }
 
   void missed() {
-    if (state == State.PENDING || suspect) {
+    if ((state == State.PENDING && !expectsOffer()) || suspect) {
       state = State.GONE;
     }
+  }
+
+  /** The call whose writer may yet offer the value, as it does after an outage of the sink. */
+  Optional<String> awaitedOffer() {
+    return fallback.filter(id -> state == State.PENDING && id.startsWith(Intent.WRITE_ID_PREFIX));
+  }
+
+  /**
+   * The calls that have ended since this was loaded, but for one whose offer may just be coming.
+   */
+  Stream<String> spentOffers() {
+    return intents.ended().stream().filter(id -> !awaitedOffer().equals(Optional.of(id)));
+  }
+
+  private boolean expectsOffer() {
+    return awaitedOffer().isPresent() && retries < LOOKS_FOR_OFFER;
   }
 
   void unreachable() {
@@ -467,7 +490,8 @@ final class KeyState {
     if (state != State.GONE && !deadline.isNever()) {
       due = Math.min(due, deadline.epochMillis() + EXPIRY_GRACE_MILLIS);
     }
-    long retry = now + (FIRST_RETRY_MILLIS << Math.min(retries, MAX_RETRY_DOUBLINGS));
+    int doublings = expectsOffer() ? 0 : Math.min(retries, MAX_RETRY_DOUBLINGS);
+    long retry = now + (FIRST_RETRY_MILLIS << doublings);
     return hasWorkLeft() ? Math.min(due, retry) : due;
   }
 

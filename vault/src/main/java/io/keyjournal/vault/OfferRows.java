@@ -66,17 +66,19 @@ final class OfferRows implements KeyState.Offers {
     }
   }
 
-  /** Removes the offers of the calls that have ended since the states were loaded. */
   void removeEnded(List<KeyState> states) throws SQLException {
     sql.batch(
         "DELETE FROM keyjournal_vault_offers WHERE key = ? AND intent = ? AND pool = ?",
         states.stream()
-            .flatMap(state -> state.intents.ended().stream().map(id -> Map.entry(state.key, id)))
+            .flatMap(state -> state.spentOffers().map(id -> Map.entry(state.key, id)))
             .toList(),
         (delete, call) -> Sql.bind(delete, call.getKey().bytes(), call.getValue(), pool));
   }
 
-  /** Removes the offers that came before a time and have no open call: theirs never began. */
+  /**
+   * Removes the offers that came before a time and have no open call: theirs never began, or had
+   * ended.
+   */
   void removeUnclaimed(long before) throws SQLException {
     sql.update(
         "DELETE FROM keyjournal_vault_offers AS o WHERE pool = ? AND received_ms < ?"

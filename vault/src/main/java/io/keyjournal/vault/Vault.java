@@ -101,7 +101,8 @@ public final class Vault implements AutoCloseable {
 
   /**
    * As {@link #find}, for many keys at the cost of one. It leaves out those that would hold up the
-   * others: a key that is unprotected or has a call under way, and one whose value is too large.
+   * others: a key that is unprotected, has a call under way or awaits its value, and one whose
+   * value is too large.
    */
   public Map<Key, Optional<Item>> findSettled(List<Key> keys) {
     Map<Key, Optional<Item>> settled = new HashMap<>();

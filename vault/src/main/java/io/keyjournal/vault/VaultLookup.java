@@ -35,18 +35,24 @@ final class VaultLookup {
 
   private static final String QUERY =
       "SELECT p.checkpoint, k.server, k.intents, k.flags, k.expires_ms,"
-          + " CASE WHEN length(k.value) <= ? THEN k.value END, k.state, k.purge_hold, k.key"
+          + " CASE WHEN length(k.value) <= ? THEN k.value END, k.state, k.purge_hold, k.key,"
+          + " k.awaited_offer"
           + " FROM keyjournal_vault_progress p LEFT JOIN keyjournal_vault k"
           + " ON k.pool = p.pool AND k.key IN (%s) WHERE p.pool = ?";
 
   /**
    * One key's row.
    *
+   * @param awaitsOffer whether its value is with its writer, if anywhere
    * @param tooLarge whether it has a value that was not read
    */
   private record Row(
-      Optional<Item> item, List<OpenIntents.Call> calls, boolean unprotected, boolean tooLarge) {
-    static final Row NONE = new Row(Optional.empty(), List.of(), false, false);
+      Optional<Item> item,
+      List<OpenIntents.Call> calls,
+      boolean unprotected,
+      boolean awaitsOffer,
+      boolean tooLarge) {
+    static final Row NONE = new Row(Optional.empty(), List.of(), false, false, false);
   }
 
   /** Rows and the checkpoint that they belong to, read in one step. */
@@ -84,10 +90,13 @@ final class VaultLookup {
         // The vault may have found a write on the server whose intent came after the question.
         return find(key, askKafka(), false);
       }
-      if (row.calls.isEmpty()) {
+      if (row.awaitsOffer) {
+        if (left(PATIENCE) <= 0) {
+          throw new UnavailableException("the key's writer has yet to send its value");
+        }
+      } else if (row.calls.isEmpty()) {
         return row.item;
-      }
-      if (left(CALL_PATIENCE) <= 0) {
+      } else if (left(CALL_PATIENCE) <= 0) {
         Optional<Item> item = despiteOpenCalls(key, row, rows.checkpoint);
         // An offer is removed as its call ends.
         if (select(keys, 0).filter(now -> now.of(key).calls.equals(row.calls)).isPresent()) {
@@ -103,7 +112,7 @@ final class VaultLookup {
     Map<Key, Optional<Item>> settled = new HashMap<>();
     for (Key key : keys) {
       Row row = rows.of(key);
-      if (row.calls.isEmpty() && !row.unprotected && !row.tooLarge) {
+      if (row.calls.isEmpty() && !row.unprotected && !row.awaitsOffer && !row.tooLarge) {
         settled.put(key, row.item);
       }
     }
@@ -257,6 +266,7 @@ final class VaultLookup {
             .map(call -> hold.map(held -> held.struck(call)).orElse(call))
             .toList(),
         state.equals("unprotected"),
+        state.equals("pending") && row.getString(10) != null,
         state.equals("protected") && value == null);
   }
 }

@@ -44,7 +44,9 @@ class KeyStateTest {
     final Map<String, Offer> offered = new HashMap<>();
     final KeyState.Offers offers = (key, id) -> Optional.ofNullable(offered.get(id));
     KeyState state = new KeyState(KEY, List.of(), List.of(), offers);
+    final Map<String, Offer> untaken = new HashMap<>();
     boolean writersOffer;
+    boolean sinkIsAway;
     int applied;
     int issued;
     String written;
@@ -57,10 +59,10 @@ class KeyStateTest {
 
     /** A null value is a delete. */
     void begin(String value, Fate fate) {
-      String id = "i-" + ++issued;
+      String id = (sinkIsAway && value != null ? Intent.WRITE_ID_PREFIX : "i-") + ++issued;
       if (writersOffer && value != null) {
-        offered.put(
-            id, new Offer(id, Item.of(KEY, 0, Deadline.NEVER, value.getBytes(UTF_8)), false));
+        (sinkIsAway ? untaken : offered)
+            .put(id, new Offer(id, Item.of(KEY, 0, Deadline.NEVER, value.getBytes(UTF_8)), false));
       }
 
       Runnable announce = () -> journal.add(new Intent.Announced(id, KEY, "a", 0, "app"));
@@ -118,7 +120,9 @@ class KeyStateTest {
       loaded.server = state.server;
       loaded.deadline = state.deadline;
       loaded.digest = state.digest;
+      loaded.retries = state.retries;
       loaded.hold = state.hold;
+      loaded.fallback = state.awaitedOffer();
       state = loaded;
     }
 
@@ -181,6 +185,49 @@ class KeyStateTest {
         assertThat(world.answer()).isEqualTo(Optional.ofNullable(world.written));
       }
     }
+  }
+
+  @Property(seed = "9", tries = 3000)
+  void aLateOfferCountsOnlyIfNothingHasEndedOrReplacedItsValue(@ForAll long seed) {
+    World world = new World(seed);
+    world.writersOffer = true;
+    world.sinkIsAway = true;
+    Random random = world.random;
+    for (int turn = 0; turn < 6; turn++) {
+      if (random.nextInt(6) == 0) {
+        world.journal.add(new Marker.Flush("a", 0, 0, "app"));
+        world.cached = world.written = null;
+      } else {
+        Fate fate = random.nextInt(4) == 0 ? Fate.REFUSED : Fate.ANSWERED;
+        world.begin(random.nextInt(4) == 0 ? null : "v" + turn, fate);
+        while (!world.calls.isEmpty()) {
+          world.advance(0);
+        }
+      }
+      world.cached = random.nextBoolean() ? null : world.cached;
+      world.applyUpTo(random.nextInt(world.journal.size() + 1));
+    }
+    world.answer();
+    world.offered.putAll(world.untaken);
+
+    assertThat(world.answer()).isEqualTo(Optional.ofNullable(world.written));
+  }
+
+  @Test
+  void anOfferIsNotAwaitedForEver() {
+    World world = new World(0);
+    world.sinkIsAway = true;
+    world.begin("lost", Fate.ANSWERED);
+    IntStream.range(0, 3).forEach(step -> world.advance(0));
+    world.cached = null;
+
+    int looks = 0;
+    for (world.answer(); world.state.awaitedOffer().isPresent() && looks < 100; world.answer()) {
+      world.state.age(0);
+      looks++;
+    }
+    assertThat(looks).isEqualTo(20);
+    assertThat(world.state.isForgettable()).isTrue();
   }
 
   @Test

@@ -228,6 +228,21 @@ class OfferedValuesTest {
   }
 
   @Test
+  void aLostWriteIsInDoubtUntilItsLateOfferComes() {
+    String key = "session:awaited";
+    setAndLose(key, "old");
+    String id = abandonWrite(key);
+    end(key, id, true);
+    catchUp(vault);
+
+    assertThat(vault.findSettled(List.of(Key.of(key)))).isEmpty();
+    assertThatThrownBy(() -> vault.find(Key.of(key))).hasMessageContaining("yet to send");
+    GuardedPool.offer(vault, id, key, "new", false);
+    assertThat(value(vault, key)).contains("new");
+    letCallsLapse();
+  }
+
+  @Test
   void aKilledWritersCallsCostLaterWritesNothing() {
     begin("session:reset", "killed", false);
     pool.delete("session:reset");

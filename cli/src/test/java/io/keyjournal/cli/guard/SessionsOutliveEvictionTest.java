@@ -48,6 +48,8 @@ class SessionsOutliveEvictionTest {
       assertThat(journal.stats().repaired()).isGreaterThan(SESSIONS / 2);
 
       site.sink().close();
+      // The sink never reads these from the server.
+      site.inParallel(SESSIONS, SESSIONS + 100, i -> cache.set(key(i), 86_400, value(i)));
       memcached.restart();
       GuardedSite.await().ignoreExceptions().until(() -> cache.set("reconnected", 0, "yes", 500L));
       long doubts = journal.stats().inDoubt();
@@ -55,7 +57,7 @@ class SessionsOutliveEvictionTest {
       assertThat(journal.stats().inDoubt()).isEqualTo(doubts + 1);
 
       site.startSink();
-      site.inParallel(0, SESSIONS, readBack);
+      site.inParallel(0, SESSIONS + 100, readBack);
     }
   }
 }

@@ -90,6 +90,27 @@ public abstract class GuardContract {
   }
 
   @Test
+  void aSinkThatIsBackGetsTheValuesThatStillStand() throws Exception {
+    sink.refusesOffers = true;
+    writer.set("session:ended", 60, "ended");
+    writer.delete("session:ended");
+    writer.set(KEY, 60, "replaced");
+    writer.set(KEY, 60, "4");
+    writer.append(KEY, "2");
+    writer.set("session:last", 60, "last");
+    // Each try takes a quarter of a second, which the values' lives must not gain.
+    int tries = sink.offerRequests.get() + 5;
+    await().until(() -> sink.offerRequests.get() >= tries);
+    sink.refusesOffers = false;
+
+    await().until(() -> sink.offers.size() >= 2);
+    assertThat(sink.offers)
+        .extracting(offer -> new String(Base64.getDecoder().decode(offer.valueBase64()), UTF_8))
+        .containsExactly("42", "last");
+    assertThat(sink.offers.get(1).ttl()).isBetween(1, 59);
+  }
+
+  @Test
   void aMissIsPutBackWithItsBytesFlagsAndLifeAndAHitAsksNobody() throws Exception {
     byte[] value = {0, -1, '\r', '\n', 'E', 'N', 'D', '\r', '\n'};
     String key = "session:a+b%2F#é&x=1";

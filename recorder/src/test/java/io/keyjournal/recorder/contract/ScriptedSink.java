@@ -49,6 +49,7 @@ public final class ScriptedSink implements AutoCloseable {
   public final List<GuardedValue.Offer> offers = new CopyOnWriteArrayList<>();
   public final AtomicInteger offerRequests = new AtomicInteger();
 
+  public volatile boolean refusesOffers;
   public volatile boolean hangsInBody;
 
   /** Keys that must be asked for alone. */
@@ -111,6 +112,11 @@ public final class ScriptedSink implements AutoCloseable {
 
   private void takeOffers(HttpExchange exchange) throws IOException {
     offerRequests.incrementAndGet();
+    if (refusesOffers) {
+      exchange.sendResponseHeaders(503, -1);
+      exchange.close();
+      return;
+    }
     onOffer.getAndSet(() -> {}).run();
     Threads.sleep(delayMillis);
     offers.addAll(

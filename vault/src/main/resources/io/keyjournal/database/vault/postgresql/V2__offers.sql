@@ -15,3 +15,6 @@ CREATE TABLE keyjournal_vault_offers (
 -- cancelled. That has a column of its own, since whatever is in "value" is served.
 ALTER TABLE keyjournal_vault ADD COLUMN purge_hold text;
 ALTER TABLE keyjournal_vault ADD COLUMN withheld_value bytea;
+
+-- The write that was made while the sink was away, and whose offer may yet come.
+ALTER TABLE keyjournal_vault ADD COLUMN awaited_offer text;
