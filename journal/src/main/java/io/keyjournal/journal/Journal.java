@@ -31,6 +31,7 @@ public final class Journal implements AutoCloseable {
   private final JournalEnd ends = new JournalEnd(this);
   private @Nullable Publisher publisher;
   private volatile @Nullable TopicDescription lastSeen;
+  private volatile long heardAt = System.nanoTime();
 
   /** Does not wait for Kafka: the first request does. */
   public Journal(JournalConfig config) {
@@ -90,13 +91,20 @@ public final class Journal implements AutoCloseable {
     TopicDescription known = lastSeen;
     Optional<List<Long>> offsets = known == null ? Optional.empty() : topics.endIfUnchanged(known);
     if (known != null && offsets.isPresent()) {
+      heardAt = System.nanoTime();
       return new Fence(known.topicId().toString(), offsets.get());
     }
     lastSeen = null;
     TopicDescription topic = topic();
     Fence end = fence(topic, OffsetSpec.latest());
     lastSeen = topic;
+    heardAt = System.nanoTime();
     return end;
+  }
+
+  /** Whether Kafka has told its {@link #end} within a time, or this was made within it. */
+  public boolean hasAnsweredWithin(Duration time) {
+    return System.nanoTime() - heardAt < time.toNanos();
   }
 
   /** A fence, moved back in the partition of notices so that those since a time come after it. */

@@ -8,6 +8,7 @@ import io.keyjournal.core.operation.UnavailableException;
 import io.keyjournal.core.thread.Parallel;
 import io.keyjournal.core.thread.Threads;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -157,6 +158,13 @@ public final class ServerPool implements AutoCloseable {
   /** Attempts requests, and waits for their handlers, which must not call Kafka. */
   public void use(Server server, Consumer<Connection> requests) {
     queue(server, requests.andThen(Connection::await));
+  }
+
+  /** The server's present stats, unless it has been given up or is now. */
+  public Optional<ServerStats> stats(Server server) {
+    List<ServerStats> answer = new ArrayList<>();
+    use(server, connection -> answer.add(connection.stats()));
+    return answer.stream().findFirst();
   }
 
   /** Attempts requests, which are answered at the latest in {@link #await}. */

@@ -43,7 +43,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -52,7 +51,7 @@ import java.util.stream.Stream;
 /** Starts a node's parts, those that can fail at once first, and the slow ones side by side. */
 final class Startup {
   private static final Duration KAFKA_PING = Duration.ofSeconds(2);
-  private static final Duration KAFKA_SILENCE = Duration.ofSeconds(6);
+  private static final Duration KAFKA_SILENCE = Duration.ofSeconds(7);
 
   private Startup() {}
 
@@ -162,14 +161,15 @@ final class Startup {
 
   /** Asks in the background, so that a probe never waits for Kafka. */
   private static void watchKafka(NodeContext node) {
-    AtomicLong heardAt = new AtomicLong(System.nanoTime());
+    Journal journal = node.journal();
     BackgroundTask.Step ping =
         () -> {
-          node.journal().end();
-          heardAt.set(System.nanoTime());
+          if (!journal.hasAnsweredWithin(KAFKA_PING)) {
+            journal.end();
+          }
         };
     node.resources().add(BackgroundTask.start("kafka-watch", KAFKA_PING, ping));
-    BooleanSupplier up = () -> System.nanoTime() - heardAt.get() < KAFKA_SILENCE.toNanos();
+    BooleanSupplier up = () -> journal.hasAnsweredWithin(KAFKA_SILENCE);
     node.probes().require(up, "Kafka does not answer");
     node.web()
         .measure(samples -> samples.gauge("kafka_up", "Whether Kafka answers", up.getAsBoolean()));

@@ -21,7 +21,7 @@ final class RestingClients implements KafkaClientSupplier {
   private static final Duration QUIET_AFTER = Duration.ofSeconds(1);
 
   /** A record ends it at once, but a stop does not. */
-  private static final Duration REST = Duration.ofMillis(500);
+  private static final Duration REST = Duration.ofSeconds(1);
 
   private static final Duration CLOSE_LIMIT = Duration.ofMillis(250);
 

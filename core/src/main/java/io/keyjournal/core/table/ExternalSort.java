@@ -46,7 +46,7 @@ public final class ExternalSort<T extends Comparable<T>> implements AutoCloseabl
   private final Path directory;
   private final int runLength;
   private final Format<T> format;
-  private final PriorityQueue<Run> runs =
+  private final PriorityQueue<SortedRun> runs =
       new PriorityQueue<>(Comparator.comparing(run -> run.head));
   private List<T> unsorted = new ArrayList<>();
   private @Nullable FileChannel file;
@@ -75,7 +75,7 @@ public final class ExternalSort<T extends Comparable<T>> implements AutoCloseabl
   public synchronized void add(T item) {
     if (unsorted.size() == runLength) {
       try {
-        runs.add(new Run(store(takeSorted())));
+        runs.add(new SortedRun(store(takeSorted())));
       } catch (IOException e) {
         throw failure(e);
       }
@@ -86,7 +86,7 @@ public final class ExternalSort<T extends Comparable<T>> implements AutoCloseabl
   /** Call it after the last {@link #add}. */
   public synchronized void finish() {
     if (!unsorted.isEmpty()) {
-      runs.add(new Run(takeSorted().iterator()));
+      runs.add(new SortedRun(takeSorted().iterator()));
     }
   }
 
@@ -123,12 +123,12 @@ public final class ExternalSort<T extends Comparable<T>> implements AutoCloseabl
 
   /** The first item that has not been skipped; null after the last. */
   public @Nullable T peek() {
-    Run first = runs.peek();
+    SortedRun first = runs.peek();
     return first == null ? null : first.head;
   }
 
   public void skip() {
-    Run first = runs.remove();
+    SortedRun first = runs.remove();
     if (first.rest.hasNext()) {
       first.head = first.rest.next();
       runs.add(first);
@@ -151,11 +151,11 @@ public final class ExternalSort<T extends Comparable<T>> implements AutoCloseabl
     }
   }
 
-  private final class Run {
+  private final class SortedRun {
     private final Iterator<T> rest;
     private T head;
 
-    Run(Iterator<T> items) {
+    SortedRun(Iterator<T> items) {
       rest = items;
       head = items.next();
     }

@@ -56,14 +56,19 @@ public final class Membership implements AutoCloseable {
                 ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
                 10_000,
                 ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
-                2000));
+                2500,
+                // The heartbeat's thread wakes this often. Retries keep to the maximum.
+                ConsumerConfig.RETRY_BACKOFF_MS_CONFIG,
+                500,
+                ConsumerConfig.RETRY_BACKOFF_MAX_MS_CONFIG,
+                100));
     consumer.subscribe(List.of(topic), new Assignments());
     task = BackgroundTask.start(role + "-group", this::pause, () -> poll(url, fatal));
   }
 
   /** A consumer that waits wakes ten times a second. Its heartbeats go on between polls. */
   private Duration pause() {
-    return joined ? Duration.ofMillis(500) : Duration.ZERO;
+    return joined ? Duration.ofSeconds(1) : Duration.ZERO;
   }
 
   private void poll(URI url, Consumer<KeyJournalException> fatal) {

@@ -21,7 +21,6 @@ import io.keyjournal.wire.Crawl;
 import io.keyjournal.wire.CrawlForbiddenException;
 import io.keyjournal.wire.ServerPool;
 import io.keyjournal.wire.ServerStats;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -192,11 +191,9 @@ public final class Reconcile {
       if (gaps.isEmpty() || !began.options().cas()) {
         return;
       }
-      List<ServerStats> ended = new ArrayList<>();
-      pool.use(crawl.server(), server -> ended.add(server.stats()));
-      if (ended.stream()
-          .anyMatch(
-              now -> now.run().equals(began.run()) && !WipeTimes.wasFlushedSince(began, now))) {
+      if (pool.stats(crawl.server())
+          .filter(now -> now.run().equals(began.run()) && !WipeTimes.wasFlushedSince(began, now))
+          .isPresent()) {
         String server = crawl.server().name();
         long time = System.currentTimeMillis();
         closedAt.put(crawl.server(), time);

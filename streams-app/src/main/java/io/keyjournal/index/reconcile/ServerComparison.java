@@ -224,13 +224,11 @@ final class ServerComparison {
     if (withNewCas.isEmpty()) {
       return;
     }
-    List<ServerStats> stats = new ArrayList<>();
-    pool.use(crawl.server(), server -> stats.add(server.stats()));
+
     Optional<Reading> now =
-        stats.stream()
-            .filter(its -> its.relocated() > 0)
-            .map(its -> new Reading(its, activity.get()))
-            .findFirst();
+        pool.stats(crawl.server())
+            .filter(stats -> stats.relocated() > 0)
+            .map(stats -> new Reading(stats, activity.get()));
     for (Observation seen : withNewCas) {
       if (now.isPresent() && now.get().explainsNewCas(past.reading, seen.size())) {
         Crawl.Entry held = new Crawl.Entry(seen.key(), seen.deadline(), 0, seen.size());
@@ -249,16 +247,11 @@ final class ServerComparison {
     }
     Threads.sleep(lastMissedAt + CONFIRM_MILLIS - System.currentTimeMillis());
     List<Absence> absences = new ArrayList<>();
-    List<ServerStats> afterwards = new ArrayList<>();
     pool.use(
-        crawl.server(),
-        server -> {
-          unconfirmed.forEach(entry -> confirm(server, entry, absences));
-          afterwards.add(server.stats());
-        });
+        crawl.server(), server -> unconfirmed.forEach(entry -> confirm(server, entry, absences)));
     unconfirmed.clear();
-    if (!afterwards.isEmpty() && !absences.isEmpty()) {
-      journalLosses(absences, afterwards.get(0));
+    if (!absences.isEmpty()) {
+      pool.stats(crawl.server()).ifPresent(stats -> journalLosses(absences, stats));
     }
     journalFindings();
   }

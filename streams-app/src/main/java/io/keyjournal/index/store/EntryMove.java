@@ -14,7 +14,10 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What a rebalance makes of one key's entries. Doing it twice changes nothing more. */
+/**
+ * What a rebalance makes of the entries of a key that it moves. Doing it twice changes nothing
+ * more.
+ */
 final class EntryMove implements Consumer<List<IndexEntry>> {
   private final Marker.Rebalanced marker;
   private final PlacementChange change;
@@ -32,7 +35,7 @@ final class EntryMove implements Consumer<List<IndexEntry>> {
 
   @Override
   public void accept(List<IndexEntry> entries) {
-    if (entries.isEmpty() || !change.moves(entries.get(0).key())) {
+    if (entries.isEmpty()) {
       return;
     }
     Key key = entries.get(0).key();

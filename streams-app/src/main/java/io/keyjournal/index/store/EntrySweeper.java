@@ -56,7 +56,7 @@ public final class EntrySweeper {
     this.progress = progress;
     pausedUntil = policy.now() + MIN_PAUSE_MILLIS;
     // Of the rows that are written from now on, it is told when they are due.
-    if (deferred.pending().isEmpty() && rows.isEmpty(KeyRange.ALL)) {
+    if (deferred.pending().isEmpty() && rows.isEmpty()) {
       earliestDue.set(Long.MAX_VALUE);
     }
   }

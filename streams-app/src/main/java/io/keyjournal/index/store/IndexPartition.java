@@ -285,7 +285,7 @@ public final class IndexPartition {
           return filter.matches(key);
         },
         (key, row) -> {
-          if (before == Long.MAX_VALUE || RowFormat.offsetOf(row) < before) {
+          if (RowFormat.offsetOf(row) < before) {
             for (IndexEntry entry : format.decode(Key.wrap(key), row, pending)) {
               if (!policy.isOver(entry, now) && !visitor.test(entry)) {
                 return false;

@@ -172,8 +172,8 @@ final class RocksRows implements AutoCloseable {
     }
   }
 
-  boolean isEmpty(KeyRange range) {
-    return scanOne(range, key -> true, (key, row) -> false);
+  boolean isEmpty() {
+    return scanOne(KeyRange.ALL, key -> true, (key, row) -> false);
   }
 
   private boolean scanOne(
