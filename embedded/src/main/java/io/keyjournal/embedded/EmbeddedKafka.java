@@ -70,7 +70,7 @@ public final class EmbeddedKafka implements AutoCloseable {
     Properties settings = settings(data, port, controllerPort);
     if (durable) {
       settings.put("log.flush.interval.messages", "1");
-      settings.put("log.flush.scheduler.interval.ms", "500");
+      settings.put("log.flush.scheduler.interval.ms", "1000");
     }
     settings.putAll(overrides);
     try {

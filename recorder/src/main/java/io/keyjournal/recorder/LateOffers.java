@@ -11,12 +11,16 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps the values that were written although the sink did not take them, and offers them until it
  * does. So they outlive a server that dies while the sink is away. Thread-safe.
  */
 final class LateOffers {
+  private static final Logger LOG = LoggerFactory.getLogger(LateOffers.class);
+
   /** Beyond this, the oldest values are left to the vault's own reading of their server. */
   private static final long MAX_BYTES = 32 << 20;
 
@@ -39,6 +43,7 @@ final class LateOffers {
   private final Map<Key, Written> kept = new LinkedHashMap<>();
   private long bytes;
   private boolean offering;
+  private boolean overflowed;
   private boolean closed;
 
   LateOffers(ValueOffers offers, WriterClock clock) {
@@ -57,6 +62,12 @@ final class LateOffers {
     Written written = new Written(announced, copy, clock.correctedMillis());
     kept.put(announced.key(), written);
     bytes += written.bytes();
+    if (bytes > MAX_BYTES && !overflowed) {
+      overflowed = true;
+      LOG.warn(
+          "over {} MiB of guarded values wait for the sink: the oldest are now only in memcached",
+          MAX_BYTES >> 20);
+    }
     while (bytes > MAX_BYTES) {
       forget(kept.keySet().iterator().next());
     }
@@ -103,6 +114,7 @@ final class LateOffers {
       size += next.bytes();
     }
     offering = !some.isEmpty();
+    overflowed &= offering;
     return some;
   }
 

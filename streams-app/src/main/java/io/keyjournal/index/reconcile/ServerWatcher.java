@@ -2,6 +2,7 @@ package io.keyjournal.index.reconcile;
 
 import io.keyjournal.core.PerServer;
 import io.keyjournal.core.Server;
+import io.keyjournal.core.operation.Progress;
 import io.keyjournal.core.thread.BackgroundTask;
 import io.keyjournal.index.IndexTasks;
 import io.keyjournal.index.KeyIndex;
@@ -12,6 +13,7 @@ import io.keyjournal.schemas.Marker;
 import io.keyjournal.wire.ConnectionSettings;
 import io.keyjournal.wire.ServerStats;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -34,7 +36,7 @@ public final class ServerWatcher implements AutoCloseable {
   /** From the earliest time of a flush until the library, if it was the one, has journaled it. */
   private static final long FLUSH_WAIT_MILLIS = 4000;
 
-  /** An older wipe is left to reconcile: as a marker, it would pass for news. */
+  /** How long a wipe is kept for the case that the node on duty dies. */
   private static final long TAKEOVER_MILLIS = 300_000;
 
   private final KeyIndex index;
@@ -86,7 +88,7 @@ public final class ServerWatcher implements AutoCloseable {
   }
 
   private Watch watch(Server server, ConnectionSettings settings) {
-    Queue<Marker.Wipe> wipes = new LinkedBlockingQueue<>(MAX_UNSETTLED_WIPES);
+    Queue<StatsPoller.Noticed> wipes = new LinkedBlockingQueue<>(MAX_UNSETTLED_WIPES);
     Runnable reconcileSoon = () -> reconciler.request(server, ReconcileTrigger.Cause.EVICTIONS);
     EvictionFollower evictions = new EvictionFollower(server, settings, reconcileSoon);
     StatsPoller poller =
@@ -135,21 +137,31 @@ public final class ServerWatcher implements AutoCloseable {
   }
 
   /** False while the wipe must be kept: the node on duty may die before it has journaled it. */
-  private boolean settle(Server server, Marker.Wipe wipe) {
+  private boolean settle(Server server, StatsPoller.Noticed noticed) {
+    Marker.Wipe wipe = noticed.wipe();
     boolean restart = wipe.cause() == LossCause.RESTART;
     if (!restart && System.currentTimeMillis() < wipe.time() + FLUSH_WAIT_MILLIS) {
       return false;
     }
+    if (noticed.unwatched()) {
+      // It has ended sessions that the vault still has, unless it is older than the journal.
+      if (journal.start().distanceTo(journal.before(Instant.ofEpochMilli(wipe.time()))) == 0) {
+        return true;
+      }
+      index.catchUp(Progress.NONE);
+    }
     long lastJournaled = index.history().wipes().getOrDefault(server.name(), 0L);
     boolean journaled = lastJournaled >= wipe.time() - SAME_WIPE_MILLIS;
     if (!index.looksAfter(server)) {
-      return journaled || System.currentTimeMillis() > wipe.time() + TAKEOVER_MILLIS;
+      return journaled || System.currentTimeMillis() > noticed.at() + TAKEOVER_MILLIS;
     }
     if (restart || !journaled) {
       journal.publisher().publish(wipe);
     }
-    // The marker spares the items of the last second or two, which only the server can judge.
-    reconciler.requestNow(server, ReconcileTrigger.Cause.WIPE);
+    if (!journaled || !noticed.unwatched()) {
+      // The marker spares the items of the last second or two, which only the server can judge.
+      reconciler.requestNow(server, ReconcileTrigger.Cause.WIPE);
+    }
     return true;
   }
 

@@ -39,13 +39,20 @@ final class StatsPoller implements AutoCloseable {
   /** So long a class of item size counts as evicting. */
   private static final long EVICTING_MILLIS = Duration.ofHours(1).toMillis();
 
+  /**
+   * A wipe, and when it was noticed.
+   *
+   * @param unwatched it came before the first reading, perhaps long before
+   */
+  record Noticed(Marker.Wipe wipe, long at, boolean unwatched) {}
+
   /** The reads are those that others than this process have asked for. */
   private record Sample(ServerStats stats, SlabMemory memory, long reads) {}
 
   private final Server server;
   private final ConnectionSettings settings;
   private final BooleanSupplier watched;
-  private final Consumer<Marker.Wipe> wipes;
+  private final Consumer<Noticed> wipes;
   private final LongConsumer outage;
   private final Runnable returned;
   private final Map<Integer, ServerHealth.Evicting> evicting = new TreeMap<>();
@@ -62,7 +69,7 @@ final class StatsPoller implements AutoCloseable {
       Server server,
       ConnectionSettings settings,
       BooleanSupplier watched,
-      Consumer<Marker.Wipe> wipes,
+      Consumer<Noticed> wipes,
       LongConsumer outage,
       Runnable returned) {
     this.outage = outage;
@@ -122,10 +129,14 @@ final class StatsPoller implements AutoCloseable {
       long diedBy =
           Math.min(WipeTimes.start(stats).earliest(), downSince == 0 ? Long.MAX_VALUE : downSince);
       report(LossCause.RESTART, stats, Math.max(last.stats.readAt(), diedBy));
-    } else if (last != null && WipeTimes.wasFlushedSince(last.stats, stats)) {
+    }
+    Sample before = recent.peekLast();
+    if (before == null
+        ? WipeTimes.wasFlushed(stats)
+        : WipeTimes.wasFlushedSince(before.stats, stats)) {
       report(LossCause.FLUSH, stats, WipeTimes.flush(stats).earliest());
     }
-    noteEvictions(recent.peekLast(), memory, stats.readAt());
+    noteEvictions(before, memory, stats.readAt());
     Sample now = new Sample(stats, memory, stats.gets() - OwnReads.of(server));
     recent.addLast(now);
     Sample first = recent.size() > RATE_READINGS ? recent.removeFirst() : recent.getFirst();
@@ -159,7 +170,9 @@ final class StatsPoller implements AutoCloseable {
 
   /** The time is one that surely came before the wipe, so that no later item is called lost. */
   private void report(LossCause cause, ServerStats stats, long time) {
-    wipes.accept(new Marker.Wipe(server.name(), cause, stats.run(), time, IndexSources.WATCHER));
+    Marker.Wipe wipe =
+        new Marker.Wipe(server.name(), cause, stats.run(), time, IndexSources.WATCHER);
+    wipes.accept(new Noticed(wipe, stats.readAt(), cause == LossCause.FLUSH && recent.isEmpty()));
   }
 
   @Override

@@ -101,7 +101,7 @@ public record ServerActivity(
       switch (entry.cause()) {
         case EVICTED, LIKELY_EVICTED ->
             add(entry.server(), new ServerActivity(0, 0, 1, 1, null, 0));
-        // No marker tells of a wipe that came while no node ran.
+        // No marker tells of a restart that came while no node ran.
         case RESTART, FLUSH -> {
           if (last == null || entry.asOf() > last.time() + SAME_WIPE_MILLIS) {
             emptied(entry.server(), entry.cause(), entry.asOf());

@@ -45,6 +45,10 @@ class ServerWatcherTest {
     index = pool.start(servers.stream().map(LocalMemcached::server).toArray(Server[]::new));
     Reconcile reconcile = new Reconcile(index, pool.journal, ConnectionSettings.DEFAULT);
     reconcile.run(index.config().servers().servers(), Progress.NONE);
+    startWatcher(reconcile);
+  }
+
+  private void startWatcher(Reconcile reconcile) {
     watcher =
         ServerWatcher.start(
             index,
@@ -150,6 +154,33 @@ class ServerWatcherTest {
                     .filteredOn(Marker.Wipe.class::isInstance)
                     .extracting(event -> ((Marker.Wipe) event).server())
                     .containsOnly(restarted.address(), byHand.address()));
+  }
+
+  @Test
+  void aFlushByHandWhileNoNodeRanIsJournaledUnlessTheJournalBeganAfterIt() {
+    LocalMemcached longAgo = LocalMemcached.start();
+    LocalMemcached byLibrary = LocalMemcached.start();
+    LocalMemcached byHand = LocalMemcached.start();
+    flush(longAgo);
+    watch(longAgo, byLibrary, byHand);
+    pool.write(byHand.server(), named("h:", 20), 0, 1);
+    watcher.close();
+    Fence start = pool.journal.start();
+    // A server tells the time of a flush only roughly.
+    long later = System.currentTimeMillis() + 3500;
+    await().atMost(PATIENCE).until(() -> System.currentTimeMillis() > later);
+
+    flush(byLibrary);
+    long now = System.currentTimeMillis();
+    pool.publish(Stream.of(new Marker.Flush(byLibrary.address(), now, now, "shop")));
+    flush(byHand);
+    startWatcher(new Reconcile(index, pool.journal, ConnectionSettings.DEFAULT));
+
+    await().atMost(PATIENCE).until(() -> index.count(LOST) == 20);
+    assertThat(pool.eventsSince(start))
+        .filteredOn(Marker.Wipe.class::isInstance)
+        .extracting(event -> ((Marker.Wipe) event).server())
+        .containsOnly(byHand.address());
   }
 
   @Test
