@@ -305,6 +305,7 @@
           <configuration>
             <!-- Tests are short-lived, so the optimising compiler costs more than it gives. -->
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -Xmx2g</argLine>
+            <excludedEnvironmentVariables>KEYJOURNAL_URL,KEYJOURNAL_TOKEN,KEYJOURNAL_CONFIG</excludedEnvironmentVariables>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <keyjournal.programs>${maven.multiModuleProjectDirectory}/target/programs</keyjournal.programs>

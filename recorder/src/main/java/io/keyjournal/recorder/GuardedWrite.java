@@ -179,7 +179,13 @@ final class GuardedWrite {
               return attempt(first, 1)
                   .thenApply(outcome -> settle(outcome, intent, server))
                   .thenApply(outcome -> keepIfUntaken(first, outcome))
-                  .thenCompose(outcome -> finish(outcome, intent.isPresent(), noCopyIsLeft));
+                  .thenCompose(
+                      outcome ->
+                          clearOwner(outcome, server)
+                              .thenCompose(
+                                  cleared ->
+                                      finish(
+                                          outcome, intent.isPresent(), noCopyIsLeft && cleared)));
             });
   }
 
@@ -194,6 +200,12 @@ final class GuardedWrite {
                 failedFuture(
                     new UnavailableException(
                         "the guarded key is removed, but Kafka has yet to learn of that: try again")));
+  }
+
+  private CompletableFuture<Boolean> clearOwner(WriteOutcome outcome, String server) {
+    return asked.surelyChanged(outcome)
+        ? guard.staleCopies.afterWrite(pool, asked.key(), server)
+        : completedFuture(true);
   }
 
   private WriteOutcome keepIfUntaken(Mutation first, WriteOutcome outcome) {

@@ -67,6 +67,17 @@ final class StaleCopies {
     return deletes.thenCompose(deleted -> bySink);
   }
 
+  /**
+   * Sees to the key's own server if the write was made although that is away, as on a standby.
+   * Tells whether no copy is left there.
+   */
+  CompletableFuture<Boolean> afterWrite(WriterPool pool, Key key, String owner) {
+    List<String> absent = pool.absent();
+    return absent.contains(owner)
+        ? vault.removeFrom(absent, Optional.of(key))
+        : completedFuture(true);
+  }
+
   /** Deletes the key on its own server too. One that is away gets the delete when it is back. */
   CompletableFuture<Void> deleteEverywhere(WriterPool pool, Key key) {
     noteOnAbsentServers(pool, key);

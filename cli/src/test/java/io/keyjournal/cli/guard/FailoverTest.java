@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.keyjournal.embedded.LocalMemcached;
 import io.keyjournal.producer.KeyJournal;
 import io.keyjournal.testkit.TextClient;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import net.rubyeye.xmemcached.MemcachedClient;
+import net.rubyeye.xmemcached.XMemcachedClientBuilder;
 import net.rubyeye.xmemcached.exception.MemcachedException;
+import net.rubyeye.xmemcached.utils.AddrUtil;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -44,9 +47,12 @@ class FailoverTest {
   void appsThatDisagreeOnTheServersNeverReadWhatTheOtherHasEndedOrOverwritten() throws Exception {
     MemcachedClient late = GuardedSite.attach(site.journal(), both);
     MemcachedClient back = GuardedSite.attach(site.journal(), both);
+    MemcachedClient withStandby = withStandbys();
     late.setHealSessionInterval(GuardedSite.PATIENCE.toMillis());
+    withStandby.setHealSessionInterval(GuardedSite.PATIENCE.toMillis());
     first.kill();
     await().until(() -> late.getAvailableServers().size() + back.getAvailableServers().size() == 2);
+    await().until(() -> !withStandby.getReconnectRequestQueue().isEmpty());
     first.restart();
     await().until(() -> back.getAvailableServers().size() == 2);
     MemcachedClient startedSince = GuardedSite.attach(site.journal(), both);
@@ -54,7 +60,17 @@ class FailoverTest {
     assertTheyAgree(back, late, "session:a");
     assertTheyAgree(late, back, "session:b");
     assertTheyAgree(late, startedSince, "session:c");
+    assertTheyAgree(back, withStandby, "session:d");
     assertThat(late.getAvailableServers()).hasSize(1);
+  }
+
+  /** Its locator goes on naming a server that is away, and only the sending turns elsewhere. */
+  private static MemcachedClient withStandbys() throws IOException {
+    String pairs = "%1$s,%2$s %2$s,%1$s".formatted(first.address(), second.address());
+    XMemcachedClientBuilder builder = new XMemcachedClientBuilder(AddrUtil.getAddressMap(pairs));
+    builder.setFailureMode(true);
+    builder.setOpTimeout(GuardedSite.PATIENCE.toMillis());
+    return site.journal().attach(builder);
   }
 
   /** A server that is slow to answer gets the delete all the same, so this allows for some. */
